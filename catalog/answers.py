@@ -1,0 +1,103 @@
+"""What the catalog answers. The command line and HTTP print these as they are."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+Kind = Literal["dataset", "field"]
+
+
+class Answer(BaseModel):
+    model_config = ConfigDict(populate_by_name=True, serialize_by_alias=True)
+
+
+class Node(Answer):
+    id: str
+    kind: Kind
+    namespace: str
+    name: str
+    depth: int = Field(description="Lineage hops from the root.")
+    dataset: str | None = Field(default=None, description="The name of a field's dataset.")
+
+
+class Edge(Answer):
+    """One hop. Data flows from `from` to `to`, whichever way the walk went."""
+
+    upstream: str = Field(alias="from")
+    downstream: str = Field(alias="to")
+    kind: Literal["direct", "indirect", "table", "contains", "same"] = Field(
+        description="`contains` joins a dataset to its field and `same` joins two ids of one thing. Neither is a hop."
+    )
+    process: str | None = None
+    line: int | None = None
+    transformation: str | None = None
+    steps: list[str] = Field(default=[], description="Inner expressions, in subqueries, CTEs and temporary tables.")
+    filter: str | None = None
+    role: str | None = Field(default=None, description="Of an indirect edge: filter, join, group or sort.")
+    inferred: bool = Field(default=False, description="Matched by name through an unexpanded `*`.")
+    stale: bool = Field(default=False, description="Its statement no longer parses; this is its last known lineage.")
+    valid_from: datetime
+    valid_to: datetime | None = None
+    also_in: list[str] = Field(default=[], description="Further processes that have the same edge.")
+
+
+class Gap(Answer):
+    """Something the answer may be missing."""
+
+    process: str
+    line: int | None
+    code: str
+    message: str
+
+
+class Walk(Answer):
+    root: str
+    as_of: datetime
+    nodes: list[Node] = Field(description="Nearest first. The first is the root.")
+    edges: list[Edge]
+    truncated: bool = Field(description="More lies beyond the depth or the limit.")
+    gaps: list[Gap]
+
+
+class Reader(Answer):
+    """One place where a script reads the root."""
+
+    process: str
+    source: str
+    line: int | None
+    use: str = Field(description="value, filter, join, group, sort, reference, or table where the root is a table.")
+    target: str | None = Field(default=None, description="The table or column that it writes from it.")
+    stale: bool = False
+
+
+class Impact(Walk):
+    tables: list[str] = Field(description="Affected datasets.")
+    columns: list[str] = Field(description="Affected fields.")
+    readers: list[Reader]
+    undeclared: list[str] = Field(description="Columns on the way that scripts use but their table's definition lacks.")
+
+
+class Route(Walk):
+    """One shortest way from `root` to `target`. Nodes and edges come in the order that data flows."""
+
+    target: str
+    found: bool
+
+
+class IngestSummary(Answer):
+    files: int
+    files_with_lineage: int
+    opened: int
+    closed: int
+    diagnostics: int
+
+
+class Problem(Answer):
+    """A diagnostic, with the file that it is about."""
+
+    path: str
+    line: int | None
+    severity: str
+    code: str
+    message: str

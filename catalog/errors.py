@@ -1,0 +1,43 @@
+"""Errors whose message is written for the user."""
+
+from collections.abc import Sequence
+
+
+class LineageError(Exception):
+    """Something could not be done. The message names the cause."""
+
+
+class InvalidInputError(LineageError, ValueError):
+    """An argument makes no sense, such as an unknown dialect or a time that is not ISO 8601."""
+
+
+class UnavailableError(LineageError):
+    """Neo4j could not be started, reached or logged in to."""
+
+
+class TimeLimitError(LineageError):
+    """A query ran past its time limit."""
+
+
+class FormatError(LineageError):
+    """The database holds a newer catalog, or somebody else's nodes."""
+
+
+class RefusedError(LineageError):
+    """A change was refused, and nothing was written."""
+
+
+class NameLookupError(LineageError, LookupError):
+    """A name does not settle on one dataset or field."""
+
+    def __init__(self, message: str, candidates: Sequence[str] = ()) -> None:
+        super().__init__(message)
+        self.candidates = list(candidates)
+
+
+class UnknownNameError(NameLookupError):
+    """Nothing has the name. The candidates are the nearest names."""
+
+
+class AmbiguousNameError(NameLookupError):
+    """Several things have the name. They are the candidates."""

@@ -1,0 +1,24 @@
+"""Dotted names, and how they are written."""
+
+import re
+from collections.abc import Iterable
+
+from lineage_catalog.catalog.errors import InvalidInputError
+
+_PART = r'"(?:[^"]|"")+"|[^."]+'
+_NAME = re.compile(rf"(?:{_PART})(?:\.(?:{_PART}))*")
+_PARTS = re.compile(_PART)
+
+
+def join_name(parts: Iterable[str]) -> str:
+    """Join parts with dots. Double quotes hold a part that has a dot or a quote of its own."""
+    return ".".join('"' + part.replace('"', '""') + '"' if "." in part or '"' in part else part for part in parts)
+
+
+def split_name(name: str) -> tuple[str, ...]:
+    """Undo `join_name`."""
+    if not _NAME.fullmatch(name):
+        raise InvalidInputError(
+            f"{name!r} is not a name: write db.table or db.table.column, with double quotes around a part that has dots"
+        )
+    return tuple(part[1:-1].replace('""', '"') if part[0] == '"' else part for part in _PARTS.findall(name))

@@ -1,0 +1,1 @@
+"""SQL analysis and repository readers."""

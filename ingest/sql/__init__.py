@@ -1,0 +1,1 @@
+"""SQL analysis. Pure: no database, file system or web framework."""

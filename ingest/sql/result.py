@@ -1,0 +1,81 @@
+"""The lineage of one script. Only lasting tables appear, and every name is folded (see docs/sql.md)."""
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from lineage_catalog.ingest.sql.schema import SchemaChange, TableName
+
+Role = Literal["filter", "join", "group", "sort"]
+
+STAR = "*"
+DIRECT = "direct mapping"
+
+
+class Column(NamedTuple):
+    table: TableName
+    name: str
+    """STAR stands for the unknown columns of the table."""
+
+
+@dataclass(slots=True)
+class ColumnLineage:
+    """One output column. Each unexpanded star of a join is an entry; a union of stars is one, with several sources."""
+
+    name: str
+    sources: frozenset[Column]
+    transformation: str
+    line: int
+    candidates: frozenset[Column] = frozenset()
+    """What an ambiguous name in the expression could mean."""
+    steps: tuple[str, ...] = ()
+    """The other expressions that the value passed through, in subqueries, CTEs and temporary tables."""
+    excluded: frozenset[str] = frozenset()
+    """Of a STAR: the names that it leaves out (EXCEPT, EXCLUDE, REPLACE, RENAME)."""
+
+
+@dataclass(slots=True)
+class Write:
+    """What one statement does to one table, or the result of a bare SELECT."""
+
+    table: TableName | None
+    line: int
+    columns: list[ColumnLineage]
+    indirect: frozenset[tuple[Column, Role]]
+    filter: str | None
+    reads: frozenset[TableName]
+    """The input tables of this statement, through temporary tables too."""
+    whole_rows: bool = True
+    """False for an UPDATE, whose conditions shape only the columns that it sets."""
+    opaque: bool = False
+    """Data moves from `reads`, but by which columns is not known."""
+    tainted: bool = False
+    """It reads a temporary table that a statement which was not understood may have written."""
+
+
+@dataclass(slots=True)
+class Diagnostic:
+    severity: Literal["error", "warning", "info"]
+    code: str
+    line: int
+    message: str
+    mentions: frozenset[TableName] = frozenset()
+    """The tables that it concerns. For a statement that was not understood: whatever in its text looks like one."""
+    writes: frozenset[TableName] = frozenset()
+    """Of an error: the tables, temporary ones too, that the statement seems to write, create or alter."""
+    statement: str = ""
+    """Of an error: a digest of the statement's text, to tell a new fault from an old one."""
+
+
+@dataclass(slots=True)
+class ScriptLineage:
+    dialect: str
+    writes: list[Write] = field(default_factory=list)
+    inputs: dict[TableName, int] = field(default_factory=dict)
+    """Input tables, each with the first line that reads it."""
+    references: dict[Column, list[int]] = field(default_factory=dict)
+    """Every column read anywhere, with the lines where it is named, in order."""
+    candidates: dict[Column, int] = field(default_factory=dict)
+    """What the ambiguous names anywhere in the script could mean, each with its first line."""
+    changes: list[SchemaChange] = field(default_factory=list)
+    """DDL on lasting tables, in order. A table created and then renamed is a CreateTable of its last name."""
+    diagnostics: list[Diagnostic] = field(default_factory=list)

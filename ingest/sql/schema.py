@@ -1,0 +1,101 @@
+"""What is known of tables' columns, and the DDL that changes it."""
+
+from dataclasses import dataclass, field, replace
+from typing import Literal, Protocol
+
+TableName = tuple[str, ...]
+"""Folded parts: (db, table) or (catalog, db, table)."""
+
+
+@dataclass(frozen=True, slots=True)
+class ColumnDef:
+    name: str
+    data_type: str | None = None
+    comment: str | None = None
+    partition: bool = False
+    insertable: bool = True
+    """False for a computed or virtual column, which takes no position in an INSERT."""
+
+
+@dataclass(frozen=True, slots=True)
+class TableDef:
+    columns: tuple[ColumnDef, ...] = ()
+    """In the order of `SELECT *`: Hive's partition columns come last."""
+    complete: bool = True
+    """False where there are further, unknown columns, as after a CTAS of an unexpanded `*`."""
+    kind: Literal["table", "view"] = "table"
+    comment: str | None = None
+    location: str | None = None
+    options: dict[str, str] = field(default_factory=dict)
+    """Where the data is kept (format, connector, topic and the like). Never a secret."""
+
+
+class Schema(Protocol):
+    """The tables that exist before a script starts."""
+
+    def table(self, name: TableName) -> TableDef | None: ...
+
+
+@dataclass(frozen=True, slots=True)
+class CreateTable:
+    table: TableName
+    line: int
+    definition: TableDef
+    if_not_exists: bool = False
+    from_query: bool = False
+    """True where the columns come from a query or another table (CTAS, view, LIKE), not from a list."""
+    action: Literal["create"] = "create"
+
+
+@dataclass(frozen=True, slots=True)
+class DropTable:
+    table: TableName
+    line: int
+    action: Literal["drop"] = "drop"
+
+
+@dataclass(frozen=True, slots=True)
+class RenameTable:
+    table: TableName
+    line: int
+    to: TableName
+    action: Literal["rename"] = "rename"
+
+
+@dataclass(frozen=True, slots=True)
+class AlterColumn:
+    """Adds a column (no `old`), drops one (no `new`), or changes one, which is a rename if the names differ."""
+
+    table: TableName
+    line: int
+    old: str | None
+    new: ColumnDef | None
+    after: str | None = None
+    """The column that it is to follow, or "" for FIRST."""
+    action: Literal["column"] = "column"
+
+    def applied_to(self, definition: TableDef) -> TableDef:
+        """A changed column keeps the type and comment that the change does not state."""
+        columns = list(definition.columns)
+        names = [column.name for column in columns]
+        new = self.new
+        if self.old in names:
+            place = names.index(self.old)
+            old = columns.pop(place)
+            if new:
+                new = replace(
+                    old, name=new.name, data_type=new.data_type or old.data_type, comment=new.comment or old.comment
+                )
+        elif new and new.name in names:
+            return definition
+        else:
+            place = len(columns)
+            while place and columns[place - 1].partition:
+                place -= 1
+        if new:
+            names = ["", *(column.name for column in columns)]
+            columns.insert(names.index(self.after) if self.after in names else place, new)
+        return replace(definition, columns=tuple(columns))
+
+
+SchemaChange = CreateTable | DropTable | RenameTable | AlterColumn
