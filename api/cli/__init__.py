@@ -1,0 +1,51 @@
+"""The `lineage` command.
+
+Each command imports what it needs when it runs, so `--help` is instant and `parse` loads no database driver.
+"""
+
+import io
+import sys
+from typing import Any
+
+import click
+
+from lineage_catalog.api.cli.output import report
+from lineage_catalog.api.cli.parse import parse
+from lineage_catalog.catalog.errors import LineageError
+
+_INTERRUPTED = 130
+
+
+class _Commands(click.Group):
+    """Turns every expected failure into a message and an exit status."""
+
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+        return super().main(*args, **kwargs)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # click ends quietly when the reader has gone
+        except (LineageError, OSError) as error:
+            ctx.exit(report(error))
+        except KeyboardInterrupt:
+            click.echo("\nInterrupted.", err=True)
+            ctx.exit(_INTERRUPTED)
+
+
+@click.group(
+    "lineage",
+    cls=_Commands,
+    commands=[parse],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
+)
+@click.version_option(package_name="lineage-catalog", message="lineage %(version)s")
+def main() -> None:
+    """Column-level data lineage, with history.
+
+    Exit status: 0 done, 1 failed or a check found something, 2 wrong use.
+    """

@@ -1,0 +1,44 @@
+"""Options that several commands share."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+
+def output_format(*choices: str) -> Callable[[Command], Command]:
+    """`--format`, whose first choice is the default."""
+    return click.option(
+        "--format", "form", type=click.Choice(choices), default=choices[0], show_default=True, help="How to print it."
+    )
+
+
+def analysis_options(command: Command) -> Command:
+    """How SQL is read, and whether a diagnostic fails the command."""
+    for option in (
+        click.option("--strict", is_flag=True, help="Exit 1 on any error or warning."),
+        click.option(
+            "--var",
+            "variables",
+            metavar="NAME=VALUE",
+            multiple=True,
+            callback=_variables,
+            help="A value for ${NAME} in the scripts. Repeatable.",
+        ),
+        click.option("--default-db", metavar="NAME", help="The database of tables that are named without one."),
+        click.option("--dialect", metavar="NAME", help="Such as hive, mysql or postgres. Detected when left out."),
+    ):
+        command = option(command)
+    return command
+
+
+def _variables(_context: click.Context, _option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
+    variables = {}
+    for pair in pairs:
+        name, equals, value = pair.partition("=")
+        if not name or not equals:
+            raise click.BadParameter(f"{pair!r} is not NAME=VALUE")
+        variables[name] = value
+    return variables

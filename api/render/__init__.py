@@ -1,0 +1,1 @@
+"""Answers as text. Pure functions, shared by the command line and HTTP."""

@@ -1,0 +1,37 @@
+"""The text report of one script's lineage."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import groupby
+from typing import Any
+
+Json = Mapping[str, Any]
+
+
+def script_lines(result: Json) -> Iterator[str]:
+    yield result["path"]
+    yield f"Input tables: {', '.join(result['inputTables']) or 'none'}"
+    yield f"Output tables: {', '.join(result['outputTables']) or 'none'}"
+    for (table, condition, indirect), entries in groupby(result["columnLineages"], key=_rows):
+        yield ""
+        yield table or "Query result"
+        yield from (f"  {_derivation(entry)}" for entry in entries)
+        if condition:
+            yield f"  Filter: {condition}"
+        if indirect:
+            yield "  Rows shaped by: " + ", ".join(f"{_names([column])} ({column['role']})" for column in indirect)
+
+
+def _rows(entry: Json) -> tuple[str | None, str | None, list[Json]]:
+    """What the columns of one statement share, so that it is said once."""
+    return entry["outputTable"], entry["filterCondition"], entry["indirectColumns"]
+
+
+def _derivation(entry: Json) -> str:
+    origins = [_names(entry["sourceColumns"])] if entry["sourceColumns"] else []
+    if candidates := entry.get("candidateColumns"):
+        origins.append(f"one of ({_names(candidates)})")
+    return f"{entry['outputColumn']} derived from {', '.join(origins) or 'no column'} via: {entry['transformation']}"
+
+
+def _names(columns: Iterable[Json]) -> str:
+    return ", ".join(f"{column['table']}.{column['columnName']}" for column in columns)

@@ -1,0 +1,40 @@
+"""Users' text, made safe to print."""
+
+import re
+
+# Control characters, and the invisible ones that break lines or reorder the text around them.
+_BEYOND_ASCII_CONTROLS = r"\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff"
+_UNPRINTABLE = re.compile(rf"[\x00-\x1f{_BEYOND_ASCII_CONTROLS}]")
+_UNPRINTABLE_IN_JSON = re.compile(f"[{_BEYOND_ASCII_CONTROLS}]")
+_BREAKS = re.compile(r"[\t\n\r][\t\n\r ]*")
+
+
+def plain(text: str) -> str:
+    r"""One line that a terminal shows and does not obey.
+
+    >>> print(plain("a\n  + \x1b[2Jb"))
+    a + \u001b[2Jb
+    """
+    return text if text.isprintable() else _UNPRINTABLE.sub(_escape, _BREAKS.sub(" ", text))
+
+
+def plain_json(document: str) -> str:
+    """The same JSON value, with the control characters that JSON allows bare escaped too."""
+    return _UNPRINTABLE_IN_JSON.sub(_escape, document)
+
+
+def shorten(text: str, width: int) -> str:
+    return text if len(text) <= width else text[: width - 1] + "…"
+
+
+def place(path: str, line: int | None) -> str:
+    """`path:line`, as editors and terminals know it."""
+    return f"{path}:{line}" if line else path
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" + ("" if number == 1 else "s")
+
+
+def _escape(match: re.Match[str]) -> str:
+    return f"\\u{ord(match[0]):04x}"
