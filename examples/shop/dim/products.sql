@@ -1,0 +1,4 @@
+-- Products need no cleaning.
+CREATE TABLE dim.products STORED AS ORC AS
+SELECT *
+FROM ods.products;
