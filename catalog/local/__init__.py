@@ -1,1 +1,5 @@
-"""A Neo4j Community server of our own, for when none is configured."""
+"""A real Neo4j Community server that needs no set-up: fetched once, started on demand, and left running."""
+
+from lineage_catalog.catalog.local.server import LocalNeo4j, LocalStatus
+
+__all__ = ["LocalNeo4j", "LocalStatus"]

@@ -1,0 +1,74 @@
+"""Neo4j's configuration file, and the JVM's options."""
+
+import os
+import shlex
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from lineage_catalog.catalog.errors import UnavailableError
+from lineage_catalog.catalog.local.home import State
+from lineage_catalog.catalog.local.ports import HOST
+from lineage_catalog.catalog.settings import Settings
+
+_CONTAINER_LIMITS = (Path("/sys/fs/cgroup/memory.max"), Path("/sys/fs/cgroup/memory/memory.limit_in_bytes"))
+
+
+def neo4j_conf(settings: Settings, state: State) -> str:
+    page_cache = settings.page_cache or _share_of_memory(1 / 8, least_mib=128, most_mib=4096)
+    return f"""\
+# Written again at every start: edits are lost.
+server.default_listen_address={HOST}
+server.default_advertised_address={HOST}
+server.bolt.listen_address={HOST}:{state.bolt_port}
+server.bolt.advertised_address={HOST}:{state.bolt_port}
+server.http.listen_address={HOST}:{state.http_port}
+server.http.advertised_address={HOST}:{state.http_port}
+server.https.enabled=false
+dbms.security.auth_enabled=true
+
+# No reports to anybody, from the server, its drivers or Browser.
+dbms.usage_report.enabled=false
+server.bolt.telemetry.enabled=false
+client.allow_telemetry=false
+
+# LOAD CSV reads this folder only.
+server.directories.import=import
+server.memory.pagecache.size={page_cache}
+
+# Transaction logs serve crash recovery only, so keep no more than that needs.
+db.tx_log.preallocate=false
+db.tx_log.rotation.retention_policy=keep_none
+
+# Without this, a stop idles for 10 s.
+internal.dbms.bolt.netty_server_shutdown_quiet_period=0
+"""
+
+
+def jvm_options(settings: Settings) -> list[str]:
+    heap = settings.heap or _share_of_memory(1 / 4, least_mib=512, most_mib=8192)
+    try:
+        extra = shlex.split(settings.java_options, posix=os.name == "posix")
+    except ValueError as error:
+        raise UnavailableError(f"LINEAGE_JAVA_OPTIONS cannot be split into options: {error}") from error
+    return [
+        f"-Xmx{heap}",
+        "-XX:+ExitOnOutOfMemoryError",  # The next command restarts a dead server, but would wait on a crippled one.
+        "-Dfile.encoding=UTF-8",
+        "-Djava.awt.headless=true",
+        "-Dio.netty.tryReflectionSetAccessible=true",
+        *(
+            f"--add-opens=java.base/{package}=ALL-UNNAMED"
+            for package in ("java.nio", "java.io", "sun.nio.ch", "java.util.concurrent")
+        ),
+        *extra,
+    ]
+
+
+def _share_of_memory(share: float, least_mib: int, most_mib: int) -> str:
+    memory = psutil.virtual_memory().total
+    for limit in _CONTAINER_LIMITS:
+        with suppress(OSError, ValueError):
+            memory = min(memory, int(limit.read_text()))
+    return f"{max(least_mib, min(most_mib, int(memory * share) >> 20))}m"

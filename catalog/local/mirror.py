@@ -1,0 +1,91 @@
+"""Which Maven repository to download from."""
+
+import os
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+from xml.etree import ElementTree
+
+from lineage_catalog.catalog.errors import UnavailableError
+from lineage_catalog.catalog.settings import Settings
+
+_CENTRAL = "central"
+
+
+@dataclass(frozen=True)
+class Repository:
+    url: str  # Holds no login, so it can be shown.
+    origin: str
+    login: tuple[bytes, bytes] | None = field(default=None, repr=False)
+
+
+def choose_repository(settings: Settings) -> Repository:
+    """LINEAGE_MAVEN_MIRROR, else the mirror that Maven itself would use for Central, else Central."""
+    if settings.maven_mirror:
+        return _repository(settings.maven_mirror, "set by LINEAGE_MAVEN_MIRROR")
+    if mirror := _maven_mirror():
+        return mirror
+    from jgo.constants import MAVEN_CENTRAL_URL  # Slow to import.
+
+    return _repository(MAVEN_CENTRAL_URL, "Maven Central")
+
+
+def _maven_mirror() -> Repository | None:
+    documents = {file: _parse(file) for file in _settings_files() if file.is_file()}
+    mirrors = [(file, mirror) for file, root in documents.items() for mirror in root.iterfind("{*}mirrors/{*}mirror")]
+    # As in Maven, a mirror of exactly this repository goes before any pattern.
+    matching = [(file, mirror) for file, mirror in mirrors if _text(mirror, "mirrorOf") == _CENTRAL]
+    matching += [(file, mirror) for file, mirror in mirrors if _covers_central(_text(mirror, "mirrorOf"))]
+    if not matching:
+        return None
+    file, mirror = matching[0]
+    name, url = _text(mirror, "id"), _text(mirror, "url")
+    origin = f"the mirror '{name}' in {file}"
+    if _text(mirror, "blocked") == "true":
+        raise UnavailableError(f"Maven Central is blocked by {origin}. Set LINEAGE_MAVEN_MIRROR to a repository to use")
+    if not url.startswith(("https://", "http://")):
+        raise UnavailableError(f"The address of {origin} is not HTTP or HTTPS. Set LINEAGE_MAVEN_MIRROR to one that is")
+    servers = (server for root in documents.values() for server in root.iterfind("{*}servers/{*}server"))
+    server = next((server for server in servers if _text(server, "id") == name), None)
+    if server is None or not _text(server, "username"):
+        return _repository(url, origin)
+    password = _text(server, "password")
+    if re.fullmatch(r"\{.+\}", password):
+        return _repository(url, f"{origin}, without its encrypted password, which only Maven can read")
+    return _repository(url, origin, (_text(server, "username"), password))
+
+
+def _settings_files() -> list[Path]:
+    """The user's settings, then those of the Maven installation."""
+    installations = filter(None, (os.environ.get("MAVEN_HOME"), os.environ.get("M2_HOME")))
+    return [Path.home() / ".m2" / "settings.xml", *(Path(home, "conf", "settings.xml") for home in installations)]
+
+
+def _parse(file: Path) -> ElementTree.Element:
+    try:
+        return ElementTree.parse(file).getroot()
+    except (ElementTree.ParseError, ValueError, LookupError) as error:
+        # Going to Central instead could be against the wish of whoever wrote the file.
+        raise UnavailableError(f"{file} cannot be read ({error}). Mend it, or set LINEAGE_MAVEN_MIRROR") from error
+
+
+def _covers_central(mirror_of: str) -> bool:
+    patterns = [pattern.strip() for pattern in mirror_of.split(",")]
+    return f"!{_CENTRAL}" not in patterns and any(pattern in (_CENTRAL, "*", "external:*") for pattern in patterns)
+
+
+def _text(element: ElementTree.Element, tag: str) -> str:
+    text = (element.findtext(f"{{*}}{tag}") or "").strip()
+    return re.sub(r"\$\{env\.(\w+)\}", lambda match: os.environ.get(match[1], match[0]), text)
+
+
+def _repository(url: str, origin: str, login: tuple[str, str] | None = None) -> Repository:
+    try:
+        parts = urlsplit(url)
+    except ValueError:
+        raise UnavailableError(f"The address of {origin} is malformed") from None
+    if login is None and parts.username:
+        login = (unquote(parts.username), unquote(parts.password or ""))
+    bare = parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl().rstrip("/")
+    return Repository(bare, origin, (login[0].encode(), login[1].encode()) if login else None)

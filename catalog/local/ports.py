@@ -1,0 +1,52 @@
+"""Loopback ports for the server."""
+
+import os
+import secrets
+import socket
+import time
+
+from lineage_catalog.catalog.errors import UnavailableError
+from lineage_catalog.catalog.local.home import State
+
+HOST = "127.0.0.1"
+
+# Below the ranges that systems lend to outgoing connections, so a port is likely to be free again at a restart.
+_CANDIDATES = range(20000, 32000)
+_RELEASE_SECONDS = 1.0
+
+
+def choose_ports(previous: State | None) -> State:
+    """Free ports: the previous ones where possible, so that running clients find the server again."""
+    bolt = previous.bolt_port if previous and _becomes_free(previous.bolt_port) else None
+    http = previous.http_port if previous and _becomes_free(previous.http_port) else None
+    bolt = bolt or _any_free_port(other_than=http)
+    return State(bolt_port=bolt, http_port=http or _any_free_port(other_than=bolt))
+
+
+def _any_free_port(other_than: int | None) -> int:
+    for _ in range(200):
+        port = secrets.choice(_CANDIDATES)
+        if port != other_than and _is_free(port):
+            return port
+    raise UnavailableError(f"Neo4j needs two ports on {HOST} from {_CANDIDATES[0]} to {_CANDIDATES[-1]}: none is free")
+
+
+def _becomes_free(port: int) -> bool:
+    """A server that was just killed holds its ports a moment longer."""
+    deadline = time.monotonic() + _RELEASE_SECONDS
+    while not _is_free(port):
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(0.05)
+    return True
+
+
+def _is_free(port: int) -> bool:
+    with socket.socket() as probe:
+        if os.name == "posix":  # As Java binds. On Windows the option would take a port that is in use.
+            probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        try:
+            probe.bind((HOST, port))
+        except OSError:
+            return False
+    return True

@@ -1,0 +1,96 @@
+"""The server's process: launching it, recognising it and ending it."""
+
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from lineage_catalog.catalog.errors import UnavailableError
+from lineage_catalog.catalog.local.home import Home
+
+_MAIN_CLASS = "org.neo4j.server.CommunityEntryPoint"
+_CLEAN_STOP_SECONDS = 120
+_KILL_SECONDS = 10
+
+# Servers outlive the call that launched them. Those that have ended are reaped from here.
+_children: list[subprocess.Popen[bytes]] = []
+
+
+def launch(home: Home, java: Path, options: Sequence[str], jars: Path) -> psutil.Process:
+    """Start the server apart from this terminal, so that it survives Ctrl-C and the end of the command."""
+    environment = {name: value for name, value in os.environ.items() if not name.startswith(("NEO4J_", "LINEAGE_"))}
+    if sys.platform == "linux":
+        environment["LC_ALL"] = "C.UTF-8"  # Java decodes file names by the locale.
+    flags = 0
+    if sys.platform == "win32":
+        flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+    arguments = [_MAIN_CLASS, _home_argument(home), f"--config-dir={home.conf_file.parent}", "--console-mode"]
+    with home.console_log.open("wb") as console:
+        child = subprocess.Popen(
+            [str(java), *options, "-cp", str(jars / "*"), *arguments],
+            cwd=home.folder,
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            stdout=console,
+            stderr=subprocess.STDOUT,
+            start_new_session=True,
+            creationflags=flags,
+        )
+    process = psutil.Process(child.pid)
+    _reap()
+    _children.append(child)
+    return process
+
+
+def recorded(home: Home, pid: int) -> psutil.Process | None:
+    """The process with this id, only if it is this home's server: ids are reused."""
+    with suppress(psutil.Error, ValueError, OverflowError):
+        process = psutil.Process(pid)
+        if _serves(process, home):
+            return process
+    return None
+
+
+def search(home: Home) -> psutil.Process | None:
+    """This home's server, even if its id was lost or never written down."""
+    return next(filter(None, (recorded(home, pid) for pid in psutil.pids())), None)
+
+
+def is_alive(process: psutil.Process) -> bool:
+    try:
+        # The main thread of a killed JVM is a zombie while the others still hold its ports and locks.
+        return process.is_running() and (process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1)
+    except psutil.NoSuchProcess:
+        return False
+
+
+def end(process: psutil.Process) -> None:
+    """Ask for a clean stop, then insist. Neo4j recovers from being killed by replaying its transaction log."""
+    for send, seconds in ((process.terminate, _CLEAN_STOP_SECONDS), (process.kill, _KILL_SECONDS)):
+        with suppress(psutil.NoSuchProcess):
+            send()
+        deadline = time.monotonic() + seconds
+        while time.monotonic() < deadline:
+            if not is_alive(process):
+                _reap()
+                return
+            time.sleep(0.02)
+    raise UnavailableError(f"Neo4j (process {process.pid}) does not end, even when killed")
+
+
+def _serves(process: psutil.Process, home: Home) -> bool:
+    arguments = process.cmdline()
+    return _MAIN_CLASS in arguments and _home_argument(home) in arguments
+
+
+def _home_argument(home: Home) -> str:
+    return f"--home-dir={home.folder}"
+
+
+def _reap() -> None:
+    _children[:] = [child for child in _children if child.poll() is None]

@@ -1,0 +1,104 @@
+"""Start, stop and inspect the Neo4j of one LINEAGE_HOME."""
+
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import psutil
+
+from lineage_catalog.catalog.errors import UnavailableError
+from lineage_catalog.catalog.local import process
+from lineage_catalog.catalog.local.home import Home, State
+from lineage_catalog.catalog.local.password import USERNAME, read_password
+from lineage_catalog.catalog.local.ports import HOST
+from lineage_catalog.catalog.local.progress import Progress, exclusive, silent
+from lineage_catalog.catalog.local.startup import bring_up
+from lineage_catalog.catalog.settings import Connection, Settings
+
+
+@dataclass(frozen=True)
+class LocalStatus:
+    """A stopped server shows the addresses that it last had. Before the first start they are None."""
+
+    running: bool
+    uri: str | None
+    username: str
+    password: str | None = field(repr=False)
+    browser_url: str | None
+    home: Path
+
+
+class LocalNeo4j:
+    """The server keeps running when this object and its process are gone. Any number of processes may share it."""
+
+    def __init__(self, settings: Settings, progress: Progress | None = None) -> None:
+        self._settings = settings
+        self._progress = progress or silent
+        self._home = Home(settings.home)
+
+    def start(self) -> Connection:
+        """Make sure that the server is up. If it already is, this takes under a millisecond."""
+        with self._explaining("started"):
+            state = self._home.read_state()
+            if state is None or not self._is_up(state):
+                self._home.create()
+                with self._lock():
+                    if self._home.system_database.exists():
+                        self._password()
+                    state = bring_up(self._settings, self._home, self._progress)
+            return Connection(_uri(state), USERNAME, self._password())
+
+    def stop(self) -> bool:
+        """Stop the server and wait for its end. False if it was not running."""
+        with self._explaining("stopped"):
+            if not self._home.folder.is_dir():
+                return False
+            with self._lock():
+                if state := self._home.read_state():
+                    # From here on, other commands queue for the lock and don't connect to a closing server.
+                    with suppress(OSError):  # A full disk must not prevent a stop.
+                        self._home.write_state(replace(state, ready=False))
+                server = process.search(self._home)
+                if server:
+                    process.end(server)
+                return server is not None
+
+    def status(self) -> LocalStatus:
+        """Look, without starting or writing anything."""
+        with self._explaining("inspected"):
+            state = self._home.read_state()
+            return LocalStatus(
+                running=(state is not None and self._is_up(state)) or process.search(self._home) is not None,
+                uri=_uri(state) if state else None,
+                username=USERNAME,
+                password=read_password(self._home),
+                browser_url=f"http://{HOST}:{state.http_port}/browser/" if state else None,
+                home=self._settings.home,
+            )
+
+    def _is_up(self, state: State) -> bool:
+        return state.ready and process.recorded(self._home, state.pid) is not None
+
+    def _password(self) -> str:
+        password = read_password(self._home)
+        if password is None:
+            raise UnavailableError(
+                f"The local Neo4j's password file, {self._home.password_file}, is missing or empty. "
+                'Put it back, or see "A lost password" in docs/operating.md'
+            )
+        return password
+
+    def _lock(self) -> AbstractContextManager[None]:
+        return exclusive(self._home.lock_file, self._progress, "Waiting for another command to start or stop Neo4j")
+
+    @contextmanager
+    def _explaining(self, verb: str) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, psutil.Error) as error:
+            raise UnavailableError(f"The local Neo4j in {self._settings.home} cannot be {verb}: {error}") from error
+
+
+def _uri(state: State) -> str:
+    return f"bolt://{HOST}:{state.bolt_port}"

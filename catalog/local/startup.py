@@ -1,0 +1,77 @@
+"""Bringing a server up: what it needs first, its launch, and the wait until it serves."""
+
+import time
+from dataclasses import replace
+
+import psutil
+
+from lineage_catalog.catalog.errors import UnavailableError
+from lineage_catalog.catalog.local import config, process
+from lineage_catalog.catalog.local.home import Home, State, write_private
+from lineage_catalog.catalog.local.jars import NEO4J_VERSION, ensure_jars
+from lineage_catalog.catalog.local.java import ensure_java
+from lineage_catalog.catalog.local.password import set_initial_password
+from lineage_catalog.catalog.local.ports import choose_ports
+from lineage_catalog.catalog.local.progress import Progress
+from lineage_catalog.catalog.settings import Settings
+
+_START_SECONDS = 600  # Recovery after a crash replays the transaction log, which can take minutes.
+_PORT_ATTEMPTS = 3
+_LOG_LINES = 8
+
+
+def bring_up(settings: Settings, home: Home, progress: Progress) -> State:
+    """Return once the home's server is ready, whatever was left behind. The caller holds the home's lock."""
+    state = home.read_state()
+    if survivor := process.search(home):
+        # The command that launched it was interrupted, or is the one that this command waited for.
+        if state and state.pid in (0, survivor.pid) and _wait_until_ready(home, survivor):
+            return _record_ready(home, state, survivor)
+        process.end(survivor)
+
+    jars = ensure_jars(settings, progress)
+    java = ensure_java(settings, progress)
+    options = config.jvm_options(settings)
+    set_initial_password(home)
+    progress(f"Starting Neo4j {NEO4J_VERSION}", 0, 0)
+    for _ in range(_PORT_ATTEMPTS):
+        state = choose_ports(state)
+        write_private(home.conf_file, config.neo4j_conf(settings, state))
+        home.write_state(state)
+        server = process.launch(home, java, options, jars)
+        home.write_state(replace(state, pid=server.pid))
+        if _wait_until_ready(home, server):
+            return _record_ready(home, state, server)
+        # Another program can take a port in the seconds before Neo4j binds it.
+        if "already in use" not in home.read_console():
+            break
+    raise UnavailableError(f"Neo4j stopped while starting. {_log_excerpt(home)}")
+
+
+def _wait_until_ready(home: Home, server: psutil.Process) -> bool:
+    """False if the server ends instead."""
+    deadline = time.monotonic() + _START_SECONDS
+    while process.is_alive(server):
+        console = home.read_console()
+        if " Started." in console and " Stopping..." not in console:
+            return True
+        if time.monotonic() > deadline:
+            raise UnavailableError(
+                f"Neo4j is not ready after {_START_SECONDS} s. Run the command again to go on waiting, "
+                f"or end it with `lineage db stop`. {_log_excerpt(home)}"
+            )
+        time.sleep(0.05)
+    return False
+
+
+def _record_ready(home: Home, state: State, server: psutil.Process) -> State:
+    state = replace(state, pid=server.pid, ready=True)
+    home.write_state(state)
+    return state
+
+
+def _log_excerpt(home: Home) -> str:
+    """The last lines that say something: no stack frames, and no routine notices if there is anything else."""
+    lines = [line for line in home.read_console().splitlines() if line.strip() and not line.startswith("\t")]
+    telling = [line for line in lines if " INFO " not in line] or lines
+    return f"From {home.console_log}:\n" + "\n".join(f"  {line[:500]}" for line in telling[-_LOG_LINES:] or ["(empty)"])

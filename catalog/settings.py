@@ -1,0 +1,101 @@
+"""What the environment configures."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import platformdirs
+from pydantic import Field, SecretStr, ValidationError, field_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from lineage_catalog.catalog.errors import InvalidInputError
+
+_APPLICATION = "lineage-catalog"
+_NEO4J_SCHEMES = ("neo4j", "neo4j+s", "neo4j+ssc", "bolt", "bolt+s", "bolt+ssc")
+
+
+@dataclass(frozen=True)
+class Connection:
+    """Where a Neo4j is, and how to log in. With no database, the server's default is used."""
+
+    uri: str
+    username: str
+    password: str = field(repr=False)
+    database: str | None = None
+
+
+class Settings(BaseSettings):
+    """Each field is read from `LINEAGE_<FIELD>`, except Neo4j's own `NEO4J_*`. An empty variable counts as unset."""
+
+    model_config = SettingsConfigDict(env_prefix="LINEAGE_", env_ignore_empty=True, hide_input_in_errors=True)
+
+    neo4j_uri: str | None = Field(default=None, validation_alias="neo4j_uri")
+    neo4j_username: str = Field(default="neo4j", validation_alias="neo4j_username")
+    neo4j_password: SecretStr | None = Field(default=None, validation_alias="neo4j_password")
+    neo4j_database: str | None = Field(default=None, validation_alias="neo4j_database")
+    query_timeout: float = Field(default=60, gt=0, allow_inf_nan=False)
+
+    home: Path = Field(default_factory=lambda: platformdirs.user_data_path(_APPLICATION, appauthor=False))
+    cache: Path = Field(default_factory=lambda: platformdirs.user_cache_path(_APPLICATION, appauthor=False))
+    maven_mirror: str | None = Field(default=None, repr=False)  # The address may hold a password.
+    conda_channel: str = Field(default="conda-forge", repr=False)
+    heap: str | None = None
+    page_cache: str | None = None
+    java_options: str = ""
+
+    @field_validator("neo4j_uri")
+    @classmethod
+    def _check_neo4j_uri(cls, value: str | None) -> str | None:
+        if value is not None:
+            _check_address(value, _NEO4J_SCHEMES)
+            if urlsplit(value).username is not None:
+                raise ValueError("must not hold a login: use NEO4J_USERNAME and NEO4J_PASSWORD")
+        return value
+
+    @field_validator("maven_mirror")
+    @classmethod
+    def _check_mirror(cls, value: str | None) -> str | None:
+        if value is not None:
+            _check_address(value, ("https", "http"))
+        return value
+
+    @field_validator("home", "cache")
+    @classmethod
+    def _resolve_folder(cls, value: Path) -> Path:
+        try:
+            return value.expanduser().resolve()
+        except (OSError, RuntimeError) as error:
+            raise ValueError(str(error)) from error
+
+    @field_validator("heap", "page_cache")
+    @classmethod
+    def _check_size(cls, value: str | None) -> str | None:
+        if value is not None and not (value[:-1].isdecimal() and int(value[:-1]) and value[-1] in "mMgG"):
+            raise ValueError("must be a size such as 512m or 4g")
+        return value and value.lower()
+
+
+def load_settings() -> Settings:
+    """Read the environment. A bad value is an InvalidInputError that names its variable."""
+    try:
+        return Settings()
+    except ValidationError as error:
+        problems = [
+            f"{_variable(str(problem['loc'][0]))}: {problem['msg'].removeprefix('Value error, ')}"
+            for problem in error.errors()
+        ]
+        raise InvalidInputError("; ".join(problems)) from None
+
+
+def _variable(field_name: str) -> str:
+    return field_name.upper() if field_name.startswith("neo4j_") else f"LINEAGE_{field_name.upper()}"
+
+
+def _check_address(address: str, schemes: tuple[str, ...]) -> None:
+    parts = urlsplit(address)
+    try:
+        valid = parts.scheme in schemes and parts.hostname and parts.port != 0
+    except ValueError:  # Its message could quote a password.
+        valid = False
+    if not valid:
+        raise ValueError(f"must be an address such as {schemes[0]}://host:port (schemes: {', '.join(schemes)})")

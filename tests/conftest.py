@@ -1,0 +1,101 @@
+"""A real Neo4j for the tests, and never the user's."""
+
+import os
+import secrets
+
+import neo4j
+import pytest
+
+from lineage_catalog.catalog.local import LocalNeo4j
+from lineage_catalog.catalog.local.jars import NEO4J_VERSION
+from lineage_catalog.catalog.settings import Connection, Settings
+
+DOWNLOAD_SETTINGS = {"LINEAGE_CACHE", "LINEAGE_MAVEN_MIRROR", "LINEAGE_CONDA_CHANNEL"}
+
+# Test servers hold little and live briefly, so the optimising compiler would cost more than it saves.
+SMALL_SERVER = {"LINEAGE_HEAP": "1g", "LINEAGE_PAGE_CACHE": "128m", "LINEAGE_JAVA_OPTIONS": "-XX:TieredStopAtLevel=1"}
+
+
+def pytest_configure():
+    """Forget the user's database before any test module is imported."""
+    for name in list(os.environ):
+        if name.upper().startswith(("NEO4J_", "LINEAGE_")) and name.upper() not in DOWNLOAD_SETTINGS:
+            del os.environ[name]
+    os.environ.update(SMALL_SERVER, LINEAGE_CACHE=str(Settings().cache))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _throwaway_home(tmp_path_factory):
+    """A test that names no database gets this home, and not the user's default one."""
+    os.environ["LINEAGE_HOME"] = str(tmp_path_factory.mktemp("default-home"))
+    server = LocalNeo4j(Settings())
+    yield
+    server.stop()
+
+
+@pytest.fixture(scope="session")
+def neo4j_connection(tmp_path_factory):
+    """One server for the whole run: in a container where a Docker engine answers, else a local one."""
+    if _docker_answers():
+        yield from _container()
+        return
+    server = LocalNeo4j(Settings(home=tmp_path_factory.mktemp("shared-home")))
+    try:
+        yield server.start()
+    finally:
+        server.stop()
+
+
+@pytest.fixture(scope="session")
+def neo4j_driver(neo4j_connection):
+    login = (neo4j_connection.username, neo4j_connection.password)
+    with neo4j.GraphDatabase.driver(neo4j_connection.uri, auth=login) as driver:
+        yield driver
+
+
+@pytest.fixture
+def neo4j_env(neo4j_connection, neo4j_driver, monkeypatch):
+    """An empty database, with its indexes kept, that this process and its children find through NEO4J_*."""
+    with neo4j_driver.session() as session:
+        session.run("MATCH (n) CALL (n) { DETACH DELETE n } IN TRANSACTIONS OF 10000 ROWS").consume()
+    monkeypatch.setenv("NEO4J_URI", neo4j_connection.uri)
+    monkeypatch.setenv("NEO4J_USERNAME", neo4j_connection.username)
+    monkeypatch.setenv("NEO4J_PASSWORD", neo4j_connection.password)
+    return neo4j_connection
+
+
+@pytest.fixture
+def catalog(neo4j_env):
+    from lineage_catalog.catalog import Catalog
+
+    with Catalog() as opened:
+        yield opened
+
+
+def _docker_answers():
+    import docker
+
+    try:
+        client = docker.from_env(timeout=5)
+        try:
+            return client.info()["OSType"] == "linux"
+        finally:
+            client.close()
+    except (docker.errors.DockerException, OSError):
+        return False
+
+
+def _container():
+    from testcontainers.community.neo4j import Neo4jContainer
+
+    password = secrets.token_hex(16)
+    container = (
+        Neo4jContainer(f"neo4j:{NEO4J_VERSION}-community", username="neo4j", password=password)
+        .with_env("NEO4J_dbms_usage__report_enabled", "false")
+        .with_env("NEO4J_server_bolt_telemetry_enabled", "false")
+        .with_env("NEO4J_client_allow__telemetry", "false")
+    )
+    if container.get_docker_client().host() in ("localhost", "127.0.0.1"):
+        container.with_bind_ports(container.port, ("127.0.0.1", None))  # Any free port, on loopback only.
+    with container:
+        yield Connection(container.get_connection_url(), "neo4j", password)
