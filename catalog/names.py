@@ -22,3 +22,8 @@ def split_name(name: str) -> tuple[str, ...]:
             f"{name!r} is not a name: write db.table or db.table.column, with double quotes around a part that has dots"
         )
     return tuple(part[1:-1].replace('""', '"') if part[0] == '"' else part for part in _PARTS.findall(name))
+
+
+def parent_name(name: str) -> str:
+    """A name without its last part: a column's dataset."""
+    return join_name(split_name(name)[:-1]) if '"' in name else name.rpartition(".")[0]

@@ -1,1 +1,31 @@
-"""Every query, as named files."""
+"""Every query, as named files.
+
+Values travel as parameters. What Cypher can't take as a parameter (a label, a relationship type, a path bound) is a
+`<<slot>>`, and only integers and bare identifiers go into one. `HOLDS(x)` stands for the text of parts/holds.cypher.
+"""
+
+import re
+from functools import cache
+from pathlib import Path
+
+__all__ = ["query"]
+
+_FOLDER = Path(__file__).parent
+_SLOT = re.compile(r"<<(\w+)>>")
+_HOLDS = re.compile(r"\bHOLDS\((\w+)\)")
+_SAFE = re.compile(r"[A-Za-z0-9_|]*")
+
+
+@cache
+def _text(name: str) -> str:
+    lines = (_FOLDER / f"{name}.cypher").read_text(encoding="utf-8").splitlines()
+    text = "\n".join(line for line in lines if not line.lstrip().startswith("//")).strip()
+    return _HOLDS.sub(lambda match: query("parts/holds", x=match[1]), text)
+
+
+def query(name: str, /, **slots: str | int) -> str:
+    """The text of a query such as "read/snapshot", with its slots filled."""
+    for value in slots.values():
+        if not _SAFE.fullmatch(str(value)):
+            raise ValueError(f"{value!r} can't be part of a query's text")
+    return _SLOT.sub(lambda match: str(slots[match[1]]), _text(name))

@@ -1,0 +1,100 @@
+"""A claim is what one source says of one dataset for a time. A dataset or field holds while any source claims it."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from lineage_catalog.catalog.entities import Dataset, Field
+from lineage_catalog.catalog.ids import digest
+from lineage_catalog.catalog.names import split_name
+from lineage_catalog.catalog.spans import Shape, Wanted
+from lineage_catalog.catalog.times import Interval, from_store
+
+INFERRED = ""
+"""The source of the claims on fields that are known only through a `*`."""
+
+
+@dataclass(slots=True)
+class Claim:
+    source: str
+    dataset_id: str
+    namespace: str
+    name: str
+    columns: dict[str, str]
+    """The names of the fields that the source defines or uses, by id."""
+    definition: Dataset | None
+    start: datetime
+    end: datetime
+
+    def holds(self, at: datetime) -> bool:
+        return self.start <= at < self.end
+
+    def wanted(self, intervals: list[Interval]) -> tuple[str, Wanted]:
+        """The claim as a record to store, with the key that tells whether it has changed."""
+        field_ids = sorted(self.columns)
+        properties = {
+            "source": self.source,
+            "dataset_id": self.dataset_id,
+            "namespace": self.namespace,
+            "name": self.name,
+            "short_name": split_name(self.name)[-1].lower(),
+            "field_ids": field_ids,
+            "columns": [self.columns[field_id] for field_id in field_ids],
+            "definition": self.definition.model_dump_json(exclude_defaults=True) if self.definition else None,
+        }
+        key = digest(*properties.values())
+        return key, Wanted(Shape("Claim"), {**properties, "key": key}, intervals)
+
+
+def by_dataset(rows: Iterable[Mapping[str, Any]]) -> dict[str, list[Claim]]:
+    claims = defaultdict(list)
+    for row in rows:
+        stored = row["claim"]
+        definition = stored.get("definition")
+        claims[stored["dataset_id"]].append(
+            Claim(
+                stored["source"],
+                stored["dataset_id"],
+                stored["namespace"],
+                stored["name"],
+                dict(zip(stored["field_ids"], stored["columns"], strict=True)),
+                Dataset.model_validate_json(definition) if definition else None,
+                from_store(stored["valid_from"]),
+                from_store(stored["valid_to"]),
+            )
+        )
+    return claims
+
+
+class FieldState(NamedTuple):
+    name: str
+    position: int | None
+    definition: Field | None
+    undeclared: bool
+    """It is used, but the whole definition of its dataset lacks it."""
+
+
+class DatasetState(NamedTuple):
+    namespace: str
+    name: str
+    definition: Dataset | None
+    fields: dict[str, FieldState]
+
+
+def merge(claims: Sequence[Claim]) -> DatasetState:
+    """What claims that hold together add up to. Of several definitions a whole one wins, and then the newest."""
+    ranked = sorted(
+        claims, key=lambda c: (bool(c.definition), bool(c.definition and c.definition.complete), c.start, c.source)
+    )
+    best = ranked[-1]
+    complete = bool(best.definition and best.definition.complete)
+    fields = {
+        field_id: FieldState(name, None, None, complete) for claim in ranked for field_id, name in claim.columns.items()
+    }
+    if best.definition:
+        ids = {name: field_id for field_id, name in best.columns.items()}
+        for position, field in enumerate(best.definition.fields, 1):
+            fields[ids[field.name]] = FieldState(field.name, position, field, False)
+    return DatasetState(best.namespace, best.name, best.definition, fields)

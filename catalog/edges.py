@@ -1,0 +1,89 @@
+"""How a process's lineage is stored, and when two edges are the same edge."""
+
+import re
+from collections.abc import Callable, Iterable
+from datetime import datetime
+from functools import lru_cache
+from typing import Any
+
+from lineage_catalog.catalog.entities import Lineage, Ref, Unknown
+from lineage_catalog.catalog.ids import digest
+from lineage_catalog.catalog.spans import Shape, Stored, Wanted
+from lineage_catalog.catalog.times import Interval
+from lineage_catalog.catalog.writer import Writer
+
+IN_PLACE = ("line", "transformation", "filter", "steps", "stale")
+"""What may differ between two spellings of one edge."""
+
+_STRING = re.compile(r"('(?:[^'\\]|\\.)*'|\"[^\"]*\")", re.DOTALL)
+_LAYOUT = re.compile(r"[\s`]+")
+
+
+@lru_cache(maxsize=4096)
+def essence(expression: str | None) -> str:
+    """An expression without what reformatting changes: spacing, letter case and backticks, outside quotes."""
+    pieces = _STRING.split(expression or "")
+    pieces[::2] = (_LAYOUT.sub("", piece).lower().replace("!=", "<>") for piece in pieces[::2])
+    return "".join(pieces)
+
+
+def meaning(lineage: Lineage) -> str:
+    """All that makes an edge what it is, apart from its process and its ends."""
+    texts = (lineage.transformation, lineage.filter, *lineage.steps)
+    return "\x1f".join((lineage.kind, lineage.role or "", *map(essence, texts), *lineage.excluded))
+
+
+def wanted_lineage(
+    process_id: str, lineage: Lineage, id_of: Callable[[Ref], str], intervals: list[Interval]
+) -> tuple[str, Wanted]:
+    ends = [ref for ref in (lineage.target, lineage.source) if ref]
+    ids = [id_of(ref) for ref in ends]
+    beside = sorted(map(id_of, lineage.beside))
+    key = digest(process_id, meaning(lineage), *ids, *beside)
+    properties: dict[str, Any] = {"process_id": process_id, "line": lineage.line}
+    for name in ("transformation", "filter", "role"):
+        if value := getattr(lineage, name):
+            properties[name] = value
+    if lineage.steps:
+        properties["steps"] = list(lineage.steps)
+    if lineage.kind == "Star":
+        properties |= {"key": key, "target_id": ids[0], "source_id": ids[1], "beside": beside}
+        return key, Wanted(Shape("Star"), {**properties, "excluded": list(lineage.excluded)}, intervals)
+    properties["lineage_id"] = key
+    if lineage.kind == "DERIVED_FROM":
+        properties |= {"tags": [], "ext_properties": "{}"}
+    labels = ["Dataset" if ref.column is None else "Field" for ref in ends]
+    if len(ends) == 1:
+        labels, ids = ["Process", *labels], [process_id, *ids]
+    return key, Wanted(Shape(lineage.kind, *labels), properties, intervals, *ids)
+
+
+def wanted_gap(
+    process_id: str, unknown: Unknown, id_of: Callable[[Ref], str], intervals: list[Interval]
+) -> tuple[str, Wanted]:
+    properties = {
+        "process_id": process_id,
+        "dataset_id": id_of(unknown.about.whole),
+        "field_id": unknown.about.column and id_of(unknown.about),
+        **unknown.model_dump(exclude={"about"}),
+    }
+    key = digest(*properties.values())
+    return key, Wanted(Shape("Gap"), {**properties, "key": key}, intervals)
+
+
+def in_place_changes(span: Stored, want: Wanted, at: datetime) -> dict[str, Any]:
+    changes = {
+        key: want.properties.get(key)
+        for key in IN_PLACE
+        if key in span.properties and span.properties[key] != want.properties.get(key)
+    }
+    if "stale" in changes:
+        changes["stale_since"] = at if changes["stale"] else None
+    return changes
+
+
+def refresh(writer: Writer, kept: Iterable[tuple[Stored, Wanted]], at: datetime) -> None:
+    """Bring the lines, spelling and staleness of edges that still hold up to date."""
+    for span, want in kept:
+        if changes := in_place_changes(span, want, at):
+            writer.update(span.name, span.element, changes)

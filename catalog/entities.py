@@ -1,0 +1,103 @@
+"""What readers and collectors give the catalog. They speak in names; the store gives out the ids."""
+
+from typing import Any, Literal, NamedTuple
+
+from pydantic import BaseModel
+
+DEFAULT_NAMESPACE = "default"
+
+
+class Ref(NamedTuple):
+    """A dataset, or one of its columns."""
+
+    namespace: str
+    dataset: str
+    column: str | None = None
+
+    @property
+    def whole(self) -> "Ref":
+        return Ref(self.namespace, self.dataset)
+
+
+class Field(BaseModel):
+    name: str
+    data_type: str | None = None
+    business_meaning: str | None = None
+    partition: bool = False
+    insertable: bool = True
+
+
+class Dataset(BaseModel):
+    """A dataset as its definition gives it."""
+
+    namespace: str = DEFAULT_NAMESPACE
+    name: str
+    fields: list[Field] = []
+    complete: bool = True
+    """False where it has further fields that are not known."""
+    storage_type: str | None = None
+    description: str | None = None
+    location: str | None = None
+    ext_properties: dict[str, Any] = {}
+
+    @property
+    def ref(self) -> Ref:
+        return Ref(self.namespace, self.name)
+
+
+LineageKind = Literal["DERIVED_FROM", "SHAPED_BY", "DEPENDS_ON", "CONSUMES", "PRODUCES", "REFERENCES", "Star"]
+
+
+class Lineage(BaseModel):
+    """One edge of a process. CONSUMES and REFERENCES have no target, and PRODUCES has no source.
+
+    A Star joins two datasets by an unexpanded `*`, from which the store infers edges between same-named columns.
+    """
+
+    kind: LineageKind
+    target: Ref | None = None
+    source: Ref | None = None
+    line: int | None = None
+    transformation: str | None = None
+    steps: tuple[str, ...] = ()
+    filter: str | None = None
+    role: str | None = None
+    excluded: tuple[str, ...] = ()
+    """Of a Star: the columns that don't pass through it."""
+    beside: tuple[Ref, ...] = ()
+    """Of a Star: the other datasets of the same join that also give all their columns."""
+    partial: bool = False
+    """Part of its derivation was not understood, so it doesn't replace a known edge between the same two ends."""
+
+
+class Unknown(BaseModel):
+    """Something about a dataset or field that a process leaves unknown. Walks that pass there report it as a gap."""
+
+    about: Ref
+    side: Literal["read", "write", "any"]
+    """Whether it hides what lies downstream of `about`, what lies upstream, or either."""
+    columns_only: bool = False
+    line: int | None = None
+    code: str
+    message: str
+
+
+class Process(BaseModel):
+    """A script or job, with all its lineage."""
+
+    name: str
+    kind: str
+    path: str | None = None
+    lineage: list[Lineage] = []
+    written: list[Ref] = []
+    """The columns that it fills, those with no source included."""
+    unknowns: list[Unknown] = []
+    doubted: list[Ref] = []
+    """Datasets that it may write by a statement that was not understood. Their earlier lineage stays, marked stale."""
+
+
+class Rename(BaseModel):
+    """A dataset or a column gets a new name: `old.dataset` to `new`, or `old.column` to `new`."""
+
+    old: Ref
+    new: str

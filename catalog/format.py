@@ -1,0 +1,37 @@
+"""The stored format's version: setting up an empty database, migrating an older catalog, refusing anything else."""
+
+from lineage_catalog.catalog.database import Database, Transaction
+from lineage_catalog.catalog.errors import FormatError
+from lineage_catalog.catalog.spans import NODE_LABELS
+
+FORMAT = 1
+"""cypher/format/N.cypher takes a database from format N - 1 to N, and records that as its last step."""
+
+_RESERVED = (*NODE_LABELS, "Ingestion", "Operation", "Tag", "LineageNode")
+
+
+def open_format(database: Database) -> None:
+    version = database.read(_version)
+    check_format(version)
+    for number in range(version + 1, FORMAT + 1):
+        database.run_script(f"format/{number}")
+
+
+def check_format(version: int) -> None:
+    if version > FORMAT:
+        raise FormatError(
+            f"this catalog has format {version}, and this release reads formats up to {FORMAT}: "
+            "upgrade lineage-catalog. Nothing was changed"
+        )
+
+
+def _version(tx: Transaction) -> int:
+    if not (found := tx.run("format/version")):
+        used = [label for label in _RESERVED if tx.run("format/inspect", {"label": label})[0]["nodes"]]
+        # Asked again, as another process may have set the catalog up and filled it meanwhile.
+        if not (found := tx.run("format/version")) and used:
+            raise FormatError(
+                f"the database has {', '.join(used)} nodes that are not a lineage catalog's: "
+                "point NEO4J_URI or NEO4J_DATABASE at an empty database. Nothing was changed"
+            )
+    return int(found[0]["format"]) if found else 0

@@ -1,0 +1,75 @@
+"""Which id a name has at a time, and which name an id has, given the recorded renames."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from lineage_catalog.catalog.entities import Ref
+from lineage_catalog.catalog.ids import dataset_scope, digest
+from lineage_catalog.catalog.names import join_name, split_name
+from lineage_catalog.catalog.times import from_store
+
+
+@dataclass(frozen=True, slots=True)
+class Renaming:
+    step: str
+    """Names the statement that it came from, so that it is recorded once."""
+    undo: bool
+    """It takes that statement's rename back."""
+    source: str
+    scope: str
+    old: str
+    new: str
+    entity_id: str
+    at: datetime
+
+    @classmethod
+    def read(cls, row: Mapping[str, Any]) -> "Renaming":
+        return cls(**{**row, "at": from_store(row["at"])})
+
+
+class Identity:
+    def __init__(self, renamings: Iterable[Renaming] = ()) -> None:
+        self.renamings: list[Renaming] = []
+        self._holders: dict[tuple[str, str], list[tuple[datetime, str]]] = defaultdict(list)
+        self._by_entity: dict[str, list[Renaming]] = defaultdict(list)
+        for renaming in renamings:
+            self.add(renaming)
+
+    def add(self, renaming: Renaming) -> None:
+        """The new name takes the id. Whatever uses the old name afterwards is another thing."""
+        self.renamings.append(renaming)
+        self._by_entity[renaming.entity_id].append(renaming)
+        self._holders[renaming.scope, renaming.new].append((renaming.at, renaming.entity_id))
+        self._holders[renaming.scope, renaming.old].append((renaming.at, digest(renaming.entity_id, renaming.old)))
+
+    def id_in(self, scope: str, name: str, at: datetime) -> str:
+        for since, holder in reversed(self._holders.get((scope, name), ())):
+            if since <= at:
+                return holder
+        return digest(scope, name)
+
+    def id_of(self, ref: Ref, at: datetime) -> str:
+        dataset_id = self.id_in(dataset_scope(ref.namespace), ref.dataset, at)
+        return dataset_id if ref.column is None else self.id_in(dataset_id, ref.column, at)
+
+    def name_at(self, entity_id: str, at: datetime, known_as: str) -> str:
+        """A dataset's name, or a column's own. `known_as` is any name that it has had."""
+        renamings = self._by_entity.get(entity_id)
+        if not renamings:
+            return known_as
+        return next((renaming.new for renaming in reversed(renamings) if renaming.at <= at), renamings[0].old)
+
+    def full_name_at(self, entity_id: str, dataset_id: str, at: datetime, known_as: str) -> str:
+        if entity_id == dataset_id:
+            return self.name_at(entity_id, at, known_as)
+        if entity_id not in self._by_entity and dataset_id not in self._by_entity:
+            return known_as
+        *dataset, column = split_name(known_as)
+        return qualified(self.name_at(dataset_id, at, join_name(dataset)), self.name_at(entity_id, at, column))
+
+
+def qualified(dataset: str, column: str) -> str:
+    return f"{dataset}.{join_name([column])}"

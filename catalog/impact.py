@@ -1,0 +1,64 @@
+"""What breaks if a column or table changes: all that lies downstream, and every script that reads it at all."""
+
+from lineage_catalog.catalog.answers import Impact, Reader
+from lineage_catalog.catalog.claims import by_dataset, merge
+from lineage_catalog.catalog.lookup import Entity
+from lineage_catalog.catalog.names import parent_name
+from lineage_catalog.catalog.reach import Reach, edge_types, reach
+from lineage_catalog.catalog.snapshot import Snapshot
+from lineage_catalog.catalog.walks import describe, gaps, processes
+
+_USES = {"DERIVED_FROM": "value", "REFERENCES": "reference", "DEPENDS_ON": "table", "CONSUMES": "table"}
+
+
+def impact(snapshot: Snapshot, root: Entity, depth: int | None, indirect: bool, limit: int | None) -> Impact:
+    is_field = root.kind == "field"
+    found = reach(snapshot, root, "downstream", edge_types(is_field, indirect), depth, limit)
+    answer = describe(snapshot, root, found, depth)
+    columns = found
+    if not is_field:
+        types = edge_types(True, True) if indirect else f"{edge_types(True, False)}|FIELD_OF"
+        columns = reach(snapshot, root, "downstream", types, depth, limit)
+        answer.truncated |= columns.truncated
+        answer.gaps += [gap for gap in gaps(snapshot, columns, columns.depths, True) if gap not in answer.gaps]
+    affected = [walked.places[key] for walked in (found, columns) for key, hops in walked.depths.items() if hops]
+    return Impact(
+        **dict(answer),
+        tables=sorted({parent_name(place.name) if place.is_field else place.name for place in affected}),
+        columns=sorted({place.name for place in affected if place.is_field}),
+        readers=_readers(snapshot, root, [key for key, hops in found.depths.items() if not hops]),
+        undeclared=_undeclared(snapshot, columns),
+    )
+
+
+def _readers(snapshot: Snapshot, root: Entity, ids: list[str]) -> list[Reader]:
+    types = "DERIVED_FROM|SHAPED_BY|REFERENCES" if root.kind == "field" else "DEPENDS_ON|CONSUMES"
+    slots = {"label": root.kind.capitalize(), "key": f"{root.kind}_id", "types": types}
+    rows = snapshot.run("read/readers", slots, ids=ids)
+    writers = {row["process_id"] for row in rows if row["type"] == "DEPENDS_ON"}
+    names = processes(snapshot, (row["process_id"] for row in rows))
+    readers = {
+        (
+            *names[row["process_id"]],
+            row["line"] or 0,
+            row["role"] or _USES[row["type"]],
+            snapshot.identity.full_name_at(row["id"], row["dataset_id"], snapshot.at, row["name"]) if row["id"] else "",
+            bool(row["stale"]),
+        )
+        for row in rows
+        if row["type"] != "CONSUMES" or row["process_id"] not in writers
+    }
+    return [
+        Reader(process=process, source=source, line=line or None, use=use, target=target or None, stale=stale)
+        for process, source, line, use, target, stale in sorted(readers)
+    ]
+
+
+def _undeclared(snapshot: Snapshot, found: Reach) -> list[str]:
+    datasets = list({found.places[key].dataset_id for key in found.depths})
+    return sorted(
+        found.places[field_id].name
+        for claims in by_dataset(snapshot.run("read/claims", ids=datasets)).values()
+        for field_id, field in merge(claims).fields.items()
+        if field.undeclared and field_id in found.depths
+    )

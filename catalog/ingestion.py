@@ -1,0 +1,249 @@
+"""One ingestion: what a source says at one time, compared with what it said before."""
+
+import json
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from functools import cache
+from itertools import count
+from typing import Any
+
+from lineage_catalog.catalog.claims import Claim, by_dataset, merge
+from lineage_catalog.catalog.edges import in_place_changes, wanted_gap, wanted_lineage
+from lineage_catalog.catalog.entities import Dataset, Process, Ref, Rename, Unknown
+from lineage_catalog.catalog.errors import RefusedError
+from lineage_catalog.catalog.identity import Identity, Renaming
+from lineage_catalog.catalog.ids import digest
+from lineage_catalog.catalog.inference import infer
+from lineage_catalog.catalog.projection import project
+from lineage_catalog.catalog.renames import RenameLog
+from lineage_catalog.catalog.spans import LINEAGE_TYPES, Difference, Shape, Stored, Wanted, compare
+from lineage_catalog.catalog.times import FOREVER, from_store, now, show_time
+from lineage_catalog.catalog.writer import Writer, batches
+
+Uses = dict[str, tuple[str, str, dict[str, str]]]
+"""What a process names, by dataset id: the namespace, the dataset's name, and the names of columns by id."""
+
+_PROCESSES_AT_ONCE = 200
+_STALE = "a statement that writes {} is not understood, so its last known lineage is shown"
+
+
+@dataclass(frozen=True, slots=True)
+class Known:
+    """A process as the source last gave it."""
+
+    name: str
+    memo: str
+    """The reader's own note, by which it tells whether to read the process again."""
+
+
+class Ingestion:
+    """Call `declare`, then `put` and `remove` for what changed, then `commit`. Nothing is written before that."""
+
+    def __init__(self, writer: Writer, source: str, at: datetime | None) -> None:
+        self._writer = writer
+        self.source = source
+        last = writer.read("write/last_time", source=source)[0]["at"]
+        self.at = _time_for(source, at, from_store(last) if last else None)
+        self._repeat = bool(last) and self.at == from_store(last)
+        self._from_now = [(self.at, FOREVER)]
+        self._identity = Identity(map(Renaming.read, writer.read("read/renames")))
+        self._id_of = cache(lambda ref: self._identity.id_of(ref, self.at))
+        self._renames = RenameLog(self._identity, source, self.at)
+        self._nodes = {row["id"]: row for row in writer.read("write/source_processes", source=source)}
+        self._ended: dict[str, str] = {row["name"]: row["id"] for row in self._nodes.values() if row["end"]}
+        self._revisions = {span.properties["process_id"]: span for span in self._records("Revision")}
+        self._uses: dict[str, Uses] = {
+            key: json.loads(span.properties["uses"]) for key, span in self._revisions.items()
+        }
+        self._declared: Sequence[Dataset] = ()
+        self._records_change = Difference()
+        self._edges_change = Difference()
+        self._updates: list[tuple[str, str, dict[str, Any]]] = []
+        self._starred: set[str] = set()
+        self.known = {key: Known(s.properties["name"], s.properties["memo"]) for key, s in self._revisions.items()}
+
+    def defined_elsewhere(self, refs: Collection[Ref]) -> dict[Ref, Dataset]:
+        """Other sources' definitions, as of this ingestion's time."""
+        ids = {self._identity.id_of(ref, self.at): ref for ref in refs}
+        found = {}
+        for dataset_id, claims in by_dataset(self._writer.read("read/claims", ids=list(ids), at=self.at)).items():
+            others = [claim for claim in claims if claim.source != self.source and claim.definition]
+            if others and (definition := merge(others).definition):
+                found[ids[dataset_id]] = definition
+        return found
+
+    def declare(self, datasets: Sequence[Dataset], renames: Sequence[Rename] = ()) -> None:
+        """Give all the datasets that the source defines, and all its renames in order."""
+        self._declared = datasets
+        self._renames.record(renames, datasets)
+
+    def outdated(self, process_id: str) -> bool:
+        """Whether a rename has given another id to a name that the process uses, so that it must be put again."""
+        return bool(self._identity.renamings) and any(
+            self._id_of(Ref(namespace, name, column)) != entity_id
+            for dataset_id, (namespace, name, columns) in self._uses[process_id].items()
+            for entity_id, column in ((dataset_id, None), *columns.items())
+        )
+
+    def new_process_id(self, name: str, taken: Collection[str]) -> str:
+        """An id for a process that is not known now. One that was deleted and is back gets its old id."""
+        if (ended := self._ended.get(name)) and ended not in taken:
+            return ended
+        ids = (digest(self.source, name, attempt) for attempt in count())
+        return next(process_id for process_id in ids if process_id not in taken and process_id not in self.known)
+
+    def put(self, processes: Mapping[str, tuple[Process, str]]) -> None:
+        """Give new or changed processes by id, each with its memo."""
+        for ids in batches(list(processes), _PROCESSES_AT_ONCE):
+            stored = self._lineage_of(ids)
+            for process_id in ids:
+                self._put(process_id, *processes[process_id], stored[process_id])
+
+    def remove(self, process_ids: Sequence[str]) -> None:
+        for process_id, stored in self._lineage_of(process_ids).items():
+            self._change(compare(stored, {}, self.at))
+            self._records_change.closed.append((self._revisions[process_id], self.at))
+            self._updates.append(("Process", self._nodes[process_id]["element"], {"valid_to": self.at}))
+            del self._uses[process_id]
+
+    def commit(self) -> tuple[int, int]:
+        """Write it all. Gives the numbers of edges opened and closed."""
+        writer = self._writer
+        claims = compare(self._records("Claim"), dict(self._claims()), self.at)
+        changes = (claims, self._records_change, self._edges_change)
+        if self._repeat and any(change.opened or change.closed for change in changes):
+            raise RefusedError(
+                f"{self.source} was already ingested for {show_time(self.at)}, with other content: give a later time"
+            )
+        writer.open(self._renames.records())
+        writer.apply(self._records_change)
+        writer.apply(claims)
+        changed = claims.values_of("dataset_id")
+        updates = {element: properties for name, element, properties in self._updates if name == "Star"}
+        inferred, inferred_edges = infer(writer, self._identity, changed | self._starred, updates, self.at)
+        project(writer, self._identity, sorted(changed | inferred | self._renames.datasets()), self.at)
+        writer.open(self._renames.links(writer))
+        writer.apply(self._edges_change, "Writing lineage")
+        writer.apply(inferred_edges)
+        for update in self._updates:
+            writer.update(*update)
+        opened, closed = (sum(counts[name] for name in LINEAGE_TYPES) for counts in (writer.opened, writer.closed))
+        writer.commit(self.at, {"source": self.source, "opened": opened, "closed": closed})
+        return opened, closed
+
+    def _records(self, label: str) -> list[Stored]:
+        rows = self._writer.read("write/source_records", {"name": label}, source=self.source, at=self.at)
+        return [Stored.read(label, row) for row in rows]
+
+    def _lineage_of(self, process_ids: Sequence[str]) -> dict[str, list[Stored]]:
+        stored: dict[str, list[Stored]] = {process_id: [] for process_id in process_ids}
+        if known := [process_id for process_id in process_ids if process_id in self.known]:
+            for row in self._writer.read("write/process_lineage", ids=known, at=self.at):
+                stored[row["properties"]["process_id"]].append(Stored.read(row["name"], row))
+        return stored
+
+    def _put(self, process_id: str, process: Process, memo: str, stored: list[Stored]) -> None:
+        doubted = {self._id_of(ref): ref for ref in process.doubted}
+        linked = {(span.name, *span.properties.get("ends", ())) for span in stored} if doubted else set()
+        wanted: dict[str, Wanted] = {}
+        for lineage in process.lineage:
+            key, want = wanted_lineage(process_id, lineage, self._id_of, self._from_now)
+            if not (lineage.partial and (lineage.kind, want.start_id, want.end_id) in linked):
+                wanted.setdefault(key, want)
+        uses = self._uses_of(process)
+        stale = _in_doubt([span for span in stored if span.key not in wanted], doubted, process, self._id_of)
+        touched = {span.properties[end] for span in stale for end in ("target_id", "source_id")}
+        for span in stale:
+            wanted[span.key] = Wanted(Shape(span.name), {**span.properties, "stale": True}, self._from_now)
+        for dataset_id, (namespace, name, columns) in self._uses.get(process_id, {}).items():
+            if dataset_id in touched:
+                uses.setdefault(dataset_id, (namespace, name, {}))[2].update(columns)
+        unknowns = [
+            Unknown(about=ref, side="any", code="stale", message=_STALE.format(ref.dataset))
+            for dataset_id, ref in doubted.items()
+            if dataset_id in touched
+        ]
+        wanted.update(wanted_gap(process_id, u, self._id_of, self._from_now) for u in (*process.unknowns, *unknowns))
+        self._change(compare(stored, wanted, self.at))
+        self._uses[process_id] = uses
+        self._revise(process_id, process, memo, bool(stale))
+
+    def _uses_of(self, process: Process) -> Uses:
+        refs = {ref for lineage in process.lineage for ref in (lineage.target, lineage.source) if ref}
+        uses: Uses = {}
+        for ref in refs.union(process.written):
+            columns = uses.setdefault(self._id_of(ref.whole), (ref.namespace, ref.dataset, {}))[2]
+            if ref.column is not None:
+                columns[self._id_of(ref)] = ref.column
+        return uses
+
+    def _change(self, difference: Difference) -> None:
+        """Records are written before the nodes, and edges after."""
+        for want in difference.opened:
+            (self._edges_change if want.shape.start else self._records_change).opened.append(want)
+        for span, end in difference.closed:
+            (self._edges_change if span.name in LINEAGE_TYPES else self._records_change).closed.append((span, end))
+        updated = [(s, changes) for s, want in difference.kept if (changes := in_place_changes(s, want, self.at))]
+        self._updates += [(span.name, span.element, changes) for span, changes in updated]
+        self._starred.update(w.properties["target_id"] for w in difference.opened if w.shape.name == "Star")
+        self._starred.update(s.properties["target_id"] for s, _ in (*difference.closed, *updated) if s.name == "Star")
+
+    def _revise(self, process_id: str, process: Process, memo: str, stale: bool) -> None:
+        node = {"process_id": process_id, "source": self.source, **process.model_dump(include={"name", "kind", "path"})}
+        uses = json.dumps(self._uses[process_id], sort_keys=True, ensure_ascii=False, separators=(",", ":"))
+        key = digest(*node.values(), memo, uses)
+        revision = Wanted(Shape("Revision"), {**node, "memo": memo, "uses": uses, "key": key}, self._from_now)
+        before = self._revisions.get(process_id)
+        self._change(compare([before] if before else [], {key: revision}, self.at))
+        node["stale"] = stale or None
+        if process_id not in self._nodes:
+            self._records_change.opened.append(
+                Wanted(Shape("Process"), {**node, "ext_properties": "{}"}, self._from_now)
+            )
+        else:
+            revived = {} if before else {"valid_from": self.at, "valid_to": None}
+            self._updates.append(("Process", self._nodes[process_id]["element"], node | revived))
+
+    def _claims(self) -> Iterable[tuple[str, Wanted]]:
+        claims: dict[str, Claim] = {}
+
+        def claim(dataset_id: str, namespace: str, name: str) -> Claim:
+            if dataset_id not in claims:
+                claims[dataset_id] = Claim(self.source, dataset_id, namespace, name, {}, None, self.at, FOREVER)
+            return claims[dataset_id]
+
+        for process_id in sorted(self._uses):
+            for dataset_id, (namespace, name, columns) in self._uses[process_id].items():
+                claim(dataset_id, namespace, name).columns.update(columns)
+        for dataset in self._declared:
+            dataset_id = self._id_of(dataset.ref)
+            defined = claim(dataset_id, dataset.namespace, dataset.name)
+            defined.name, defined.definition = dataset.name, dataset
+            defined.columns.update((self._identity.id_in(dataset_id, f.name, self.at), f.name) for f in dataset.fields)
+        return (claim.wanted(self._from_now) for claim in claims.values())
+
+
+def _time_for(source: str, asked: datetime | None, last: datetime | None) -> datetime:
+    if asked is None:  # another machine's clock may have been a little ahead of ours
+        return max(now(), last + timedelta(microseconds=1)) if last else now()
+    if asked > now():
+        raise RefusedError(f"{show_time(asked)} is in the future (a time with no zone is UTC). Nothing was changed")
+    if last and asked < last:
+        raise RefusedError(
+            f"{source} was last ingested for {show_time(last)}, and a source's times only move forward, "
+            f"so {show_time(asked)} is too early. Nothing was changed"
+        )
+    return asked
+
+
+def _in_doubt(
+    lost: list[Stored], doubted: Collection[str], process: Process, id_of: Callable[[Ref], str]
+) -> list[Stored]:
+    """Of the edges that a process no longer shows, those that a statement which isn't understood may still have."""
+    stale = [
+        span for span in lost if span.properties["source_id" if span.name == "PRODUCES" else "target_id"] in doubted
+    ]
+    read = {span.properties["source_id"] for span in stale if span.name != "PRODUCES"}
+    read |= {id_of(unknown.about.whole) for unknown in process.unknowns if unknown.side == "any"}
+    return stale + [s for s in lost if s.name in ("CONSUMES", "REFERENCES") and s.properties["source_id"] in read]

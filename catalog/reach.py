@@ -1,0 +1,132 @@
+"""What a root reaches. Neo4j finds the nodes in one pruning path query; the hops are counted here."""
+
+from collections import deque
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from lineage_catalog.catalog.lookup import Entity
+from lineage_catalog.catalog.snapshot import Snapshot
+
+Direction = Literal["upstream", "downstream"]
+
+FREE = ("FIELD_OF", "SAME_AS")
+"""Edges that are no lineage hop."""
+
+_NO_LIMIT = 2**62
+
+
+class Hop(NamedTuple):
+    other: str
+    type: str
+    process_id: str | None
+    line: int | None
+    transformation: str | None
+    steps: list[str] | None
+    filter: str | None
+    role: str | None
+    inferred: bool | None
+    stale: bool | None
+    valid_from: str
+    valid_to: str | None
+
+
+class Place(NamedTuple):
+    id: str
+    dataset_id: str
+    namespace: str
+    name: str
+    hops: list[Hop]
+
+    @property
+    def is_field(self) -> bool:
+        return self.id != self.dataset_id
+
+
+@dataclass(slots=True)
+class Reach:
+    direction: Direction
+    places: dict[str, Place]
+    depths: dict[str, int] = field(default_factory=dict)
+    """The nodes of the answer, nearest first."""
+    came_by: dict[str, tuple[str, Hop]] = field(default_factory=dict)
+    truncated: bool = False
+    unfetched: bool = False
+    """A node within the depth was beyond what the query fetched."""
+
+
+def edge_types(columns: bool, indirect: bool) -> str:
+    if not columns:
+        return "DEPENDS_ON|SAME_AS"
+    return "DERIVED_FROM|SHAPED_BY|FIELD_OF|SAME_AS" if indirect else "DERIVED_FROM|SAME_AS"
+
+
+def walk_slots(root: Entity, types: str, bound: int | None) -> dict[str, str | int]:
+    label = root.kind.capitalize()
+    return {"label": label, "key": f"{root.kind}_id", "types": types, "bound": "" if bound is None else bound}
+
+
+def reach(
+    snapshot: Snapshot, root: Entity, direction: Direction, types: str, depth: int | None, limit: int | None
+) -> Reach:
+    # One lineage hop can take two edges, and more across linked ids, in which case the bound is raised.
+    bound = None if depth is None else (2 * depth + 1 if "FIELD_OF" in types else depth)
+    while True:
+        slots = walk_slots(root, types, bound if bound is None or bound < 2**31 else None)
+        rows = snapshot.run(f"read/{direction}", slots, id=root.id, limit=min(limit or _NO_LIMIT, _NO_LIMIT))
+        places = {
+            id_: Place(
+                id_,
+                dataset_id,
+                namespace,
+                snapshot.identity.full_name_at(id_, dataset_id, snapshot.at, name),
+                sorted(map(Hop._make, hops), key=lambda hop: (hop.other, hop.process_id or "", hop.line or 0)),
+            )
+            for id_, dataset_id, namespace, name, hops in rows
+        }
+        found = _count_hops(Reach(direction, places), root.id, depth)
+        if not found.unfetched or bound is None or len(rows) == limit:
+            found.truncated |= found.unfetched
+            _drop_dead_ends(found, root.id)
+            return found
+        bound = 2 * bound + 1
+
+
+def _count_hops(found: Reach, root_id: str, most: int | None) -> Reach:
+    """Breadth first, with free edges taken before the others."""
+    beyond = set()
+    waiting: deque[tuple[str, int, tuple[str, Hop] | None]] = deque([(root_id, 0, None)])
+    while waiting:
+        place_id, depth, came_by = waiting.popleft()
+        if place_id in found.depths:
+            continue
+        if place_id not in found.places:
+            found.unfetched = True
+            continue
+        found.depths[place_id] = depth
+        if came_by:
+            found.came_by[place_id] = came_by
+        for hop in found.places[place_id].hops:
+            if hop.type in FREE:
+                waiting.appendleft((hop.other, depth, (place_id, hop)))
+            elif most is None or depth < most:
+                waiting.append((hop.other, depth + 1, (place_id, hop)))
+            else:
+                beyond.add(hop.other)
+    found.truncated = not beyond.issubset(found.depths)
+    return found
+
+
+def _drop_dead_ends(found: Reach, root_id: str) -> None:
+    """A field's dataset, or a linked id, belongs in the answer only where lineage goes on from it."""
+    needed = {root_id}
+    for place_id in found.depths:
+        for hop in found.places[place_id].hops:
+            if hop.other in found.depths and hop.type not in FREE:
+                needed.update((place_id, hop.other))
+            elif hop.type == "FIELD_OF" and found.direction == "downstream":
+                needed.add(hop.other)
+    for place_id in reversed(list(found.depths)):
+        if place_id not in needed:
+            del found.depths[place_id]
+        elif place_id != root_id:
+            needed.add(found.came_by[place_id][0])

@@ -1,0 +1,36 @@
+"""What one read sees: the ingestions that had finished when it began, at one time."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from neo4j import Record
+
+from lineage_catalog.catalog.database import Transaction
+from lineage_catalog.catalog.errors import FormatError
+from lineage_catalog.catalog.format import check_format
+from lineage_catalog.catalog.identity import Identity
+
+
+class NotSetUpError(FormatError):
+    """The database was emptied after it was opened."""
+
+
+def read_state(tx: Transaction) -> Record:
+    rows = tx.run("read/snapshot")
+    if not rows:
+        raise NotSetUpError("the catalog is gone from the database")
+    check_format(rows[0]["format"])
+    return rows[0]
+
+
+@dataclass(frozen=True, slots=True)
+class Snapshot:
+    tx: Transaction
+    seen: int
+    at: datetime
+    identity: Identity
+
+    def run(self, name: str, slots: Mapping[str, str | int] | None = None, /, **parameters: Any) -> list[Record]:
+        return self.tx.run(name, slots, seen=self.seen, at=self.at, **parameters)

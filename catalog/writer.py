@@ -1,0 +1,163 @@
+"""Writing one ingestion so that it becomes visible whole, or not at all.
+
+Writers take turns, so ingestions commit in the order of their numbers. Whatever one opens or closes is stamped with its
+number, and readers leave out stamps above the last committed number. Changes in place can't be hidden that way, so they
+are saved as Pending nodes and applied after the commit. The next writer clears up after a crash: it takes back the
+stamped work of an uncommitted ingestion, or finishes the pending changes of a committed one.
+"""
+
+import json
+import secrets
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from datetime import datetime
+from functools import partial
+from typing import Any, TypeVar
+
+from neo4j import Record
+
+from lineage_catalog.catalog.database import Database, Progress, Transaction
+from lineage_catalog.catalog.errors import LineageError, RefusedError
+from lineage_catalog.catalog.snapshot import read_state
+from lineage_catalog.catalog.spans import EDGE_TYPES, NODE_LABELS, Difference, Shape, Stored, Wanted
+from lineage_catalog.catalog.times import FOREVER, Interval, from_store, to_store
+
+T = TypeVar("T")
+
+BATCH = 5000
+_UNDO_BATCH = 50_000
+_TIMES = ("valid_from", "valid_to", "stale_since")
+
+
+def batches(items: Sequence[T], size: int = BATCH) -> Iterator[Sequence[T]]:
+    return (items[start : start + size] for start in range(0, len(items), size))
+
+
+@contextmanager
+def exclusive_writer(database: Database, progress: Progress) -> Iterator["Writer"]:
+    if database.read(read_state)["writing"]:
+        progress("Another ingestion is unfinished: waiting for it, or clearing up after it", 0, 0)
+    with database.holding("write/lock"):
+        yield Writer(database, progress)
+
+
+class Writer:
+    def __init__(self, database: Database, progress: Progress) -> None:
+        self._database = database
+        self._progress = progress
+        self._token = secrets.token_hex(8)
+        self._begun = False
+        self._updates: dict[str, list[tuple[str, dict[str, Any]]]] = defaultdict(list)
+        self.opened: Counter[str] = Counter()
+        self.closed: Counter[str] = Counter()
+        database.write(lambda tx: tx.run("write/take_over", token=self._token))
+        state = database.read(read_state)
+        self.number: int = state["committed"] + 1
+        if state["writing"]:
+            self._undo(state["committed"])
+        self._apply_pending()
+
+    def read(self, name: str, slots: Mapping[str, str] | None = None, /, **parameters: Any) -> list[Record]:
+        """Read, with this ingestion's own writes showing."""
+        return self._database.read(lambda tx: tx.run(name, slots, seen=self.number, **parameters), limited=False)
+
+    def apply(self, difference: Difference, label: str | None = None) -> None:
+        self.close(difference.closed)
+        self.open(difference.opened, label)
+
+    def open(self, wanted: Iterable[Wanted], label: str | None = None) -> None:
+        groups: dict[tuple[Shape, Interval], list[tuple[str | None, str | None, dict[str, Any]]]] = defaultdict(list)
+        for want in wanted:
+            for interval in want.intervals:
+                groups[want.shape, interval].append((want.start_id, want.end_id, want.properties))
+        done, total = 0, sum(map(len, groups.values()))
+        for (shape, (start, end)), rows in groups.items():
+            slots = {**shape._asdict(), "start_key": _id_key(shape.start), "end_key": _id_key(shape.end)}
+            for batch in batches(rows):
+                name = f"write/open_{_element(shape.name)}"
+                created = self._stamp(name, slots, rows=batch, valid_from=start, valid_to=to_store(end))[0]["created"]
+                if created != len(batch):
+                    raise LineageError(f"nodes that {shape.name} edges need are missing: was the graph edited by hand?")
+                done += created
+                if label:
+                    self._progress(label, done, total)
+            self.opened[shape.name] += len(rows)
+
+    def close(self, spans: Iterable[tuple[Stored, datetime]]) -> None:
+        groups: dict[tuple[str, datetime], list[str]] = defaultdict(list)
+        for span, end in spans:
+            groups[_element(span.name), end].append(span.element)
+            self.closed[span.name] += 1
+        for (element, end), ids in groups.items():
+            for batch in batches(ids):
+                self._stamp(f"write/close_{element}", rows=batch, valid_to=end)
+
+    def update(self, name: str, element: str, properties: dict[str, Any]) -> None:
+        """Change properties in place, once the ingestion has committed."""
+        self._updates[f"write/update_{_element(name)}"].append((element, properties))
+
+    def commit(self, at: datetime, properties: dict[str, Any]) -> None:
+        pending = [(name, batch) for name, rows in self._updates.items() for batch in batches(rows)]
+        for position, (name, batch) in enumerate(pending):
+            saved = {"position": position, "query": name, "rows": json.dumps(batch, default=_time_as_text)}
+            self.open([Wanted(Shape("Pending"), saved, [(at, FOREVER)])])
+        self._stamp(
+            "write/commit", at=at, properties=properties, renamed=bool(self.opened["Rename"]), token=self._token
+        )
+        if pending:
+            self._apply_pending()
+
+    def _stamp(self, name: str, slots: Mapping[str, str] | None = None, /, **parameters: Any) -> list[Record]:
+        def work(tx: Transaction) -> list[Record]:
+            if not self._begun:
+                tx.run("write/begin", writing=True)
+            return tx.run(name, slots, number=self.number, **parameters)
+
+        rows = self._fenced(work)
+        self._begun = True
+        return rows
+
+    def _fenced(self, work: Callable[[Transaction], T]) -> T:
+        def fenced(tx: Transaction) -> T:
+            if tx.run("write/fence")[0]["writer"] != self._token:
+                raise RefusedError("the connection to Neo4j broke and another ingestion took over: run this one again")
+            return work(tx)
+
+        return self._database.write(fenced)
+
+    def _undo(self, committed: int) -> None:
+        def batch(name: str, tx: Transaction) -> bool:
+            rows = tx.run(f"write/undo_{_element(name)}", {"name": name}, committed=committed, limit=_UNDO_BATCH)
+            return bool(rows[0]["undone"] == _UNDO_BATCH)
+
+        for name in (*EDGE_TYPES, *NODE_LABELS):
+            while self._fenced(partial(batch, name)):
+                pass
+        self._fenced(lambda tx: tx.run("write/begin", writing=None))
+
+    def _apply_pending(self) -> None:
+        def batch(tx: Transaction) -> bool:
+            found = tx.run("write/next_pending")
+            for name, rows in found:
+                tx.run(name, rows=json.loads(rows, object_hook=_with_times))
+            return bool(found)
+
+        while self._fenced(batch):
+            pass
+
+
+def _element(name: str) -> str:
+    return "edges" if name in EDGE_TYPES else "nodes"
+
+
+def _id_key(label: str) -> str:
+    return f"{label.lower()}_id"
+
+
+def _time_as_text(time: datetime) -> str | None:
+    return None if time == FOREVER else time.isoformat()
+
+
+def _with_times(properties: dict[str, Any]) -> dict[str, Any]:
+    return {key: from_store(value) if value and key in _TIMES else value for key, value in properties.items()}

@@ -1,0 +1,2 @@
+// Whether any node has the label. The count comes from Neo4j's statistics, not from a scan.
+MATCH (n:<<label>>) RETURN count(n) AS nodes

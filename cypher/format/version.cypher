@@ -1,0 +1,1 @@
+MATCH (catalog:LineageCatalog) RETURN catalog.format AS format

@@ -1,0 +1,3 @@
+MATCH (c:Claim) WHERE HOLDS(c)
+UNWIND c.columns AS name
+RETURN DISTINCT toLower(name) AS name

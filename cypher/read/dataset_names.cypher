@@ -1,0 +1,2 @@
+MATCH (c:Claim) WHERE HOLDS(c)
+RETURN DISTINCT c.dataset_id AS id, c.name AS name

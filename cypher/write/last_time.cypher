@@ -1,0 +1,1 @@
+MATCH (i:Ingestion {source: $source}) RETURN toString(max(i.at)) AS at

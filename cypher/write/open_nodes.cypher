@@ -1,0 +1,4 @@
+UNWIND $rows AS row
+CREATE (n:<<name>>)
+SET n = row[2], n.valid_from = $valid_from, n.valid_to = $valid_to, n.opened_by = $number
+RETURN count(n) AS created

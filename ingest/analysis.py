@@ -1,0 +1,98 @@
+"""Analysing one script against the tables known so far. This is what worker processes run."""
+
+import pickle
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from lineage_catalog.catalog.answers import Problem
+from lineage_catalog.catalog.edges import meaning
+from lineage_catalog.catalog.entities import Process
+from lineage_catalog.catalog.ids import digest
+from lineage_catalog.ingest.entities import ProcessBuilder
+from lineage_catalog.ingest.script import Memo, Script, Table
+from lineage_catalog.ingest.sql import ANALYSER_VERSION, analyse
+from lineage_catalog.ingest.sql.result import Diagnostic, ScriptLineage
+from lineage_catalog.ingest.sql.schema import RenameTable, SchemaChange, TableDef, TableName
+
+_READER_VERSION = 1
+"""Raise it when the same analysis would give other entities."""
+
+
+@dataclass(slots=True)
+class Analysis:
+    memo: Memo
+    packed: bytes
+    """The process, pickled: all of a large repository's are kept until its schema has settled."""
+    written_blindly: list[Table]
+    """What statements that weren't understood seem to write, and what was written from their temporary tables."""
+    loose_faults: dict[str, list[Table]]
+    """The faults whose target can't be told, with the tables that each mentions."""
+
+    def process(self) -> Process:
+        process: Process = pickle.loads(self.packed)
+        return process
+
+
+def settings_digest(script: Script) -> str:
+    options = replace(script.options, variables=dict(sorted(script.options.variables.items())))
+    return digest(ANALYSER_VERSION, _READER_VERSION, script.namespace, options)
+
+
+def definition_digest(definition: TableDef | None) -> str:
+    return digest(definition)[:12] if definition else ""
+
+
+class _RecordingSchema:
+    def __init__(self, namespace: str, tables: Mapping[Table, TableDef]) -> None:
+        self._namespace = namespace
+        self._tables = tables
+        self.asked: set[Table] = set()
+
+    def table(self, name: TableName) -> TableDef | None:
+        table = (self._namespace, *name)
+        self.asked.add(table)
+        return self._tables.get(table)
+
+
+def analyse_script(script: Script, tables: Mapping[Table, TableDef]) -> Analysis:
+    def placed(name: TableName) -> Table:
+        return (script.namespace, *name)
+
+    def moved(change: SchemaChange) -> SchemaChange:
+        if isinstance(change, RenameTable):
+            change = replace(change, to=placed(change.to))
+        return replace(change, table=placed(change.table))
+
+    schema = _RecordingSchema(script.namespace, tables)
+    if script.unreadable:
+        fault = Diagnostic("error", "unreadable-file", 1, script.unreadable, statement=script.content)
+        lineage = ScriptLineage("", diagnostics=[fault])
+    else:
+        lineage = analyse(script.text, script.options, schema)
+    process = Process(name=script.path, kind="sql", path=script.path)
+    ProcessBuilder(process, script.namespace).add(lineage)
+    errors = [found for found in lineage.diagnostics if found.severity == "error"]
+    outputs = {write.table for write in lineage.writes if write.table}
+    blind = {write.table for write in lineage.writes if write.table and write.tainted}
+    edges = sorted({digest(meaning(edge), edge.target, edge.source) for edge in process.lineage})
+    memo = Memo(
+        content=script.content,
+        settings=settings_digest(script),
+        detected=script.detected,
+        lookups=[(table, definition_digest(tables.get(table))) for table in sorted(schema.asked)],
+        changes=[moved(change) for change in lineage.changes],
+        problems=[
+            Problem(path="", line=found.line, severity=found.severity, code=found.code, message=found.message)
+            for found in lineage.diagnostics
+        ],
+        faults=[error.statement for error in errors],
+        outputs=sorted(map(placed, outputs)),
+        tables=sorted(map(placed, outputs.union(lineage.inputs))),
+        lineage=digest(*edges) if edges else "",
+    )
+    return Analysis(
+        memo,
+        pickle.dumps(process),
+        sorted(map(placed, blind.union(*(error.writes for error in errors)))),
+        {error.statement: sorted(map(placed, error.mentions)) for error in errors if not error.writes},
+    )

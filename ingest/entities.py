@@ -1,0 +1,162 @@
+"""From a script's lineage to the catalog's entities."""
+
+from bisect import bisect_left
+from collections.abc import Iterator
+
+from lineage_catalog.catalog.entities import Lineage, Process, Ref, Unknown
+from lineage_catalog.catalog.identity import qualified
+from lineage_catalog.catalog.names import join_name
+from lineage_catalog.ingest.migrations import swaps
+from lineage_catalog.ingest.sql.result import STAR, Column, ColumnLineage, ScriptLineage, Write
+from lineage_catalog.ingest.sql.schema import DropTable, TableName
+
+_GAPS_OF_THEIR_OWN = ("unexpanded-star", "ambiguous-column")
+"""Diagnostics whose gaps are made from the lineage, which tells just where they lie."""
+
+
+class ProcessBuilder:
+    """Adds the lineage of analysed SQL to a process."""
+
+    def __init__(self, process: Process, namespace: str) -> None:
+        self._process = process
+        self._namespace = namespace
+        self._refs: dict[tuple[TableName, str | None], Ref] = {}
+
+    def ref(self, table: TableName, column: str | None = None) -> Ref:
+        if (table, column) not in self._refs:
+            self._refs[table, column] = Ref(self._namespace, join_name(table), column)
+        return self._refs[table, column]
+
+    def add(self, script: ScriptLineage) -> None:
+        edges = [edge for write in script.writes if write.table for edge in self._write(write, write.table, script)]
+        edges += self._swaps(script)
+        shown = {edge.source for edge in edges}
+        named = script.candidates | {column: lines[0] for column, lines in script.references.items()}
+        for column, line in sorted(named.items()):
+            if column.name == STAR:
+                self._reads_all(column.table, line)
+            elif self.ref(*column) not in shown:
+                edges.append(Lineage(kind="REFERENCES", source=self.ref(*column), line=line))
+        edges += [Lineage(kind="CONSUMES", source=self.ref(table), line=line) for table, line in script.inputs.items()]
+        self._process.lineage += edges
+        for column, line in sorted(script.candidates.items()):
+            message = f"{column.name} could be from {join_name(column.table)} or another table: qualify it, or add DDL"
+            self._unknown(self.ref(*column), "read", line, "ambiguous-column", message)
+        self._process.unknowns += [
+            Unknown(
+                about=self.ref(table),
+                side="any",
+                columns_only=found.severity != "error" and found.code != "unresolved-variable",
+                line=found.line,
+                code=found.code,
+                message=found.message,
+            )
+            for found in script.diagnostics
+            if found.severity != "info" and found.code not in _GAPS_OF_THEIR_OWN
+            for table in sorted(found.mentions | found.writes)
+        ]
+
+    def _write(self, write: Write, table: TableName, script: ScriptLineage) -> Iterator[Lineage]:
+        target = self.ref(table)
+        yield Lineage(kind="PRODUCES", target=target, line=write.line)
+        for read in sorted(write.reads):
+            yield Lineage(kind="DEPENDS_ON", target=target, source=self.ref(read), line=write.line)
+            if write.opaque:
+                message = f"{target.dataset} is filled from {join_name(read)}, but by which columns is not known"
+                self._unknown(self.ref(read), "read", write.line, "table-level", message)
+                self._unknown(target, "write", write.line, "table-level", message)
+        named = [column for column in write.columns if column.name != STAR]
+        fields = [self.ref(table, column.name) for column in named]
+        self._process.written += fields
+        for column in write.columns:
+            yield from (
+                self._stars(write, target, column) if column.name == STAR else self._column(write, target, column)
+            )
+        for source, role in sorted(write.indirect):
+            if source.name != STAR:
+                line = _line_of(source, write, script)
+                for shaped in [target] if write.whole_rows else fields:
+                    yield Lineage(kind="SHAPED_BY", target=shaped, source=self.ref(*source), role=role, line=line)
+
+    def _column(self, write: Write, dataset: Ref, column: ColumnLineage) -> Iterator[Lineage]:
+        target = dataset._replace(column=column.name)
+        name = qualified(dataset.dataset, column.name)
+        if column.candidates:
+            choices = ", ".join(sorted(join_name((*found.table, found.name)) for found in column.candidates))
+            self._unknown(target, "write", column.line, "ambiguous-column", f"{name} may also come from: {choices}")
+        for source in sorted(column.sources):
+            if source.name == STAR:
+                message = f"{name} takes columns of {join_name(source.table)} that are not known: add its DDL"
+                self._unknown(target, "write", column.line, "unexpanded-star", message)
+                continue
+            yield Lineage(
+                kind="DERIVED_FROM",
+                target=target,
+                source=self.ref(*source),
+                line=column.line,
+                transformation=column.transformation,
+                steps=column.steps,
+                filter=write.filter,
+                partial=write.tainted,
+            )
+
+    def _stars(self, write: Write, target: Ref, star: ColumnLineage) -> Iterator[Lineage]:
+        excluded = star.excluded.union(column.name for column in write.columns) - {STAR}
+        joined = {
+            source.table
+            for other in write.columns
+            if other.name == STAR and other is not star
+            for source in other.sources
+        }
+        for source in sorted(star.sources):
+            if source.name != STAR:
+                message = (
+                    f"{join_name((*source.table, source.name))} fills a column of {target.dataset} that is not known"
+                )
+                self._unknown(self.ref(*source), "read", star.line, "unexpanded-star", message)
+                continue
+            self._copies(target, source.table, star.line)
+            yield Lineage(
+                kind="Star",
+                target=target,
+                source=self.ref(source.table),
+                line=star.line,
+                filter=write.filter,
+                excluded=tuple(sorted(excluded)),
+                beside=tuple(self.ref(table) for table in sorted(joined - {source.table})),
+            )
+
+    def _swaps(self, script: ScriptLineage) -> Iterator[Lineage]:
+        """A table that is filled elsewhere and swapped in here hands all its columns to the name that it takes."""
+        for swap in sorted(swaps(script.changes), key=lambda swap: (swap.line, swap.table)):
+            later = script.changes[script.changes.index(swap) + 1 :]
+            moved_on = [c for c in later if c.table == swap.to and c.action in ("drop", "rename")]
+            if moved_on and isinstance(moved_on[0], DropTable):
+                continue
+            target, source = self.ref(swap.to), self.ref(swap.table)
+            yield Lineage(kind="PRODUCES", target=target, line=swap.line)
+            yield Lineage(kind="CONSUMES", source=source, line=swap.line)
+            yield Lineage(kind="DEPENDS_ON", target=target, source=source, line=swap.line)
+            yield Lineage(kind="Star", target=target, source=source, line=swap.line)
+
+    def _reads_all(self, table: TableName, line: int) -> None:
+        message = f"`*` reads all columns of {join_name(table)}, which are not known: add its DDL"
+        self._unknown(self.ref(table), "read", line, "unexpanded-star", message)
+
+    def _copies(self, target: Ref, table: TableName, line: int) -> None:
+        message = f"{target.dataset} takes `*` from {join_name(table)}, whose columns are not known: add its DDL"
+        self._unknown(target, "write", line, "unexpanded-star", message)
+
+    def _unknown(self, about: Ref, side: str, line: int, code: str, message: str) -> None:
+        fields = {"about": about, "side": side, "line": line, "code": code, "message": message}
+        self._process.unknowns.append(Unknown.model_validate({**fields, "columns_only": True}))
+
+
+def _line_of(source: Column, write: Write, script: ScriptLineage) -> int:
+    """Where a statement's conditions name a column: in the statement but off its select list, or else above it."""
+    lines = sorted(script.references.get(source) or [write.line])
+    end = min((other.line for other in script.writes if other.line > write.line), default=lines[-1] + 1)
+    inside = lines[bisect_left(lines, write.line) : bisect_left(lines, end)]
+    selected = {column.line for column in write.columns if source in column.sources}
+    above = [line for line in lines if line < write.line]
+    return next((line for line in inside if line not in selected), (inside or above[-1:] or lines)[0])

@@ -1,0 +1,75 @@
+"""Telling a migration's rename from a load's swap, and bringing earlier scripts' names up to date."""
+
+import re
+from collections.abc import Sequence
+from pathlib import PurePosixPath
+
+from lineage_catalog.catalog.entities import Lineage, Process, Ref, Rename
+from lineage_catalog.ingest.sql.schema import CreateTable, DropTable, RenameTable, SchemaChange
+
+_VERSIONED = re.compile(r"v?\d", re.IGNORECASE)
+
+
+def is_migration(path: str) -> bool:
+    """Flyway, Liquibase and their like number the files, or the folder of each."""
+    return any(_VERSIONED.match(part) for part in PurePosixPath(path).parts[-2:])
+
+
+def same_series(one: str, other: str) -> bool:
+    """Whether two files are migrations of one sequence, each run once and in order."""
+    first, second = PurePosixPath(one), PurePosixPath(other)
+    if first.parent == second.parent:
+        return bool(_VERSIONED.match(first.name) and _VERSIONED.match(second.name))
+    numbered = _VERSIONED.match(first.parent.name) and _VERSIONED.match(second.parent.name)
+    return bool(numbered) and first.parent.parent == second.parent.parent and first.name == second.name
+
+
+def swaps(changes: Sequence[SchemaChange]) -> set[RenameTable]:
+    """The renames that only move rows: the old name is filled again, or the new one is cleared before or after."""
+    found = set()
+    for position, change in enumerate(changes):
+        if not isinstance(change, RenameTable):
+            continue
+        earlier, later = changes[:position], changes[position + 1 :]
+        refilled = any(_fills(other) == change.table for other in later)
+        cleared = any(isinstance(other, DropTable | RenameTable) and other.table == change.to for other in earlier)
+        dropped = any(isinstance(other, DropTable) and other.table == change.to for other in later)
+        passed_on = any(
+            isinstance(other, RenameTable) and other in found and other.to == change.table for other in earlier
+        )
+        if refilled or cleared or dropped or passed_on:
+            found.add(change)
+    return found
+
+
+def _fills(change: SchemaChange) -> tuple[str, ...] | None:
+    if isinstance(change, RenameTable):
+        return change.to
+    return change.table if isinstance(change, CreateTable) else None
+
+
+def with_new_names(process: Process, renames: Sequence[tuple[Rename, int | None]]) -> Process:
+    """Apply renames that came after the process ran. One with a line applies only above that line."""
+
+    def renamed(ref: Ref, line: int | None) -> Ref:
+        for rename, above in renames:
+            if above is not None and line is not None and line > above:
+                continue
+            if rename.old.column is None and ref.whole == rename.old:
+                ref = ref._replace(dataset=rename.new)
+            elif ref == rename.old:
+                ref = ref._replace(column=rename.new)
+        return ref
+
+    def edge(lineage: Lineage) -> Lineage:
+        ends = {end: renamed(ref, lineage.line) for end in ("target", "source") if (ref := getattr(lineage, end))}
+        return lineage.model_copy(update={**ends, "beside": tuple(renamed(r, lineage.line) for r in lineage.beside)})
+
+    return process.model_copy(
+        update={
+            "lineage": [edge(lineage) for lineage in process.lineage],
+            "written": [renamed(ref, None) for ref in process.written],
+            "unknowns": [u.model_copy(update={"about": renamed(u.about, u.line)}) for u in process.unknowns],
+            "doubted": [renamed(ref, None) for ref in process.doubted],
+        }
+    )

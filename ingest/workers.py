@@ -1,0 +1,44 @@
+"""Analysing many scripts, on all cores where there is enough to do."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import BrokenExecutor, Executor
+from typing import Self
+
+import loky  # type: ignore[import-untyped]
+
+from lineage_catalog.catalog.errors import LineageError
+from lineage_catalog.ingest.analysis import Analysis, analyse_script
+from lineage_catalog.ingest.script import Script, Table
+from lineage_catalog.ingest.sql.schema import TableDef
+
+Job = tuple[Script, Mapping[Table, TableDef]]
+
+_WORTH_A_POOL = 1_000_000
+"""Characters of SQL that take about as long to analyse as workers take to start."""
+_IDLE_SECONDS = 30
+"""After which a worker ends, as it must if its parent was killed."""
+_JOBS_AT_ONCE = 20
+
+
+class Workers:
+    def __init__(self) -> None:
+        self._pool: Executor | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._pool:
+            self._pool.shutdown(kill_workers=True)  # type: ignore[call-arg]
+
+    def analyse(self, jobs: Sequence[Job]) -> Iterator[Analysis]:
+        if self._pool is None and loky.cpu_count() > 1 and sum(len(job[0].text) for job in jobs) > _WORTH_A_POOL:
+            # Fresh interpreters: they hold none of our connections, and don't import the caller's main module.
+            self._pool = loky.ProcessPoolExecutor(loky.cpu_count(), timeout=_IDLE_SECONDS)
+        if self._pool is None or len(jobs) < 2:
+            yield from (analyse_script(*job) for job in jobs)
+            return
+        try:
+            yield from self._pool.map(analyse_script, *zip(*jobs, strict=True), chunksize=_JOBS_AT_ONCE)
+        except BrokenExecutor:
+            raise LineageError("a worker process died, perhaps for lack of memory. Nothing was changed") from None
