@@ -1,0 +1,53 @@
+# make demo   Install, ingest the example (or DIR=folder [NAME=column] [DIALECT=hive]) and show an impact answer.
+# make test   Install and run the tests.
+# make lint   Check style, types and import directions.
+
+PYTHON ?= python3
+BIN := .venv/bin
+PACKAGES := api catalog cypher ingest
+
+# Taken from make's command line only, as some systems have a NAME in the environment.
+DIR :=
+NAME :=
+DIALECT :=
+export DIR NAME DIALECT
+
+.PHONY: demo test lint
+
+demo: .venv/.installed
+	@set -e; \
+	folder="$${DIR:-examples/shop}"; \
+	case "$$folder" in "~/"*) folder="$$HOME/$${folder#??}";; esac; \
+	set -- $${DIALECT:+--dialect "$$DIALECT"}; \
+	echo "$$ lineage ingest $$folder $$*"; \
+	$(BIN)/lineage ingest "$$@" -- "$$folder"; \
+	name="$$NAME"; \
+	[ -n "$$name$$DIR" ] || name=ods.orders.amount; \
+	[ -n "$$name" ] || name="$$($(BIN)/python -m lineage_catalog.api.example_name "$$folder")"; \
+	printf '\n$$ lineage impact %s\n' "$$name"; \
+	$(BIN)/lineage impact "$$name"
+	@printf '\nNeo4j stays up until `$(BIN)/lineage db stop`. To start the HTTP server:\n\n    $(BIN)/lineage serve\n'
+
+test: .venv/.installed-dev
+	$(BIN)/python -m pytest
+
+# The checkers cannot follow pyproject.toml's mapping of folders, so links give them the installed layout.
+lint: .venv/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	@mkdir -p .lint_cache/lineage_catalog
+	@for package in $(PACKAGES); do ln -sfn ../../$$package .lint_cache/lineage_catalog/$$package; done
+	cd .lint_cache && ../$(BIN)/mypy --config-file ../pyproject.toml $(PACKAGES:%=-p lineage_catalog.%)
+	cd .lint_cache && ../$(BIN)/lint-imports --config ../pyproject.toml --no-cache
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or newer is needed. Name one: make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+
+.venv/.installed: pyproject.toml | $(BIN)/pip
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable .
+	@touch $@
+
+.venv/.installed-dev: pyproject.toml | $(BIN)/pip
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	@touch $@ .venv/.installed
