@@ -9,8 +9,8 @@ from typing import Any
 
 import click
 
+from lineage_catalog.api.cli import db, ingest, parse, serve, walks
 from lineage_catalog.api.cli.output import report
-from lineage_catalog.api.cli.parse import parse
 from lineage_catalog.catalog.errors import LineageError
 
 _INTERRUPTED = 130
@@ -40,7 +40,16 @@ class _Commands(click.Group):
 @click.group(
     "lineage",
     cls=_Commands,
-    commands=[parse],
+    commands=[
+        parse.parse,
+        ingest.ingest,
+        walks.upstream,
+        walks.downstream,
+        walks.impact,
+        walks.path,
+        serve.serve,
+        db.db,
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
 )
 @click.version_option(package_name="lineage-catalog", message="lineage %(version)s")

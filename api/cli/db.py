@@ -1,0 +1,119 @@
+"""`lineage db`: the Neo4j that commands use."""
+
+from typing import TYPE_CHECKING
+
+import click
+
+from lineage_catalog.api.cli import output
+from lineage_catalog.api.cli.options import output_format
+from lineage_catalog.api.cli.progress import show_progress
+from lineage_catalog.catalog.errors import UnavailableError
+
+if TYPE_CHECKING:
+    from lineage_catalog.catalog.settings import Settings
+
+
+@click.group()
+def db() -> None:
+    """Start, stop and inspect the local Neo4j.
+
+    Other commands start it when they need it, unless NEO4J_URI names a server of your own.
+    """
+
+
+@db.command()
+@output_format("text", "json")
+def start(form: str) -> None:
+    """Start it, and say where Neo4j Browser is."""
+    from lineage_catalog.catalog.local import LocalNeo4j
+    from lineage_catalog.catalog.settings import load_settings
+
+    settings = load_settings()
+    if settings.neo4j_uri:
+        output.note("NEO4J_URI is set, so no local Neo4j is started.")
+        facts = _configured(settings)
+        if not facts["running"]:
+            raise UnavailableError(str(facts["problem"]))
+        _show(facts, form)
+        return
+    with show_progress() as progress:
+        LocalNeo4j(settings, progress).start()
+    _show(_local(settings), form)
+    if form == "text":
+        output.note("`lineage db status --show-password` gives the password to log in with.")
+
+
+@db.command()
+@output_format("text", "json")
+def stop(form: str) -> None:
+    """Stop it. Its data stays."""
+    from lineage_catalog.catalog.local import LocalNeo4j
+    from lineage_catalog.catalog.settings import load_settings
+
+    settings = load_settings()
+    if settings.neo4j_uri:
+        output.note("The server at NEO4J_URI is left alone.")
+    with show_progress() as progress:
+        stopped = LocalNeo4j(settings, progress).stop()
+    if form == "json":
+        output.write_json({"stopped": stopped})
+    else:
+        output.write_lines(["Stopped the local Neo4j." if stopped else "The local Neo4j was not running."])
+
+
+@db.command()
+@click.option("--show-password", is_flag=True, help="Print the password too.")
+@output_format("text", "json")
+def status(show_password: bool, form: str) -> None:
+    """Say which Neo4j commands use, and whether it runs."""
+    from lineage_catalog.catalog.settings import load_settings
+
+    settings = load_settings()
+    _show(_configured(settings) if settings.neo4j_uri else _local(settings), form, show_password)
+
+
+def _local(settings: "Settings") -> dict[str, object]:
+    from lineage_catalog.catalog.local import LocalNeo4j
+
+    found = LocalNeo4j(settings).status()
+    return {
+        "running": found.running,
+        "local": True,
+        "uri": found.uri,
+        "username": found.username,
+        "password": found.password,
+        "browser_url": found.browser_url,
+        "home": str(found.home),
+    }
+
+
+def _configured(settings: "Settings") -> dict[str, object]:
+    """The server at NEO4J_URI counts as running only if commands can use it. Otherwise `problem` says why not."""
+    from lineage_catalog.catalog import Catalog, LineageError
+
+    problem = None
+    try:
+        with Catalog() as catalog:
+            catalog.ping()
+    except LineageError as error:
+        problem = str(error)
+    return {
+        "running": problem is None,
+        "local": False,
+        "uri": settings.neo4j_uri,
+        "username": settings.neo4j_username,
+        "password": settings.neo4j_password.get_secret_value() if settings.neo4j_password else None,
+        "problem": problem,
+    }
+
+
+def _show(facts: dict[str, object], form: str, show_password: bool = False) -> None:
+    shown = {key: value for key, value in facts.items() if show_password or key != "password"}
+    if form == "json":
+        output.write_json(shown)
+        return
+    output.write_lines(
+        f"{key + ':':<13}{('yes' if value else 'no') if isinstance(value, bool) else value}"
+        for key, value in shown.items()
+        if value is not None
+    )

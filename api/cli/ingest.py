@@ -1,0 +1,68 @@
+"""`lineage ingest`: a repository into the catalog."""
+
+import sys
+
+import click
+
+from lineage_catalog.api.cli import output
+from lineage_catalog.api.cli.options import analysis_options, output_format
+from lineage_catalog.api.cli.progress import show_progress
+from lineage_catalog.api.render.text import count
+
+
+@click.command()
+@click.argument("location", metavar="PATH_OR_GIT_URL")
+@click.option("--source", metavar="NAME", help="The name that owns this lineage. By default, the path or the remote.")
+@click.option("--namespace", metavar="NAME", help="The system that the tables are in.")
+@click.option("--at", metavar="TIME", help="When the changes took effect (ISO 8601). By default, now.")
+@click.option("--ref", metavar="GIT_REF", help="The branch, tag or commit of a git URL.")
+@click.option("--subdir", metavar="FOLDER", help="The folder to read within a git URL.")
+@analysis_options
+@output_format("text", "json")
+def ingest(
+    location: str,
+    source: str | None,
+    namespace: str | None,
+    at: str | None,
+    ref: str | None,
+    subdir: str | None,
+    dialect: str | None,
+    default_db: str | None,
+    variables: dict[str, str],
+    strict: bool,
+    form: str,
+) -> None:
+    """Read a folder or a git repository into the catalog.
+
+    Ingesting again records only what changed, and keeps the history.
+    """
+    from lineage_catalog.catalog import Catalog
+    from lineage_catalog.ingest import ingest_repository
+
+    with show_progress() as progress, Catalog(progress=progress) as catalog:
+        report = ingest_repository(
+            catalog,
+            location,
+            source=source,
+            dialect=dialect,
+            variables=variables,
+            default_db=default_db,
+            namespace=namespace,
+            at=at,
+            ref=ref,
+            subdir=subdir,
+            progress=progress,
+        )
+    for problem in report.problems:
+        output.note_problem(problem.path, problem.line, problem.severity, problem.message)
+    summary = report.summary
+    if form == "json":
+        output.write_json(summary.model_dump())
+    else:
+        files = f"{count(summary.files, 'file')}, {summary.files_with_lineage:,} with lineage"
+        edges = f"{count(summary.opened, 'edge')} opened, {summary.closed:,} closed"
+        output.write_lines(
+            [f"Ingested {report.source}", f"{files}; {edges}; {count(summary.diagnostics, 'diagnostic')}"]
+        )
+    if strict and output.fails_strict(problem.severity for problem in report.problems):
+        sys.exit(output.FAILED)

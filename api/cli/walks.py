@@ -1,0 +1,98 @@
+"""`lineage upstream`, `downstream`, `impact` and `path`."""
+
+import sys
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from lineage_catalog.api.cli import output
+from lineage_catalog.api.cli.options import Command, output_format
+from lineage_catalog.api.cli.progress import show_progress
+
+if TYPE_CHECKING:
+    from lineage_catalog.api.render.tree import Direction
+    from lineage_catalog.catalog import Catalog
+    from lineage_catalog.catalog.answers import Walk
+
+Answer = TypeVar("Answer", bound="Walk")
+
+_NAMES = "A name is db.table or db.table.column, any unique ending of one, or an id."
+_INDIRECT = "Follow columns that only filter, join, group or sort, too."
+_indirect = click.option("--indirect", is_flag=True, help=_INDIRECT)
+_limit = click.option("--limit", metavar="N", type=click.IntRange(min=1), help="Give at most N nodes.")
+
+
+def _walk_options(command: Command) -> Command:
+    for option in (
+        output_format("tree", "text", "json", "csv", "mermaid"),
+        click.option("--kind", type=click.Choice(["dataset", "field"]), help="Settles a name that could be either."),
+        click.option("--namespace", metavar="NAME", help="Settles a name that several systems have."),
+        click.option("--depth", metavar="N", type=click.IntRange(min=0), help="Go at most N hops."),
+        click.option("--as-of", metavar="TIME", help="Answer as of this time (ISO 8601, UTC if it has no zone)."),
+    ):
+        command = option(command)
+    return command
+
+
+@click.command(epilog=_NAMES)
+@click.argument("name")
+@_indirect
+@_limit
+@_walk_options
+def upstream(name: str, form: str, **options: Any) -> None:
+    """Show where a table or column comes from."""
+    _answer(lambda catalog: catalog.upstream(name, **options), form, "upstream")
+
+
+@click.command(epilog=_NAMES)
+@click.argument("name")
+@_indirect
+@_limit
+@_walk_options
+def downstream(name: str, form: str, **options: Any) -> None:
+    """Show where a table or column goes."""
+    _answer(lambda catalog: catalog.downstream(name, **options), form)
+
+
+@click.command(epilog=_NAMES)
+@click.argument("name")
+@click.option("--indirect/--no-indirect", default=True, show_default=True, help=_INDIRECT)
+@_limit
+@_walk_options
+def impact(name: str, form: str, **options: Any) -> None:
+    """Show what breaks if a table or column changes."""
+    _answer(lambda catalog: catalog.impact(name, **options), form)
+
+
+@click.command(epilog=_NAMES)
+@click.argument("start", metavar="FROM")
+@click.argument("end", metavar="TO")
+@_indirect
+@_walk_options
+def path(start: str, end: str, form: str, **options: Any) -> None:
+    """Show how data gets from one table or column to another.
+
+    Gives one shortest path, with each hop's expression and filter. Exits 1 if there is none.
+    """
+    from lineage_catalog.api.render.route import no_route
+
+    route = _answer(lambda catalog: catalog.path(start, end, **options), form)
+    if not route.found:
+        if form not in ("tree", "text"):
+            output.note(no_route(route))
+        sys.exit(output.FAILED)
+
+
+def _answer(ask: "Callable[[Catalog], Answer]", form: str, direction: "Direction" = "downstream") -> Answer:
+    from lineage_catalog.api.render.formats import render
+    from lineage_catalog.api.render.labels import caveats
+    from lineage_catalog.catalog import Catalog
+
+    with show_progress() as progress, Catalog(progress=progress) as catalog:
+        answer = ask(catalog)
+    output.write(render(answer, form, direction))
+    if form in ("csv", "mermaid"):
+        for line in caveats(answer):
+            output.note(line)
+    return answer

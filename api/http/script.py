@@ -1,0 +1,79 @@
+"""`POST /api/lineage/script`: the lineage of one script, with no database."""
+
+import json
+from typing import Literal
+
+from fastapi import APIRouter, Response
+from pydantic import BaseModel, ConfigDict, Field
+from pydantic.alias_generators import to_camel
+
+from lineage_catalog.api.http.problems import documented
+from lineage_catalog.ingest import parse_script
+
+router = APIRouter(tags=["analysis"])
+
+
+class Script(BaseModel):
+    sql: str = Field(examples=["SELECT id AS uid FROM users"])
+    dialect: str | None = Field(default=None, description="Detected when left out.", examples=["mysql"])
+    ddl: str | None = Field(
+        default=None,
+        alias="schema",
+        description="CREATE statements for the tables that the script uses.",
+        examples=["CREATE TABLE users (id INT, name TEXT)"],
+    )
+
+
+class _Result(BaseModel):
+    """These models describe what `parse_script` returns, for OpenAPI. More keys may be added to any of them."""
+
+    model_config = ConfigDict(alias_generator=to_camel, extra="allow")
+
+
+class Column(_Result):
+    table: str
+    column_name: str
+
+
+class IndirectColumn(Column):
+    role: Literal["filter", "join", "group", "sort"]
+
+
+class ColumnLineage(_Result):
+    output_table: str | None = Field(description="Null for the columns of a bare SELECT.")
+    output_column: str
+    source_columns: list[Column]
+    indirect_columns: list[IndirectColumn]
+    candidate_columns: list[Column] = Field(default=[], description="What an ambiguous name could mean.")
+    transformation: str
+    filter_condition: str | None
+    line: int
+
+
+class Diagnostic(_Result):
+    severity: Literal["error", "warning", "info"]
+    code: str
+    line: int
+    message: str
+
+
+class ScriptLineage(_Result):
+    path: None
+    input_tables: list[str]
+    output_tables: list[str]
+    column_lineages: list[ColumnLineage]
+    referenced_columns: list[Column]
+    diagnostics: list[Diagnostic]
+
+
+class ScriptReply(BaseModel):
+    code: Literal[200]
+    message: Literal["success"]
+    data: ScriptLineage
+
+
+@router.post("/api/lineage/script", response_model=ScriptReply, responses=documented(422))
+def script(body: Script) -> Response:
+    """The lineage of one script. A statement that is not understood is a diagnostic, and the others still count."""
+    data = parse_script(body.sql, body.dialect or None, body.ddl)
+    return Response(json.dumps({"code": 200, "message": "success", "data": data}), media_type="application/json")

@@ -1,0 +1,92 @@
+"""`GET /api/lineage/upstream`, `downstream`, `impact` and `path`.
+
+The handlers are plain functions, so FastAPI runs them, and their rendering, off the event loop.
+"""
+
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Query, Response
+from pydantic import BaseModel, Field
+
+from lineage_catalog.api.http.dependencies import AppCatalog
+from lineage_catalog.api.http.problems import documented
+from lineage_catalog.api.render.formats import render
+from lineage_catalog.api.render.tree import Direction
+from lineage_catalog.catalog.answers import Impact, Kind, Route, Walk
+
+_NAME = "`db.table` or `db.table.column`, any unique ending of one, or an id."
+_INDIRECT = "Follow columns that only filter, join, group or sort, too."
+_ANSWER = {
+    "description": "The answer, in the format that was asked for.",
+    "content": {media_type: {"schema": {"type": "string"}} for media_type in ("text/csv", "text/plain")},
+    "headers": {
+        "Lineage-Truncated": {"description": "Whether the answer is cut.", "schema": {"type": "boolean"}},
+        "Lineage-Gaps": {"description": "How many gaps the answer has.", "schema": {"type": "integer"}},
+    },
+}
+
+router = APIRouter(
+    prefix="/api/lineage", tags=["lineage"], responses={200: _ANSWER, **documented(404, 409, 422, 503, 504)}
+)
+
+
+class _Question(BaseModel):
+    as_of: str | None = Field(default=None, description="ISO 8601, UTC if it has no zone. By default, now.")
+    depth: int | None = Field(default=None, ge=0, description="Go at most this many hops.")
+    indirect: bool = Field(default=False, description=_INDIRECT)
+    namespace: str | None = Field(default=None, description="Settles a name that several systems have.")
+    kind: Kind | None = Field(default=None, description="Settles a name that could be either.")
+    format: Literal["json", "csv", "mermaid", "tree"] = "json"
+
+    def arguments(self) -> dict[str, Any]:
+        return self.model_dump(exclude={"format"})
+
+
+class _WalkQuestion(_Question):
+    name: str = Field(min_length=1, description=_NAME)
+    limit: int | None = Field(default=None, ge=1, description="Give at most this many nodes.")
+
+
+class _ImpactQuestion(_WalkQuestion):
+    indirect: bool = Field(default=True, description=_INDIRECT)
+
+
+class _PathQuestion(_Question):
+    start: str = Field(alias="from", min_length=1, description=_NAME)
+    end: str = Field(alias="to", min_length=1, description=_NAME)
+
+
+@router.get("/upstream", response_model=Walk)
+def upstream(catalog: AppCatalog, question: Annotated[_WalkQuestion, Query()]) -> Response:
+    """Where a table or column comes from."""
+    return _reply(catalog.upstream(**question.arguments()), question.format, "upstream")
+
+
+@router.get("/downstream", response_model=Walk)
+def downstream(catalog: AppCatalog, question: Annotated[_WalkQuestion, Query()]) -> Response:
+    """Where a table or column goes."""
+    return _reply(catalog.downstream(**question.arguments()), question.format)
+
+
+@router.get("/impact", response_model=Impact)
+def impact(catalog: AppCatalog, question: Annotated[_ImpactQuestion, Query()]) -> Response:
+    """What breaks if a table or column changes: all that lies downstream, and every script that reads it."""
+    return _reply(catalog.impact(**question.arguments()), question.format)
+
+
+@router.get("/path", response_model=Route)
+def path(catalog: AppCatalog, question: Annotated[_PathQuestion, Query()]) -> Response:
+    """One shortest way that data takes from one table or column to another. `found` is false if there is none."""
+    return _reply(catalog.path(**question.arguments()), question.format)
+
+
+def _reply(answer: Walk, form: str, direction: Direction = "downstream") -> Response:
+    headers = {
+        "Lineage-Truncated": "true" if answer.truncated else "false",
+        "Lineage-Gaps": str(len(answer.gaps)),
+        "X-Content-Type-Options": "nosniff",
+    }
+    if form == "json":
+        return Response(answer.model_dump_json(), headers=headers, media_type="application/json")
+    media_type = "text/csv" if form == "csv" else "text/plain"
+    return Response(render(answer, form, direction), headers=headers, media_type=media_type)

@@ -1,0 +1,45 @@
+"""How nodes, edges and an answer's limits are worded, in every format."""
+
+from collections.abc import Iterator
+
+from lineage_catalog.api.render.text import count, place
+from lineage_catalog.catalog.answers import Edge, Walk
+
+CUT = "The answer is cut: more lies beyond the depth or the limit."
+
+
+def node_names(walk: Walk) -> dict[str, str]:
+    """Names by id. A node outside the root's namespace says which it is in."""
+    home = walk.nodes[0].namespace if walk.nodes else None
+    return {node.id: node.name if node.namespace == home else f"{node.name} ({node.namespace})" for node in walk.nodes}
+
+
+def marks(edge: Edge) -> list[str]:
+    """What sets an edge apart from plain, current lineage."""
+    found = []
+    if edge.kind == "indirect":
+        found.append(f"indirect: {edge.role}" if edge.role else "indirect")
+    if edge.kind == "same":
+        found.append("same")
+    if edge.inferred:
+        found.append("inferred")
+    if edge.stale:
+        found.append("stale")
+    return found
+
+
+def origin(edge: Edge) -> str:
+    """The script and line that an edge comes from, and its marks."""
+    parts = [place(edge.process, edge.line)] if edge.process else []
+    if edge.also_in:
+        parts.append(f"(and {count(len(edge.also_in), 'other script')})")
+    return " ".join(parts + [f"[{mark}]" for mark in marks(edge)])
+
+
+def caveats(walk: Walk) -> Iterator[str]:
+    """What the answer may be missing."""
+    if walk.truncated:
+        yield CUT
+    if walk.gaps:
+        yield f"The answer may be incomplete ({count(len(walk.gaps), 'gap')}):"
+        yield from (f"  {place(gap.process, gap.line)}: {gap.message}" for gap in walk.gaps)

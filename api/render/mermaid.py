@@ -1,0 +1,46 @@
+"""A walk as a Mermaid flowchart, with data flowing from left to right."""
+
+import re
+from collections.abc import Iterator
+
+from lineage_catalog.api.render.labels import CUT, marks, node_names
+from lineage_catalog.api.render.text import count, place, plain, shorten
+from lineage_catalog.catalog.answers import Edge, Impact, Walk
+
+_ARROWS = {"direct": "-->", "table": "-->", "indirect": "-.->", "contains": "---", "same": "==="}
+_EXPRESSION_WIDTH = 40
+# Labels are read as Mermaid, then Markdown, then HTML. All but what is inert in each becomes an entity code.
+_ACTIVE = re.compile(r"[^\w .,()'/=…]|(?<![^\W_])_|_(?![^\W_])|(?<=\d)[.)](?= )")
+
+
+def mermaid_lines(walk: Walk) -> Iterator[str]:
+    yield "flowchart LR"
+    names = node_names(walk)
+    keys = {node.id: f"n{position}" for position, node in enumerate(walk.nodes)}
+    for node in walk.nodes:
+        label = _quote(names[node.id])
+        yield f"  {keys[node.id]}" + (f"[({label})]" if node.kind == "dataset" else f"[{label}]")
+    for edge in walk.edges:
+        label = _edge_label(edge)
+        arrow = _ARROWS[edge.kind] + (f"|{_quote(label)}|" if label else "")
+        yield f"  {keys[edge.upstream]} {arrow} {keys[edge.downstream]}"
+    if isinstance(walk, Impact):
+        for position, reader in enumerate(reader for reader in walk.readers if not reader.target):
+            yield f"  n0 -.->|{_quote(reader.use)}| r{position}[[{_quote(place(reader.process, reader.line))}]]"
+    if walk.truncated:
+        yield f"  cut>{_quote(CUT)}]"
+    if walk.gaps:
+        yield f'  gaps>"The answer may be incomplete ({count(len(walk.gaps), "gap")})."]'
+    if walk.nodes:
+        yield "  style n0 stroke-width:3px"
+
+
+def _edge_label(edge: Edge) -> str:
+    parts = marks(edge)
+    if edge.kind == "direct" and edge.transformation and edge.transformation != "direct mapping":
+        parts.insert(0, shorten(plain(edge.transformation), _EXPRESSION_WIDTH))
+    return ", ".join(parts)
+
+
+def _quote(text: str) -> str:
+    return '"' + _ACTIVE.sub(lambda match: f"#{ord(match[0])};", plain(text)) + '"'

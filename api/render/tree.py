@@ -1,0 +1,92 @@
+"""A walk as a tree with one line for each edge, however many diamonds and cycles it has."""
+
+from collections import defaultdict, deque
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from lineage_catalog.api.render.labels import node_names, origin
+from lineage_catalog.api.render.text import plain, shorten
+from lineage_catalog.catalog.answers import Edge, Walk
+
+Direction = Literal["upstream", "downstream"]
+
+# A deeper branch starts again at the margin. Otherwise indentation grows with the square of a chain's length.
+_MAX_LEVELS = 30
+_EXPRESSION_WIDTH = 80
+
+
+@dataclass(slots=True)
+class _Branch:
+    node: str
+    edge: Edge
+    opens: bool = False
+    """Of all the branches to a node, the one nearest the root shows what lies beyond it."""
+
+
+def tree_lines(walk: Walk, direction: Direction) -> Iterator[str]:
+    names = node_names(walk)
+    branches = _branches(walk, direction, names)
+    tops = deque((node, "") for node in _choose_openings(walk, branches))
+    while tops:
+        top, remark = tops.popleft()
+        yield names[top] + remark
+        stack = _children(branches[top], "", 1)
+        while stack:
+            branch, indent, level, last = stack.pop()
+            remark = ""
+            if branches[branch.node]:
+                if not branch.opens:
+                    remark = "(expanded elsewhere)"
+                elif level == _MAX_LEVELS:
+                    remark = "(continued below)"
+                    tops.append((branch.node, "  (continued)"))
+                else:
+                    stack += _children(branches[branch.node], indent + ("   " if last else "│  "), level + 1)
+            parts = (names[branch.node], origin(branch.edge), _expression(branch.edge), remark)
+            yield indent + ("└─ " if last else "├─ ") + "  ".join(filter(None, parts))
+    if len(walk.nodes) == 1 and not walk.edges and not walk.truncated:
+        yield f"Nothing is known {direction} of it."
+
+
+def _branches(walk: Walk, direction: Direction, names: dict[str, str]) -> dict[str, list[_Branch]]:
+    branches: dict[str, list[_Branch]] = defaultdict(list)
+    order = {node.id: position for position, node in enumerate(walk.nodes)}
+    for edge in walk.edges:
+        near, far = edge.upstream, edge.downstream
+        if order[near] > order[far] if edge.kind == "same" else direction == "upstream":
+            near, far = far, near
+        branches[near].append(_Branch(far, edge))
+    for siblings in branches.values():
+        siblings.sort(key=lambda branch: (branch.edge.kind == "indirect", names[branch.node]))
+    return branches
+
+
+def _choose_openings(walk: Walk, branches: dict[str, list[_Branch]]) -> list[str]:
+    """Mark the branch that opens each node. Return the nodes that none leads to, the root first."""
+    tops = []
+    reached = set()
+    for node in walk.nodes:
+        if node.id in reached:
+            continue
+        tops.append(node.id)
+        reached.add(node.id)
+        queue = deque([node.id])
+        while queue:
+            for branch in branches[queue.popleft()]:
+                if branch.node not in reached:
+                    branch.opens = True
+                    reached.add(branch.node)
+                    queue.append(branch.node)
+    return tops
+
+
+def _children(siblings: list[_Branch], indent: str, level: int) -> list[tuple[_Branch, str, int, bool]]:
+    """Stack entries, so the first sibling comes last."""
+    return [(branch, indent, level, branch is siblings[-1]) for branch in reversed(siblings)]
+
+
+def _expression(edge: Edge) -> str:
+    if edge.kind != "direct" or not edge.transformation:
+        return ""
+    return "via: " + shorten(plain(edge.transformation), _EXPRESSION_WIDTH)
