@@ -11,6 +11,10 @@ services:
       NEO4J_dbms_usage__report_enabled: "false"
       NEO4J_server_bolt_telemetry_enabled: "false"
       NEO4J_client_allow__telemetry: "false"
+      # Browser loads analytics scripts even so, unless its pages are confined to this machine.
+      NEO4J_dbms_security_http__static__content__security__policy__header: >-
+        default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; base-uri 'none';
+        object-src 'none'; frame-ancestors 'none'; connect-src 'self' ws://127.0.0.1:* ws://localhost:*
       NEO4J_server_memory_heap_max__size: "${LINEAGE_HEAP:-2g}"
       NEO4J_server_memory_pagecache_size: "${LINEAGE_PAGE_CACHE:-1g}"
     ports:

@@ -1,6 +1,7 @@
 """Neo4j's configuration file, and the JVM's options."""
 
 import os
+import re
 import shlex
 from contextlib import suppress
 from pathlib import Path
@@ -8,11 +9,15 @@ from pathlib import Path
 import psutil
 
 from lineage_catalog.catalog.errors import UnavailableError
-from lineage_catalog.catalog.local.home import State
+from lineage_catalog.catalog.local.home import Home, State
 from lineage_catalog.catalog.local.ports import HOST
 from lineage_catalog.catalog.settings import Settings
 
 _CONTAINER_LIMITS = (Path("/sys/fs/cgroup/memory.max"), Path("/sys/fs/cgroup/memory/memory.limit_in_bytes"))
+_BROWSER_POLICY = (
+    "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; base-uri 'none'; object-src 'none'; "
+    f"frame-ancestors 'none'; connect-src 'self' ws://{HOST}:* ws://localhost:*"
+)
 
 
 def neo4j_conf(settings: Settings, state: State) -> str:
@@ -32,6 +37,8 @@ dbms.security.auth_enabled=true
 dbms.usage_report.enabled=false
 server.bolt.telemetry.enabled=false
 client.allow_telemetry=false
+# Browser loads analytics scripts even so, unless its pages are confined to this machine.
+dbms.security.http_static_content_security_policy_header={_BROWSER_POLICY}
 
 # LOAD CSV reads this folder only.
 server.directories.import=import
@@ -44,6 +51,15 @@ db.tx_log.rotation.retention_policy=keep_none
 # Without this, a stop idles for 10 s.
 internal.dbms.bolt.netty_server_shutdown_quiet_period=0
 """
+
+
+def configured_ports(home: Home) -> State | None:
+    """The ports that the last launch was given."""
+    with suppress(FileNotFoundError, KeyError):
+        conf = home.conf_file.read_text(encoding="utf-8", errors="replace")
+        ports = dict(re.findall(r"^server\.(bolt|http)\.listen_address=.*:(\d+)$", conf, re.MULTILINE))
+        return State(bolt_port=int(ports["bolt"]), http_port=int(ports["http"]))
+    return None
 
 
 def jvm_options(settings: Settings) -> list[str]:

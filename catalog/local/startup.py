@@ -24,8 +24,9 @@ def bring_up(settings: Settings, home: Home, progress: Progress) -> State:
     """Return once the home's server is ready, whatever was left behind. The caller holds the home's lock."""
     state = home.read_state()
     if survivor := process.search(home):
-        # The command that launched it was interrupted, or is the one that this command waited for.
-        if state and state.pid in (0, survivor.pid) and _wait_until_ready(home, survivor):
+        # Its starter was interrupted, or is the command that this one waited for, or its record was lost.
+        state = config.configured_ports(home)
+        if state and _wait_until_ready(home, survivor):
             return _record_ready(home, state, survivor)
         process.end(survivor)
 
@@ -37,7 +38,6 @@ def bring_up(settings: Settings, home: Home, progress: Progress) -> State:
     for _ in range(_PORT_ATTEMPTS):
         state = choose_ports(state)
         write_private(home.conf_file, config.neo4j_conf(settings, state))
-        home.write_state(state)
         server = process.launch(home, java, options, jars)
         home.write_state(replace(state, pid=server.pid))
         if _wait_until_ready(home, server):
