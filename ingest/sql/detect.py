@@ -1,0 +1,138 @@
+"""Tells a script's dialect from signs in its text."""
+
+import re
+from collections import Counter
+from functools import cache
+
+_SAMPLE = 100_000
+_NOISE = re.compile(r"--[^\n]*|/\*.*?(?:\*/|\Z)|'(?:[^'\\\n]|\\.)*+'|\#[ \t][^\n]*", re.DOTALL)
+_KEPT_STRINGS = ("'connector'", "'connector.type'")
+
+_HIVE = "hive spark databricks"
+_SPARK = "spark databricks"
+_MYSQL = "mysql doris starrocks"
+_POSTGRES = "postgres redshift"
+_ANSI = "postgres redshift oracle snowflake trino presto duckdb teradata tsql clickhouse"
+
+# Weight, the dialects that have the sign (the likeliest first), and its pattern in lower case. A pattern that
+# starts with a letter starts a word.
+_SIGNS = (
+    (5, "flink", r"'connector(?:\.type)?'\s*=|watermark\s+for\b|proctime\s*\(|statement\s+set\b|descriptor\s*\("),
+    (3, "flink", r"lateral\s+table\s*\(|(?:tumble|hop)_(?:start|end)\s*\(|create\s+catalog\s+\S+\s+with\b"),
+    (3, _HIVE, r"lateral\s+view\b|stored\s+as\s+\w|row\s+format\s+(?:delimited|serde)|tblproperties\b|msck\s+repair"),
+    (3, _HIVE, r"\$\{hive(?:var|conf):|set\s+(?:hive|hivevar|mapred|mapreduce|tez)[.:]|add\s+jar\b"),
+    (2, _HIVE, r"(?:distribute|sort)\s+by\b|collect_(?:set|list)\s*\(|get_json_object\s*\(|explode\s*\("),
+    (2, _HIVE + " flink", r"partitioned\s+by\b|insert\s+into\s+table\b"),
+    (2, _HIVE + " doris starrocks flink", r"insert\s+overwrite\s+(?!into\b|all\b|first\b)"),
+    (4, _SPARK, r"using\s+(?:parquet|orc|csv|json|delta|iceberg|hudi)\b(?!\s+\w+\s+on\b)|cache\s+(?:lazy\s+)?table\b"),
+    (4, _SPARK, r"set\s+spark\.|left\s+anti\s+join\b|global\s+temp(?:orary)?\s+view\b"),
+    (1, _SPARK + " flink postgres duckdb snowflake", r"temp(?:orary)?\s+view\b"),
+    (5, "databricks", r"zorder\s+by\b|(?:deep|shallow)\s+clone\b|(?:live|streaming)\s+table\b"),
+    (6, "doris starrocks", r"engine\s*=\s*olap\b|(?:duplicate|aggregate)\s+key\s*\(|distributed\s+by\s+hash\b"),
+    (4, "doris starrocks", r"with\s+label\b|to_bitmap\s*\(|bitmap_union\w*\s*\("),
+    (3, "starrocks", r"refresh\s+(?:async|deferred)\b"),
+    (6, "clickhouse", r"engine\s*=\s*(?:\w*mergetree|distributed|kafka)\b|array\s+join\b|prewhere\b|on\s+cluster\b"),
+    (4, "clickhouse", r"to(?:startof\w+|yyyymm\w*|u?int\d+|datetime|date)\s*\(|(?:uniq\w*|sumif|multiif)\s*\("),
+    (4, "mysql", r"engine\s*=\s*(?:innodb|myisam|memory)\b|on\s+duplicate\s+key\b|delimiter\s+(?:\$\$|//|;)"),
+    (3, _MYSQL, r"auto_increment\b|replace\s+into\b|insert\s+ignore\b|definer\s*=|str_to_date\s*\(|curdate\s*\("),
+    (2, _MYSQL, r"group_concat\s*\(|drop\s+temporary\s+table\b|@\w+\s*:="),
+    (5, "tsql", r"\n[ \t]*go[ \t]*(?:\n|\Z)|set\s+(?:nocount|ansi_nulls|xact_abort)\b|\(\s*nolock\s*\)|object_id\s*\("),
+    (
+        4,
+        "tsql",
+        r"(?:from|join|into|table|update)\s+(?:\[[^\]\n]+\]|\#+[a-z_])|declare\s+@|dbo\.|create\s+or\s+alter\b",
+    ),
+    (2, "tsql oracle", r"(?:cross|outer)\s+apply\b"),
+    (2, "tsql redshift snowflake teradata", r"select\s+(?:distinct\s+)?top\s*[\s(]\d"),
+    (
+        1,
+        "tsql redshift snowflake",
+        r"getdate\s*\(|date(?:add|diff)\s*\(\s*(?:day|dd|month|mm|year|yy|hour)\s*,[^,()]+,",
+    ),
+    (5, "oracle", r"varchar2\b|\(\+\)|\n/[ \t]*(?:\n|\Z)|package\s+body\b|dbms_\w+\.|%rowtype\b.*\n/|nologging\b"),
+    (3, "oracle", r"rownum\s*[<=]|systimestamp\b|set\s+serveroutput\b|whenever\s+sqlerror\b"),
+    (2, "oracle snowflake", r"connect\s+by\b|insert\s+(?:all|first)\b|\.nextval\b"),
+    (2, "oracle redshift", r"sysdate\b(?!\s*\()"),
+    (5, "snowflake", r"flatten\s*\(\s*input\b|lateral\s+flatten\b|use\s+(?:warehouse|role|schema)\b|copy\s+grants\b"),
+    (4, "snowflake", r"iff\s*\(|transient\s+table\b|secure\s+view\b|timestamp_[nl]tz\b|\w:[a-z_][\w.]*::"),
+    (5, "bigquery", r"`[\w-]+\.[\w-]+\.[\w*-]+`|safe_(?:cast|divide|offset)\s*\(|_table_suffix\b|as\s+struct\b"),
+    (2, "bigquery clickhouse", r"(?:int64|float64)\b|countif\s*\("),
+    (2, "bigquery databricks spark clickhouse", r"\*\s+except\s*\("),
+    (5, "redshift", r"(?:distkey|sortkey|diststyle|iam_role)\b|no\s+schema\s+binding\b|encode\s+(?:az64|zstd|lzo)\b"),
+    (4, _POSTGRES, r"plpgsql\b|search_path\b|\n\\(?:set|echo|i|ir|copy|timing|c|connect)\s|do\s+\$"),
+    (3, "postgres duckdb", r"on\s+conflict\b|distinct\s+on\b|generate_series\s*\("),
+    (3, "postgres", r"jsonb\w*|(?:big)?serial\s+(?:primary|not)\b|unlogged\b|owner\s+to\b"),
+    (2, "postgres redshift snowflake duckdb databricks", r"::\s*[a-z]"),
+    (5, "duckdb", r"read_(?:csv|parquet|json)\w*\s*\(|list_(?:transform|filter|value)\s*\(|hugeint\b"),
+    (2, "duckdb snowflake", r"\*\s+exclude\b|union\s+(?:all\s+)?by\s+name\b"),
+    (5, "teradata", r"multiset\s+(?:volatile\s+)?table\b|volatile\s+table\b|primary\s+index\b|collect\s+stat"),
+    (5, "teradata", r"\n\.(?:logon|if|quit|set|run)\b|\nsel\s|locking\s+(?:row|table)\b|\nreplace\s+view\b"),
+    (3, "trino presto", r"approx_distinct\s*\(|with\s*\(\s*(?:format|partitioned_by|partitioning)\s*=|date_parse\s*\("),
+    (
+        2,
+        "trino presto postgres duckdb flink",
+        r"join\s+unnest\s*\([^()]*\)\s*(?:with\s+ordinality\s+)?(?:as\s+)?\w+\s*\(",
+    ),
+    (2, "snowflake bigquery databricks duckdb teradata redshift", r"qualify\b"),
+)
+# These rule dialects out, but are too common to name one.
+_HINTS = (
+    (2, f"{_MYSQL} {_HIVE} flink bigquery clickhouse", r"`"),
+    (2, _ANSI, r'(?:from|join|into|table|update)\s+"|\."|"\.[a-z_"]'),
+    (1, "postgres redshift snowflake duckdb trino presto bigquery", r"unnest\s*\(|ilike\b"),
+)
+
+
+def detect_dialect(sql: str) -> str | None:
+    """The likeliest dialect, or None where nothing in the text tells."""
+    text = _code(sql)
+    scores = _score(text, _SIGNS)
+    return _leaders(scores + _score(text, _HINTS))[0] if scores else None
+
+
+def choose_dialect(sql: str, fallback: str) -> str:
+    """The likeliest dialect: the fallback, unless another fits the text better."""
+    text = _code(sql)
+    leaders = _leaders(_score(text, _SIGNS) + _score(text, _HINTS))
+    return leaders[0] if leaders and fallback not in leaders else fallback
+
+
+def _code(sql: str) -> str:
+    text = "\n" + sql[:_SAMPLE].lower().replace("\r", "")
+    return _NOISE.sub(lambda match: match[0] if match[0] in _KEPT_STRINGS else " ", text)
+
+
+def _score(text: str, signs: tuple[tuple[int, str, str], ...]) -> Counter[str]:
+    scores: Counter[str] = Counter()
+    for weight, dialects, pattern in signs:
+        if any(_occurs(sign, text) for sign in _alternatives(pattern)):
+            scores.update(dict.fromkeys(dialects.split(), weight))
+    return scores
+
+
+@cache
+def _alternatives(pattern: str) -> list[re.Pattern[str]]:
+    """A pattern's alternatives, apart: one that starts with a literal is found many times faster."""
+    found, depth = [""], 0
+    for piece in re.findall(r"\\.|\[(?:\\.|[^\]])+\]|.", pattern):
+        depth += (piece == "(") - (piece == ")")
+        if piece == "|" and not depth:
+            found.append("")
+        else:
+            found[-1] += piece
+    return [re.compile(alternative) for alternative in found]
+
+
+def _occurs(sign: re.Pattern[str], text: str) -> bool:
+    match = sign.search(text)
+    while match:
+        start = match.start()
+        if sign.pattern.startswith(r"\w") or not (text[start].isalpha() and text[start - 1 : start + 1].isidentifier()):
+            return True
+        match = sign.search(text, start + 1)
+    return False
+
+
+def _leaders(scores: Counter[str]) -> list[str]:
+    best = max(scores.values(), default=0)
+    return [dialect for dialect, score in scores.items() if score == best]

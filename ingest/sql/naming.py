@@ -1,0 +1,112 @@
+"""Folds names to one key each, and completes table names from the current database."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from sqlglot import exp
+
+from lineage_catalog.ingest.sql.dialects import Case, Dialect
+from lineage_catalog.ingest.sql.faults import UnsupportedError
+from lineage_catalog.ingest.sql.options import Options
+from lineage_catalog.ingest.sql.schema import TableName
+
+_VARIABLE = re.compile(r"(\$\{[^{}]*\}|\$\(\w+\))")
+
+
+class Part(NamedTuple):
+    """One part of a name, as written."""
+
+    text: str
+    quoted: bool = False
+
+
+def fold(text: str, quoted: bool, case: Case) -> str:
+    """The key of a name. Where the engine folds to upper case, the two cases trade places."""
+    if case == "sensitive" or (quoted and case == "lower"):
+        return text
+    if quoted and case == "upper":
+        return text.lower() if text.isupper() else text.upper() if text.islower() else text
+    if "$" in text:
+        return "".join(piece if index % 2 else piece.lower() for index, piece in enumerate(_VARIABLE.split(text)))
+    return text.lower()
+
+
+def dotted(text: str) -> list[Part]:
+    """The parts of a name that is given as text."""
+    parts = re.findall(r'"[^"]+"|`[^`]+`|\[[^\]]+\]|(?:\$\{[^{}]*\}|[^.\s])+', text)
+    return [Part(part[1:-1], True) if part[0] in '"`[' else Part(part) for part in parts]
+
+
+def table_parts(table: exp.Expr) -> list[Part]:
+    """The parts of a table's name. The gap in T-SQL's `db..table` is an empty one."""
+    parts: list[Part] = []
+    pending = [table.args.get(key) for key in ("this", "db", "catalog")]
+    while pending:
+        node = pending.pop()
+        if isinstance(node, exp.Identifier):
+            mark = "##" if node.args.get("global_") else "#" if node.args.get("temporary") else ""
+            parts.append(Part(mark + node.name, node.quoted))
+        elif isinstance(node, exp.Dot):
+            pending += (node.expression, node.this)
+        elif isinstance(node, exp.Parameter):
+            parts.append(Part("@" + node.name))
+        elif isinstance(node, exp.DynamicIdentifier | exp.Literal) and (node.is_string or node.this.is_string):
+            parts += dotted(node.name)
+        elif isinstance(node, exp.Expr):
+            raise UnsupportedError("a table whose name is computed")
+        elif parts:
+            parts.append(Part(""))
+    return parts
+
+
+class Names:
+    """The current catalog and database, and the dialect's way with case."""
+
+    def __init__(self, dialect: Dialect, options: Options) -> None:
+        self.dialect = dialect
+        self.catalog: str | None = None
+        self.search_path: list[str] = []
+        """The current database, then any others where a bare name is looked for."""
+        self._engine_defaults = options.engine_defaults
+        if default := dotted(options.default_db or ""):
+            self.use(default)
+
+    def column(self, part: Part) -> str:
+        return fold(part.text, part.quoted, self.dialect.column_case)
+
+    def identifier(self, node: exp.Expr) -> str:
+        """The key of a column or an alias in a tree."""
+        while not isinstance(text := node.args.get("this"), str):
+            if text is None:
+                return ""
+            node = text
+        return fold(text, bool(node.args.get("quoted")), self.dialect.column_case)
+
+    def path(self, parts: Iterable[Part]) -> tuple[str, ...]:
+        """A table's name, folded but no longer than it was written."""
+        if self.dialect.quotes_hold_paths:
+            parts = [piece for part in parts for piece in (dotted(part.text) if "." in part.text else [part])]
+        return tuple([fold(text, quoted, self.dialect.table_case) for text, quoted in parts])
+
+    def qualify(self, path: Sequence[str]) -> TableName:
+        if len(path) > 2:  # A linked server counts as part of the catalog's name.
+            return (".".join(path[:-2]), path[-2] or self.dialect.default_db or "default", path[-1])
+        name = (path[0] if len(path) == 2 else self._database(), path[-1])
+        return (self.catalog, *name) if self.catalog else name
+
+    def use(self, parts: Iterable[Part]) -> None:
+        """Makes `db` or `catalog.db` current."""
+        *catalog, database = self.path(parts)
+        self.search_path = [database]
+        if catalog:
+            self.catalog = catalog[-1]
+
+    def use_catalog(self, part: Part) -> None:
+        self.catalog = self.path([part])[0]
+        self.search_path = []
+
+    def _database(self) -> str:
+        if self.search_path:
+            return self.search_path[0]
+        return (self.dialect.default_db if self._engine_defaults or self.catalog else None) or "default"

@@ -1,0 +1,219 @@
+"""Decides what a name in an expression refers to."""
+
+from collections.abc import Sequence
+
+from sqlglot import exp
+
+from lineage_catalog.ingest.sql.query.scope import Scope, Source
+from lineage_catalog.ingest.sql.relations import Derived, Relation, Stored, lookup
+from lineage_catalog.ingest.sql.result import STAR
+from lineage_catalog.ingest.sql.text.substitution import placeholder
+from lineage_catalog.ingest.sql.values import NOTHING, Item, Output, Value, computed, either, one_of, value_of
+
+_KEYWORDS = frozenset({"default", "localtime", "localtimestamp", "current_user", "current_date", "current_timestamp"})
+_SEQUENCE_VALUES = frozenset({"nextval", "currval"})
+_TAKES_ROWS = ("json", "array_agg", "hstore", "list", "struct_")
+_QUALIFIERS = ("catalog", "db", "table")
+
+
+def column_parts(node: exp.Expr, scope: Scope) -> list[str]:
+    identifier = scope.script.names.identifier
+    args = node.args
+    return [identifier(args[key]) for key in _QUALIFIERS if args.get(key)] + [identifier(args["this"])]
+
+
+def resolve(node: exp.Column, scope: Scope) -> Value:
+    """The value of a column that an expression names."""
+    args = node.args
+    this = args["this"]
+    line = scope.statement.line_of(this)
+    if args.get("table"):
+        return _qualified(column_parts(node, scope), scope, line)
+    name = scope.script.names.identifier(this)
+    return unqualified(name, scope, line, None if this.args.get("quoted") else node)
+
+
+def unqualified(name: str, scope: Scope, line: int, bare: exp.Column | None = None) -> Value:
+    """The value of a name that stands alone. `bare` is its node if it has no quotes, and so may be a keyword."""
+    if name in scope.bound:
+        return NOTHING
+    dialect = scope.script.dialect
+    if not name.isidentifier() and placeholder(dialect).fullmatch(name):
+        return NOTHING
+    keyword = bare is not None and (name.lower() in dialect.pseudo_columns or name.lower() in _KEYWORDS)
+    last_alias: Value | None = None
+    lacking: list[Relation] = []
+    level: Scope | None = scope
+    while level:
+        members = level.joined.members
+        alias = _alias(name, level) if name in level.aliases else None
+        if alias and level.clause in dialect.aliases_win_in:
+            return alias
+        if members:
+            plain = not (
+                alias or keyword or lacking or scope.script.variables or (dialect.row_values and level.source((name,)))
+            )
+            if plain and _is_only_table(level) and isinstance(only := members[0], Stored):
+                return _read(name, (only.value(name),), level, line)
+            if known := level.joined.known(name):
+                return _read(name, known, level, line)
+        if keyword:
+            return NOTHING
+        possible = level.joined.possible(name) if members else ()
+        if alias and (level.clause == "order" or level.clause in dialect.aliases_in):
+            return _alias_or_column(name, alias, possible, level, line)
+        if dialect.row_values and (row := _whole_row(name, level, bool(possible), bare)):
+            return computed([value_of(item) for item in expand(row.relation, scope, line)], None)
+        if possible:
+            if variable := scope.script.variables.read((name,), line):
+                return variable
+            return _read(name, [*_element_fields(lacking, scope), *possible], level, line)
+        last_alias = last_alias or alias
+        if members:
+            lacking.append(level.joined)
+        level = level.outer
+    if found := last_alias or scope.script.variables.read((name,), line):
+        return found
+    fields = _element_fields(lacking, scope)
+    return _read(name, fields or [value for joined in lacking for value in joined.undeclared(name)], scope, line)
+
+
+def member(source: Relation, name: str, scope: Scope, line: int) -> Value:
+    """The value of a column that is known to belong to one FROM item."""
+    return _read(name, lookup(source, name), scope, line)
+
+
+def expand(relation: Relation, scope: Scope, line: int) -> list[Item]:
+    """What a star stands for. All of it counts as read."""
+    return referenced(relation.items(line), scope, line)
+
+
+def referenced(items: list[Item], scope: Scope, line: int) -> list[Item]:
+    for item in items:
+        scope.script.recorder.reference(item.name if isinstance(item, Output) else STAR, value_of(item), line)
+    return items
+
+
+def star_source(node: exp.Column, scope: Scope, line: int) -> Relation | Value:
+    """What comes before `.*`: a FROM item, or a struct."""
+    parts = column_parts(node, scope)[:-1]
+    if source := scope.source(tuple(parts)):
+        return source.relation
+    return _qualified(parts, scope, line) if len(parts) > 1 else _struct(parts, scope, line)
+
+
+def _qualified(parts: list[str], scope: Scope, line: int) -> Value:
+    if parts[0] in scope.bound:
+        return NOTHING
+    for size in range(len(parts) - 1, 0, -1):
+        if source := scope.source(tuple(parts[:size])):
+            value = member(source.relation, parts[size], scope, line)
+            return value if size == len(parts) - 1 else computed([value], ".".join(parts[size:]))
+    if parts[-1] in _SEQUENCE_VALUES:
+        return Value(text=".".join(parts))
+    return _struct(parts, scope, line)
+
+
+def _struct(parts: list[str], scope: Scope, line: int) -> Value:
+    """A dotted name whose first part is no FROM item's alias."""
+    if variable := scope.script.variables.read(parts, line):
+        scope.script.recorder.reference(parts[-1], variable, line)
+        return variable
+    if scope.script.dialect.structs:
+        nested = scope.joined.known(".".join(parts))  # ClickHouse's Nested columns have such names.
+        if nested:
+            return _read(".".join(parts), nested, scope, line)
+        if _may_supply(parts[0], scope):
+            return computed([unqualified(parts[0], scope, line)], ".".join(parts))
+    for source in scope.sources:  # Some engines take a table's name in place of its alias.
+        if len(parts) > 1 and source.path[-1:] == (parts[-2],):
+            return member(source.relation, parts[-1], scope, line)
+    message = f"{'.'.join(parts)} belongs to no table of its query, so its source is not known"
+    scope.script.recorder.warn("unknown-column", line, message, scope.tables_read())
+    return NOTHING
+
+
+def _may_supply(name: str, scope: Scope | None) -> bool:
+    while scope:
+        joined = scope.joined
+        if name in scope.aliases or joined.known(name) or joined.possible(name) or _element_fields([joined], scope):
+            return True
+        if len(joined.members) == 1 and joined.undeclared(name):
+            return True
+        scope = scope.outer
+    return False
+
+
+def _read(name: str, values: Sequence[Value], scope: Scope, line: int) -> Value:
+    recorder = scope.script.recorder
+    if not name.isidentifier():
+        for table in sorted({column.table for value in values for column in value.sources}):
+            scope.script.check_name((name,), line, table)
+    if not values:
+        message = f"no table of its query has the column {name}, so its source is not known"
+        recorder.warn("unknown-column", line, message, scope.tables_read())
+        return NOTHING
+    value = values[0]
+    if len(values) > 1:
+        if any(other.sources != value.sources for other in values):
+            value = one_of(values)
+            recorder.ambiguous(name, value.candidates, line)
+            return value
+        value = either(values)
+    recorder.reference(name, value, line)
+    if value.candidates:
+        for column in sorted(value.candidates):
+            recorder.result.candidates.setdefault(column, line)
+    scope.seen.setdefault(name, value)
+    return value
+
+
+def _is_only_table(scope: Scope) -> bool:
+    """Whether nothing else could supply a name, so that the table's columns need not be known."""
+    if len(scope.joined.members) > 1 or scope.joined.settled:
+        return False
+    outer = scope.outer
+    while outer:
+        if outer.joined.members or outer.aliases:
+            return False
+        outer = outer.outer
+    return True
+
+
+def _alias(name: str, scope: Scope) -> Value | None:
+    alias = scope.aliases[name]
+    if isinstance(alias, Value):
+        return alias
+    del scope.aliases[name]  # In its own expression, the name is the real column.
+    value = scope.aliases[name] = alias()
+    return value
+
+
+def _alias_or_column(name: str, alias: Value, possible: Sequence[Value], scope: Scope, line: int) -> Value:
+    """A real column would win, but the tables' columns are not known."""
+    if not possible:
+        return alias
+    if name in scope.seen:
+        return _read(name, (scope.seen[name],), scope, line)
+    if scope.clause not in ("select", "where"):
+        return alias
+    rivals = one_of(possible)
+    scope.script.recorder.ambiguous(name, rivals.candidates, line, " and the alias (which is taken)")
+    return computed([alias, rivals], alias.text)
+
+
+def _whole_row(name: str, scope: Scope, could_be_column: bool, node: exp.Column | None) -> Source | None:
+    source = next((source for source in scope.sources if source.alias == name), None)
+    if source and could_be_column:
+        parent = node.parent if node else None
+        function = (parent.name if isinstance(parent, exp.Anonymous) else parent.key).lower() if parent else ""
+        return source if any(mark in function for mark in _TAKES_ROWS) else None
+    return source
+
+
+def _element_fields(relations: Sequence[Relation], scope: Scope) -> list[Value]:
+    """What a name would be as a field of a struct that these have unnested."""
+    if not scope.script.dialect.unnest_spreads_structs:
+        return []
+    members = [member for relation in relations for member in getattr(relation, "members", ())]
+    return [member.otherwise for member in members if isinstance(member, Derived) and member.otherwise]

@@ -1,0 +1,99 @@
+"""WITH clauses. Each CTE is resolved once, however often it is read."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from sqlglot import exp
+
+from lineage_catalog.ingest.sql.faults import UnsupportedError
+from lineage_catalog.ingest.sql.positions import renamed
+from lineage_catalog.ingest.sql.query.expressions import reads
+from lineage_catalog.ingest.sql.query.scope import Scope
+from lineage_catalog.ingest.sql.relations import Derived
+from lineage_catalog.ingest.sql.text.wording import generated_wording
+from lineage_catalog.ingest.sql.values import NOTHING, Output, Value, computed, value_of
+
+
+def enter(node: exp.Expr, outer: Scope) -> Scope:
+    """The scope of a query or a change, with its CTEs."""
+    scope = outer.inner()
+    with_ = node.args.get("with_")
+    if not with_:
+        return scope
+    scope.ctes = dict(scope.ctes)
+    around = scope.beside()
+    identifier = scope.script.names.identifier
+    recursive = bool(with_.args.get("recursive"))
+    tables = []
+    for cte in with_.expressions:
+        name = identifier(cte.args["alias"].this)
+        if cte.args.get("scalar"):
+            scope.aliases[name] = partial(_scalar, cte.this, scope)
+            around.aliases[name] = partial(_scalar, cte.this, around)
+        else:
+            tables.append((name, partial(_define, name, cte, around, recursive)))
+    if recursive:  # Then a CTE can read a later one.
+        scope.ctes.update(tables)
+    for name, define in tables:
+        if not recursive or scope.ctes.get(name) is define:
+            define()
+    return scope
+
+
+def column_names(alias: exp.Expr | None, scope: Scope) -> list[str]:
+    """The list in `t (a, b)`."""
+    return [scope.script.names.identifier(column) for column in alias.args.get("columns") or ()] if alias else []
+
+
+def recursive_query(
+    name: str, names: Sequence[str], body: exp.Expr, scope: Scope, extra: Sequence[str] = ()
+) -> Derived:
+    """Resolves a query that may read itself as `name`, again and again until it gains no more sources."""
+
+    def bind(query: exp.Expr) -> Derived:
+        result = scope.query(query)
+        if names or extra:
+            added = [Output(column, NOTHING, scope.statement.line) for column in extra]
+            result = result.with_columns([*renamed(result.columns, names), *added])
+        scope.ctes[name] = result
+        return result
+
+    anchor = body
+    while isinstance(anchor, exp.SetOperation | exp.Subquery) and not anchor.args.get("with_"):
+        anchor = anchor.this
+    identifier = scope.script.names.identifier
+    if anchor is body or not any(not table.db and identifier(table) == name for table in body.find_all(exp.Table)):
+        return bind(body)
+    result = bind(anchor)
+    while True:
+        before, result = result, bind(body)
+        if _reach(before) == _reach(result):
+            return result
+
+
+def _define(name: str, cte: exp.Expr, scope: Scope, recursive: bool) -> Derived:
+    if not isinstance(cte, exp.CTE):
+        raise UnsupportedError("a function in WITH")
+    names = column_names(cte.args["alias"], scope)
+    if recursive:
+        del scope.ctes[name]
+    if recursive or scope.script.dialect.implicit_recursion:
+        with_ = cte.parent.args if cte.parent else {}
+        marks = [with_[key].args.get(mark) for key in ("search", "cycle") if with_.get(key) for mark in _MARKS]
+        extra = [scope.script.names.identifier(mark) for mark in marks if mark]
+        return recursive_query(name, names, cte.this, scope, extra)
+    result = scope.query(cte.this)
+    scope.ctes[name] = result = result.with_columns(renamed(result.columns, names)) if names else result
+    return result
+
+
+_MARKS = ("expression", "using")
+
+
+def _scalar(node: exp.Expr, scope: Scope) -> Value:
+    """ClickHouse's `WITH expression AS name`."""
+    return computed(reads(node, scope), generated_wording(scope.statement, node))
+
+
+def _reach(result: Derived) -> list[object]:
+    return [value_of(item).sources | value_of(item).candidates for item in result.columns]

@@ -1,0 +1,237 @@
+"""Finds the values that an expression reads. The walk keeps its own stack, as expressions can be very long."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from sqlglot import exp
+
+from lineage_catalog.ingest.sql.dialects import words
+from lineage_catalog.ingest.sql.faults import UnsupportedError
+from lineage_catalog.ingest.sql.naming import Part
+from lineage_catalog.ingest.sql.positions import blurred, ends
+from lineage_catalog.ingest.sql.query.columns import (
+    column_parts,
+    expand,
+    member,
+    resolve,
+    star_source,
+    unqualified,
+)
+from lineage_catalog.ingest.sql.query.scope import Scope
+from lineage_catalog.ingest.sql.query.stored import read_table
+from lineage_catalog.ingest.sql.values import Value, computed, value_of
+
+INSERTED = "values()"
+"""The alias under which an upsert's scope holds the row that was to be inserted."""
+
+_LEAVES = frozenset({exp.Literal, exp.Identifier, exp.Null, exp.Boolean, exp.Var, exp.DataType, exp.JSONPath})
+_COUNTS = words("count count_big countstate")
+
+Children = Iterable[exp.Expr]
+"""What is left to walk of a node, last first."""
+
+
+def reads(node: exp.Expr, scope: Scope) -> list[Value]:
+    """The values that an expression reads. The conditions of its subqueries go to the scope's rows."""
+    found: list[Value] = []
+    stack = [node]
+    while stack:
+        node = stack.pop()
+        kind = type(node)
+        if kind is exp.Column and type(node.args["this"]) is exp.Identifier:
+            found.append(resolve(node, scope))  # type: ignore[arg-type]
+        elif kind in _LEAVES:
+            continue
+        elif kind in _SPECIAL:
+            stack += _SPECIAL[kind](node, scope, found)
+        else:
+            stack += node.iter_expressions(True)
+    return found
+
+
+def reads_all(nodes: Iterable[exp.Expr | None], scope: Scope) -> list[Value]:
+    return [value for node in nodes if node for value in reads(node, scope)]
+
+
+def function_name(node: exp.Expr) -> str:
+    """In lower case, and without its schema."""
+    while isinstance(node, exp.Dot):
+        node = node.expression
+    if isinstance(node, exp.Anonymous | exp.AnonymousAggFunc):
+        return node.name.lower()
+    return node.sql_name().lower() if isinstance(node, exp.Func) else ""
+
+
+def variable_key(node: exp.Expr) -> str:
+    return "@" + node.name.lower()
+
+
+def _subquery(node: exp.Expr, scope: Scope, found: list[Value]) -> Children:
+    result = scope.query(node)
+    scope.rows.probes.append(result.rows)
+    found += map(value_of, result.columns)
+    return ()
+
+
+def _exists(node: exp.Exists, scope: Scope, found: list[Value]) -> Children:
+    if not isinstance(node.this, exp.Query):
+        return node.iter_expressions(True)
+    scope.rows.probes.append(scope.query(node.this).rows)
+    return ()
+
+
+def _star(node: exp.Expr, scope: Scope, found: list[Value]) -> Children:
+    """A star in an argument, or a column by position."""
+    parent = node.parent
+    if parent is None or function_name(parent) in _COUNTS or isinstance(parent, exp.Dot | exp.Bracket):
+        return ()
+    line = scope.statement.line_of(node)
+    if isinstance(node, exp.Column) and not isinstance(node.this, exp.Star):
+        return (node.this,)
+    source = star_source(node, scope, line) if isinstance(node, exp.Column) else scope.joined
+    found += [source] if isinstance(source, Value) else map(value_of, expand(source, scope, line))
+    return ()
+
+
+def _call(node: exp.Anonymous, scope: Scope, found: list[Value]) -> Children:
+    name, arguments = node.name.lower(), node.expressions
+    if name == "values" and arguments and (inserted := scope.source((INSERTED,))):
+        column = arguments[0].this if isinstance(arguments[0], exp.Column) else arguments[0]
+        line = scope.statement.line_of(column)
+        found.append(member(inserted.relation, scope.script.names.identifier(column), scope, line))
+        return ()
+    if name == "columns":
+        raise UnsupportedError("COLUMNS(...) inside an expression")
+    if name == "identifier" and len(arguments) == 1:
+        return _named_by_string(arguments[0], scope, found)
+    unit = scope.script.dialect.unit_arguments.get((name, len(arguments)))
+    return [argument for index, argument in enumerate(arguments) if index != unit][::-1]
+
+
+def _named_by_string(node: exp.Expr, scope: Scope, found: list[Value]) -> Children:
+    text = node.this if isinstance(node, exp.DynamicIdentifier) else node
+    if not text.is_string or not text.name.isidentifier():
+        raise UnsupportedError("a column whose name is computed")
+    found.append(unqualified(scope.script.names.column(Part(text.name)), scope, scope.statement.line_of(text)))
+    return ()
+
+
+def _dot(node: exp.Dot, scope: Scope, found: list[Value]) -> Children:
+    """`(t).a` is a column of t, and `a.lower()` can be a call on the column a."""
+    left, right = node.this, node.expression
+    identifier, dialect = scope.script.names.identifier, scope.script.dialect
+    inside = left.this if isinstance(left, exp.Paren) else None
+    if isinstance(inside, exp.Column) and isinstance(right, exp.Identifier) and dialect.row_values:
+        parts = column_parts(inside, scope)
+        if (source := scope.source(tuple(parts))) and not scope.joined.known(parts[-1]):
+            found.append(member(source.relation, identifier(right), scope, scope.statement.line_of(right)))
+            return ()
+    if isinstance(right, exp.Func):
+        path = [left]
+        while isinstance(path[0], exp.Dot):
+            path[:1] = (path[0].this, path[0].expression)
+        if all(isinstance(part, exp.Identifier) for part in path):
+            line = scope.statement.line_of(path[0])
+            if len(path) > 1 and (source := scope.source((identifier(path[0]),))):
+                found.append(member(source.relation, identifier(path[1]), scope, line))
+            elif dialect.method_calls and identifier(path[0]) not in ("main", "pg_catalog", "system"):
+                found.append(unqualified(identifier(path[0]), scope, line))
+    return (right, left)
+
+
+def _binding(node: exp.Expr, scope: Scope, found: list[Value]) -> Children:
+    """A lambda or a list comprehension."""
+    parameters = node.expressions if isinstance(node, exp.Lambda) else [node.expression, node.args.get("position")]
+    outside = scope.bound
+    scope.bound = outside.union(scope.script.names.identifier(name) for name in parameters if name)
+    found += reads_all((node.this, node.args.get("condition")), scope)
+    scope.bound = outside
+    return filter(None, [node.args.get("iterator")])
+
+
+def _window(node: exp.Window, scope: Scope, found: list[Value]) -> Children:
+    children = list(node.iter_expressions(True))
+    name, seen = node.args.get("alias"), set()
+    while name and (key := scope.script.names.identifier(name)) in scope.windows and key not in seen:
+        seen.add(key)
+        children[:0] = scope.windows[key].iter_expressions(True)
+        name = scope.windows[key].args.get("alias")
+    return children
+
+
+def _in(node: exp.In, scope: Scope, found: list[Value]) -> Children:
+    field = node.args.get("field")
+    if not (scope.script.dialect.in_takes_table and isinstance(field, exp.Column)):
+        return node.iter_expressions(True)
+    if not field.table and field.name in scope.aliases.keys() | (scope.outer.aliases if scope.outer else ()):
+        return (field, node.this)
+    line, probe = scope.statement.line_of(field), scope.inner()
+    source = read_table([Part(part.name) for part in field.parts], probe, line)
+    scope.rows.probes.append(probe.rows)
+    found += map(value_of, expand(source.relation, scope, line))
+    return (node.this,)
+
+
+def _variable(node: exp.Expr, scope: Scope, found: list[Value]) -> Children:
+    this = node.args.get("this")
+    if isinstance(this, exp.Literal) and scope.script.dialect.name == "snowflake":  # $1 is a column, by position.
+        return _positional(node, scope, found)
+    key = variable_key(node) if isinstance(node, exp.Parameter) else node.name.lower()
+    if value := scope.script.variables.read((key,), scope.statement.line):
+        found.append(value)
+    return ()
+
+
+def _positional(node: exp.Expr, scope: Scope, found: list[Value]) -> Children:
+    items, index = scope.joined.items(scope.statement.line_of(node)), int(node.name) - 1
+    head, middle, tail = ends(items)
+    if index < len(head) or middle:
+        found.append(head[index].value if index < len(head) else blurred([*middle, *tail]))
+        scope.script.recorder.reference("", found[-1], scope.statement.line_of(node))
+    return ()
+
+
+def _assignment(node: exp.Expr, scope: Scope, found: list[Value]) -> Children:
+    """`@x := value`, or a named argument."""
+    if not isinstance(node.this, exp.Parameter):
+        return (node.expression,) if isinstance(node.this, exp.Column | exp.Var) else node.iter_expressions(True)
+    values = reads(node.expression, scope)
+    scope.script.variables.bind(variable_key(node.this), computed(values, None))
+    found += values
+    return ()
+
+
+def _inner_alias(node: exp.Alias, scope: Scope, found: list[Value]) -> Children:
+    """In ClickHouse an alias can be given anywhere in an expression."""
+    if "where" not in scope.script.dialect.aliases_win_in:
+        return (node.this,)
+    values = reads(node.this, scope)
+    scope.aliases[scope.script.names.identifier(node.args["alias"])] = computed(values, None)
+    found += values
+    return ()
+
+
+def _first_only(node: exp.Expr, scope: Scope, found: list[Value]) -> Children:
+    return (node.this,)
+
+
+_SPECIAL: dict[type, Callable[[Any, Scope, list[Value]], Children]] = {
+    **dict.fromkeys((exp.Select, exp.Subquery, exp.Union, exp.Intersect, exp.Except), _subquery),
+    exp.Exists: _exists,
+    exp.Star: _star,
+    exp.Column: _star,
+    exp.Anonymous: _call,
+    exp.DynamicIdentifier: _named_by_string,
+    exp.Dot: _dot,
+    exp.Lambda: _binding,
+    exp.Comprehension: _binding,
+    exp.Window: _window,
+    exp.In: _in,
+    exp.Parameter: _variable,
+    exp.Placeholder: _variable,
+    exp.PositionalColumn: _positional,
+    exp.PropertyEQ: _assignment,
+    exp.Kwarg: _assignment,
+    exp.Alias: _inner_alias,
+    exp.Collate: _first_only,
+}

@@ -1,0 +1,108 @@
+"""PIVOT, UNPIVOT and MATCH_RECOGNIZE, which make one relation of another."""
+
+import re
+from collections.abc import Sequence
+from itertools import cycle
+
+from sqlglot import exp
+
+from lineage_catalog.ingest.sql.positions import outputs
+from lineage_catalog.ingest.sql.query.columns import referenced
+from lineage_catalog.ingest.sql.query.expressions import reads, reads_all
+from lineage_catalog.ingest.sql.query.scope import Scope, Source
+from lineage_catalog.ingest.sql.relations import Derived, Relation, without
+from lineage_catalog.ingest.sql.text.wording import call_wording, generated_wording
+from lineage_catalog.ingest.sql.values import NOTHING, Item, Output, Star, computed, either
+
+
+def over(relation: Relation, sources: Sequence[Source], around: Scope) -> Scope:
+    """The scope of the expressions that reshape a relation."""
+    scope = around.beside()
+    scope.joined.add(relation)
+    scope.sources = list(sources)
+    around.rows.feeds.append(scope.rows)
+    return scope
+
+
+def pivoted(node: exp.Expr, scope: Scope) -> Derived:
+    line = scope.statement.line_of(node)
+    return _unpivot(node, scope, line) if node.args.get("unpivot") else _pivot(node, scope, line)
+
+
+def _pivot(node: exp.Expr, scope: Scope, line: int) -> Derived:
+    own_statement = node.args.get("this") is not None  # DuckDB's PIVOT t ON keys USING aggregates
+    aggregates = (node.args.get("using") or []) if own_statement else node.expressions
+    fields = node.expressions if own_statement else node.args.get("fields") or []
+    keys = reads_all((field.this if isinstance(field, exp.In) else field for field in fields), scope)
+    for field in fields:
+        scope.rows.shaped_by(reads_all([field.args.get("query"), *_subqueries(field)], scope), "filter")
+    values = [
+        computed([*reads(aggregate.unalias(), scope), *keys], call_wording(scope.statement, aggregate.unalias()))
+        for aggregate in aggregates
+    ] or [computed(keys, "COUNT(*)")]
+    if group := node.args.get("group"):
+        kept: list[Item] = [
+            Output(scope.script.names.identifier(key), either(reads(key, scope)), line) for key in group.expressions
+        ]
+    else:
+        kept = referenced(without(scope.joined.items(line), list(scope.seen)), scope, line)
+    scope.rows.shaped_by((column.value for column in outputs(kept)), "group")
+    names = [scope.script.names.identifier(name) for name in node.args.get("columns") or ()]
+    if any(_subqueries(field) for field in fields):
+        names = []
+    made: list[Item] = [Output(name, value, line) for name, value in zip(names, cycle(values))]
+    return Derived([*kept, *(made or [Star(line, fill=either(values))])], scope.rows, otherwise=either(values))
+
+
+def _subqueries(field: exp.Expr) -> list[exp.Expr]:
+    return [node for node in field.expressions if isinstance(node, exp.Query)] if isinstance(field, exp.In) else []
+
+
+def _unpivot(node: exp.Expr, scope: Scope, line: int) -> Derived:
+    identifier = scope.script.names.identifier
+    if node.args.get("this") is None:
+        field = node.args["fields"][0]
+        groups, label = field.expressions, identifier(field.this)
+        names = [identifier(name) for target in node.expressions for name in _spread(target)]
+    else:  # DuckDB's UNPIVOT t ON columns INTO NAME n VALUE v
+        into = node.args.get("into")
+        groups, label = node.expressions, identifier(into.this) if into else "name"
+        names = [identifier(name) for name in into.expressions] if into else ["value"]
+    table = [[computed(reads(part, scope), None) for part in _spread(group.unalias())] for group in groups]
+    text = f"UNPIVOT ({', '.join(generated_wording(scope.statement, group.unalias()) for group in groups)})"
+    made = [Output(name, computed([row[index] for row in table], text), line) for index, name in enumerate(names)]
+    made.insert(
+        len(made) if node.args.get("value_columns_first") else 0, Output(label, computed([NOTHING], text), line)
+    )
+    kept = referenced(without(scope.joined.items(line), list(scope.seen)), scope, line)
+    return Derived([*kept, *made], scope.rows, scope.joined.starred())
+
+
+def _spread(node: exp.Expr) -> list[exp.Expr]:
+    return node.expressions if isinstance(node, exp.Tuple) else [node.unnest()]
+
+
+def matched(node: exp.Expr, scope: Scope) -> Derived:
+    """MATCH_RECOGNIZE. Each variable of its pattern stands for a row of the input."""
+    identifier, line = scope.script.names.identifier, scope.statement.line_of(node)
+    variables = {identifier(definition.args["alias"]) for definition in node.args.get("define") or ()}
+    pattern = re.findall(r"\w+", node.text("pattern"))
+    variables.update(identifier(exp.to_identifier(name, quoted=False)) for name in pattern)
+    scope.sources += [Source(name, scope.joined) for name in sorted(variables)]
+    keys = [
+        Output(identifier(key), either(reads(key, scope)), scope.statement.line_of(key))
+        for key in node.args.get("partition_by") or ()
+    ]
+    scope.rows.shaped_by((key.value for key in keys), "group")
+    scope.rows.shaped_by(reads_all([node.args.get("order")], scope), "sort")
+    scope.rows.shaped_by(reads_all((rule.this for rule in node.args.get("define") or ()), scope), "filter")
+    measures = [
+        Output(
+            identifier(measure.args.get("alias") or measure),
+            computed(reads(measure.unalias(), scope), call_wording(scope.statement, measure.unalias())),
+            scope.statement.line_of(measure),
+        )
+        for measure in (wrapper.this for wrapper in node.args.get("measures") or ())
+    ]
+    all_rows = node.text("rows").upper().startswith("ALL")
+    return Derived([*(scope.joined.items(line) if all_rows else keys), *measures], scope.rows)

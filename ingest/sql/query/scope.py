@@ -1,0 +1,89 @@
+"""What one query can see: its FROM items, its select-list aliases, the CTEs, and the queries around it."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from sqlglot import exp
+
+from lineage_catalog.ingest.sql.faults import UnsupportedError
+from lineage_catalog.ingest.sql.relations import Derived, Joined, Relation
+from lineage_catalog.ingest.sql.script import Script
+from lineage_catalog.ingest.sql.tables import Table
+from lineage_catalog.ingest.sql.text.statement import Statement
+from lineage_catalog.ingest.sql.values import Rows, Value
+
+
+class Source(NamedTuple):
+    """A FROM item that a column can be qualified by."""
+
+    alias: str
+    relation: Relation
+    table: Table | None = None
+    path: tuple[str, ...] = ()
+    """The table's name, as long as it was written."""
+    line: int = 0
+
+
+class Result(Derived):
+    """The result of a SELECT, with the scope of its FROM: an UPDATE can write through it, and an upsert reads it."""
+
+    scope: "Scope"
+
+
+class Scope:
+    def __init__(self, script: Script, statement: Statement, outer: "Scope | None" = None) -> None:
+        self.script = script
+        self.statement = statement
+        self.outer = outer
+        self.ctes: dict[str, Derived | Callable[[], Derived]] = outer.ctes if outer else {}
+        self.rows = Rows()
+        self.joined = Joined()
+        self.sources: list[Source] = []
+        self.clause = "from"
+        """The clause that is being read, which decides what an alias counts for."""
+        self.aliases: dict[str, Value | Callable[[], Value]] = {}
+        self.seen: dict[str, Value] = {}
+        """The names that this query has read as real columns, which shows that those exist."""
+        self.windows: dict[str, exp.Expr] = {}
+        self.bound: frozenset[str] = outer.bound if outer else frozenset()
+        """Names that are no columns here, such as a lambda's parameters."""
+
+    def inner(self) -> "Scope":
+        return Scope(self.script, self.statement, self)
+
+    def beside(self) -> "Scope":
+        """The surroundings of a derived table, which sees this query's CTEs but not its other FROM items."""
+        scope = Scope(self.script, self.statement, self.outer)
+        scope.ctes = self.ctes
+        return scope
+
+    def query(self, node: exp.Expr) -> Derived:
+        """The result of a query, or of a change with RETURNING, that stands inside this scope."""
+        handler = self.script.handlers.trees.get(type(node))
+        if handler is None:
+            raise UnsupportedError(_KINDS.get(type(node), f"this kind of query ({node.key})"))
+        return handler(node, self)
+
+    def source(self, qualifier: tuple[str, ...]) -> Source | None:
+        """The FROM item that `t` or `db.t` names, here or in a query around."""
+        scope: Scope | None = self
+        while scope:
+            found = [source for source in scope.sources if source.alias == qualifier[-1]]
+            if len(qualifier) > 1:
+                found = [source for source in found if source.table and _can_be(source, qualifier)]
+            if found:
+                return min(found, key=lambda source: abs(len(source.path) - len(qualifier))) if found[1:] else found[0]
+            scope = scope.outer
+        return None
+
+    def tables_read(self) -> set[tuple[str, ...]]:
+        return {name for rows in self.rows.upstream() for name in rows.reads}
+
+
+_KINDS: dict[type, str] = {exp.Merge: "MERGE", exp.MultitableInserts: "an INSERT into several tables"}
+
+
+def _can_be(source: Source, qualifier: tuple[str, ...]) -> bool:
+    """A table that was written with fewer parts may be in any database, as far as the script shows."""
+    pairs = zip(reversed(source.path), reversed(qualifier), strict=False)
+    return all(ours.lower() == theirs.lower() or not ours or not theirs for ours, theirs in pairs)

@@ -1,0 +1,175 @@
+"""SELECT and VALUES."""
+
+from collections.abc import Iterable, Sequence
+from functools import partial
+
+from sqlglot import exp
+from sqlglot.helper import seq_get
+from sqlglot.tokens import TokenType
+
+from lineage_catalog.ingest.sql.positions import blurred, ends, outputs, renamed, united
+from lineage_catalog.ingest.sql.query.ctes import column_names, enter
+from lineage_catalog.ingest.sql.query.expressions import function_name, reads, reads_all
+from lineage_catalog.ingest.sql.query.reshaping import over, pivoted
+from lineage_catalog.ingest.sql.query.scope import Result, Scope
+from lineage_catalog.ingest.sql.query.select_list import SelectList, evaluate
+from lineage_catalog.ingest.sql.query.sources import FromClause
+from lineage_catalog.ingest.sql.relations import Derived, without
+from lineage_catalog.ingest.sql.result import Role
+from lineage_catalog.ingest.sql.text.clauses import Clauses, first_row
+from lineage_catalog.ingest.sql.values import Item, Output, Value, value_of
+
+_CONDITIONS = {
+    "prewhere": TokenType.PREWHERE,
+    "where": TokenType.WHERE,
+    "having": TokenType.HAVING,
+    "qualify": TokenType.QUALIFY,
+}
+_AGGREGATES = frozenset(
+    name.lower() for kind in exp.ALL_FUNCTIONS if issubclass(kind, exp.AggFunc) for name in kind.sql_names()
+)
+
+
+def select(node: exp.Select, outer: Scope) -> Derived:
+    scope = enter(node, outer)
+    args, identifier = node.args, scope.script.names.identifier
+    clauses = Clauses(scope.statement, scope.statement.keyword_of(node))
+    from_clause = FromClause(scope)
+    if from_ := args.get("from_"):
+        from_clause.add(from_.this)
+    from_clause.extend(node)
+    for window in args.get("windows") or ():
+        scope.windows[identifier(window.this)] = window
+    if connect := args.get("connect"):
+        scope.bound |= {"level"}
+        scope.rows.shaped_by(reads_all([connect.args.get("start")], scope), "filter")
+        scope.rows.shaped_by(reads_all([connect.args.get("connect")], scope), "join")
+    where_first = "where" not in scope.script.dialect.aliases_in
+    if where_first:
+        filter_by(node, ("prewhere", "where"), clauses, scope)
+    select_list = SelectList(node.expressions, scope, partial(clauses.select_items, node))
+    columns = select_list.columns(skip_stars=isinstance(node.parent, exp.Exists))
+    if excluded := args.get("exclude"):
+        columns = without(columns, {identifier(name) for name in excluded})
+    if not where_first:
+        filter_by(node, ("prewhere", "where"), clauses, scope)
+    for column in outputs(columns):
+        scope.aliases.setdefault(column.name, column.value)
+    if group := args.get("group"):
+        scope.clause = "group"
+        _key_by(group.iter_expressions(), "group", columns, scope)
+        if group.args.get("all"):
+            scope.rows.shaped_by(_not_aggregated(node, columns), "group")
+    filter_by(node, ("having", "qualify"), clauses, scope)
+    order_by(node, columns, scope)
+    result = Result(columns, scope.rows, select_list.starred)
+    result.scope = scope
+    return result
+
+
+def filter_by(node: exp.Expr, keys: Sequence[str], clauses: Clauses, scope: Scope) -> None:
+    for key in keys:
+        if condition := node.args.get(key):
+            scope.clause = key.removeprefix("pre")
+            scope.rows.shaped_by(reads(condition.this, scope), "filter")
+            scope.rows.conditions.append(clauses.condition(_CONDITIONS[key], condition.this))
+
+
+def order_by(node: exp.Expr, columns: Sequence[Item], scope: Scope) -> None:
+    """ORDER BY, and the other clauses that see a query's own columns first."""
+    args = node.args
+    scope.clause = "order"
+    for key in ("order", "sort", "cluster"):
+        if clause := args.get(key):
+            _key_by(clause.expressions, "sort", columns, scope)
+    if distribute := args.get("distribute"):
+        _key_by(distribute.expressions, None, columns, scope)
+    if (distinct := args.get("distinct")) and isinstance(distinct, exp.Distinct) and (on := distinct.args.get("on")):
+        _key_by(on.expressions or [on], "group", columns, scope)
+    for key in ("limit", "offset"):
+        if limit := args.get(key):
+            _key_by(limit.expressions, "group", columns, scope)
+            if not isinstance(count := limit.args.get("expression"), exp.Literal):
+                scope.rows.shaped_by(reads_all([count], scope), "filter")
+
+
+def _key_by(keys: Iterable[exp.Expr], role: Role | None, columns: Sequence[Item], scope: Scope) -> None:
+    pending, values = list(keys), list[Value]()
+    for key in pending:
+        if isinstance(key, exp.Ordered):
+            key = key.this
+        if isinstance(key, exp.Rollup | exp.Cube | exp.GroupingSets | exp.Tuple):
+            pending += key.expressions
+        elif isinstance(key, exp.Literal):
+            head, middle, tail = ends(columns)
+            if key.is_int and (position := int(key.name)) > 0 and (middle or position <= len(head)):
+                values.append(head[position - 1].value if position <= len(head) else blurred([*middle, *tail]))
+        elif isinstance(key, exp.Var | exp.Column) and _means_all(key):
+            values += map(value_of, columns)
+        elif (own := _own_column(key, scope)) is not None:
+            values.append(own)
+        else:
+            values += reads(key, scope)
+    if role:
+        scope.rows.shaped_by(values, role)
+
+
+def _means_all(key: exp.Expr) -> bool:
+    return key.name.upper() == "ALL" and not key.args.get("table") and not getattr(key.this, "quoted", False)
+
+
+def _own_column(key: exp.Expr, scope: Scope) -> Value | None:
+    if scope.clause != "order" or not isinstance(key, exp.Column) or key.args.get("table"):
+        return None
+    alias = scope.aliases.get(scope.script.names.identifier(key))
+    if not isinstance(alias, Value):
+        return None
+    scope.script.recorder.reference(scope.script.names.identifier(key), alias, scope.statement.line_of(key.this))
+    return alias
+
+
+def _not_aggregated(node: exp.Select, columns: Sequence[Item]) -> list[Value]:
+    """The keys of GROUP BY ALL."""
+    aggregated = [
+        any(
+            isinstance(part, exp.AggFunc | exp.Window | exp.AnonymousAggFunc) or function_name(part) in _AGGREGATES
+            for part in item.walk()
+        )
+        for item in node.expressions
+    ]
+    if len(aggregated) != len(columns):  # A star shifts the positions.
+        names = {item.alias.lower() for item, skip in zip(node.expressions, aggregated, strict=True) if skip}
+        return [column.value for column in outputs(columns) if column.named and column.name.lower() not in names]
+    return [value_of(column) for column, skip in zip(columns, aggregated, strict=True) if not skip]
+
+
+def values(node: exp.Values, outer: Scope) -> Derived:
+    """The first row describes the columns, so later rows of constants are passed over."""
+    scope, statement = outer.inner(), outer.statement
+    template = "col{}" if scope.script.dialect.partition_columns else "column{}"
+    spans = first_row(statement, node)
+    rows: list[list[Item]] = []
+    for row in node.expressions:
+        cells = row.expressions if isinstance(row, exp.Tuple) or function_name(row) == "row" else [row]
+        if rows and all(isinstance(cell, exp.Literal | exp.Null) for cell in cells):
+            continue
+        places = spans if not rows and len(spans) == len(cells) else []
+        rows.append(
+            [
+                Output(
+                    template.format(index + 1),
+                    *evaluate(cell.unalias(), scope, partial(seq_get, places, index)),
+                    named=False,
+                )
+                for index, cell in enumerate(cells)
+            ]
+        )
+    return Derived(renamed(united(rows), column_names(node.args.get("alias"), scope)), scope.rows)
+
+
+def pivot_query(node: exp.Pivot, outer: Scope) -> Derived:
+    """DuckDB's PIVOT and UNPIVOT statements."""
+    scope = enter(node, outer)
+    FromClause(scope).add(node.this)
+    result = pivoted(node, over(scope.joined, scope.sources, scope))
+    return Derived(result.columns, scope.rows)

@@ -1,0 +1,144 @@
+"""The columns of a select list or a RETURNING."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
+
+from sqlglot import exp
+
+from lineage_catalog.ingest.sql.naming import Part
+from lineage_catalog.ingest.sql.query.columns import resolve
+from lineage_catalog.ingest.sql.query.expressions import function_name, reads
+from lineage_catalog.ingest.sql.query.scope import Scope
+from lineage_catalog.ingest.sql.query.stars import expand_star, is_star
+from lineage_catalog.ingest.sql.query.table_functions import generated_columns, script_columns
+from lineage_catalog.ingest.sql.schema import TableName
+from lineage_catalog.ingest.sql.text.clauses import Span, without_alias
+from lineage_catalog.ingest.sql.text.wording import generated_wording, wording
+from lineage_catalog.ingest.sql.values import Item, Output, Value, computed
+
+SCALAR_SUBQUERY = "scalar subquery"
+
+
+def evaluate(node: exp.Expr, scope: Scope, span: Callable[[], Span | None]) -> tuple[Value, int]:
+    """The value of an expression that fills a column, and the line where it starts."""
+    statement, inside = scope.statement, node
+    while type(inside) is exp.Paren:
+        inside = inside.this
+    if type(inside) is exp.Column and type(inside.this) is exp.Identifier:
+        value = resolve(inside, scope)
+        first = inside.args.get("table") or inside.this
+        if value.text or value.sources or value.candidates:
+            return value, statement.line_of(first)
+        return computed([value], ".".join(part.name for part in inside.parts)), statement.line_of(first)
+    values, place = reads(node, scope), span()
+    line = statement.line_at(statement.tokens[place[0]].start) if place else statement.line_of(node)
+    if isinstance(inside, exp.Subquery):
+        return computed(values, SCALAR_SUBQUERY), line
+    if (
+        len(values) == 1
+        and (isinstance(inside, exp.Parameter) or function_name(inside) == "values")
+        and values[0].sources
+    ):
+        return values[0], line
+    return computed(values, wording(statement, *place) if place else generated_wording(statement, node)), line
+
+
+class SelectList:
+    def __init__(self, nodes: Sequence[exp.Expr], scope: Scope, spans: Callable[[], list[Span] | None]) -> None:
+        self.starred: list[TableName] = []
+        self._nodes = nodes
+        self._scope = scope
+        self._find_spans = spans
+        self._evaluated: dict[int, tuple[Value, int]] = {}
+
+    @cached_property
+    def _spans(self) -> list[Span] | None:
+        return self._find_spans()
+
+    def columns(self, skip_stars: bool = False) -> list[Item]:
+        scope = self._scope
+        identifier = scope.script.names.identifier
+        scope.clause = "select"
+        if "select" in scope.script.dialect.aliases_win_in:  # Then an item can read a later one.
+            for index, node in enumerate(self._nodes):
+                if isinstance(node, exp.Alias):
+                    scope.aliases[identifier(node.args["alias"])] = partial(self._value, index)
+        items: list[Item] = []
+        for index, node in enumerate(self._nodes):
+            inside = node.this if isinstance(node, exp.Alias | exp.Aliases) else node
+            if isinstance(inside, exp.QueryTransform):
+                return script_columns(inside, [] if inside is node else self._nodes[index:], scope)
+            if isinstance(node, exp.Alias):
+                name = identifier(node.args["alias"])
+                if callable(scope.aliases.get(name)):
+                    del scope.aliases[name]
+                value, line = self._evaluate(index)
+                scope.aliases[name] = value
+                items.append(Output(name, value, line))
+            elif isinstance(node, exp.Aliases):
+                items += [Output(identifier(name), *self._evaluate(index)) for name in node.expressions]
+            elif is_star(node):
+                items += [] if skip_stars else expand_star(node, scope, self.starred)
+            else:
+                items += self._unaliased(node, index, len(items))
+        return items
+
+    def _unaliased(self, node: exp.Expr, index: int, position: int) -> list[Item]:
+        scope = self._scope
+        names = scope.script.names
+        value, line = self._evaluate(index)
+        template = scope.script.dialect.unnamed_column
+        while isinstance(node, exp.Paren) or (isinstance(node, exp.Cast) and _casts_keep_names(scope)):
+            node = node.this
+        last = node.expression if isinstance(node, exp.Dot) else node.this if isinstance(node, exp.Column) else None
+        if isinstance(last, exp.Identifier):
+            name = names.identifier(last)
+            if isinstance(node, exp.Column) and node.table:
+                scope.seen[name] = value
+            return [Output(name, value, line)]
+        if generated := generated_columns(node, value, line, scope):
+            return generated
+        text = value.text or ""
+        if text == SCALAR_SUBQUERY or not text:
+            span = self._span(index)
+            text = wording(scope.statement, *span) if span else generated_wording(scope.statement, node)
+        function = _implied_name(node, scope) if "{function}" in template else ""
+        name = template.format(text=text, index=position, function=function or "?column?")
+        return [Output(names.column(Part(name)), value, line, named=False)]
+
+    def _value(self, index: int) -> Value:
+        return self._evaluate(index)[0]
+
+    def _evaluate(self, index: int) -> tuple[Value, int]:
+        if index not in self._evaluated:
+            node = self._nodes[index]
+            inside = node.this if isinstance(node, exp.Alias | exp.Aliases) else node
+            self._evaluated[index] = evaluate(inside, self._scope, partial(self._span, index))
+        return self._evaluated[index]
+
+    def _span(self, index: int) -> Span | None:
+        node, statement = self._nodes[index], self._scope.statement
+        if self._spans is None:
+            return None
+        start, end = self._spans[index]
+        if isinstance(node, exp.Aliases):
+            end -= 2 * len(node.expressions) + 1
+            return start, end - (statement.tokens[end - 1].text.upper() == "AS")
+        return (
+            without_alias(statement, (start, end), node.args["alias"]) if isinstance(node, exp.Alias) else (start, end)
+        )
+
+
+def _casts_keep_names(scope: Scope) -> bool:
+    return scope.script.dialect.grammar in ("postgres", "redshift", "spark", "databricks")
+
+
+def _implied_name(node: exp.Expr, scope: Scope) -> str:
+    """PostgreSQL names a column after its function, or after the column of its subquery."""
+    while isinstance(
+        node, exp.Window | exp.Filter | exp.WithinGroup | exp.Bracket | exp.Subquery | exp.Cast | exp.Select
+    ):
+        node = node.expressions[0] if isinstance(node, exp.Select) else node.this
+    if isinstance(node, exp.Alias | exp.Column):
+        return scope.script.names.identifier(node.args.get("alias") or node)
+    return "" if isinstance(node, exp.Binary) and not isinstance(node, exp.Dot) else function_name(node)

@@ -1,0 +1,92 @@
+"""UNION, INTERSECT and EXCEPT, and queries in brackets."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from sqlglot import exp
+
+from lineage_catalog.ingest.sql.positions import merged, outputs, united
+from lineage_catalog.ingest.sql.query.ctes import enter
+from lineage_catalog.ingest.sql.query.scope import Scope, Source
+from lineage_catalog.ingest.sql.query.select import filter_by, order_by
+from lineage_catalog.ingest.sql.query.sources import FromClause
+from lineage_catalog.ingest.sql.relations import Derived
+from lineage_catalog.ingest.sql.text.clauses import Clauses
+from lineage_catalog.ingest.sql.values import Item, Output, Rows, either, value_of
+
+_MODIFIERS = ("with_", "order", "sort", "cluster", "distribute", "where", "limit")
+
+
+def set_operation(node: exp.SetOperation, outer: Scope) -> Derived:
+    """Takes a whole chain in one step, since it may be a thousand long."""
+    scope = enter(node, outer)
+    around = scope.beside()
+    around.aliases = scope.aliases
+    chain = [node]
+    while isinstance(left := chain[-1].this, exp.SetOperation) and not any(map(left.args.get, _MODIFIERS)):
+        chain.append(left)
+    branches = [around.query(chain[-1].this)]
+    columns = [branches[0].columns]
+    for operation in reversed(chain):
+        right = around.query(operation.expression)
+        if isinstance(operation, exp.Except):
+            scope.rows.probes.append(right.rows)
+            scope.rows.shaped_by(map(value_of, right.columns), "filter")
+            continue
+        branches.append(right)
+        if operation.args.get("by_name"):
+            columns = [_united_by_name([Derived(united(columns), Rows()), right])]
+        else:
+            _check_count(columns[0], right, scope)
+            columns.append(right.columns)
+    scope.rows.feeds.append(Rows([branch.rows for branch in branches], alternatives=len(branches) > 1))
+    starred = [table for branch in branches for table in branch.starred()]
+    return _modified(node, Derived(united(columns), scope.rows, starred), scope)
+
+
+def bracketed(node: exp.Subquery, outer: Scope) -> Derived:
+    if not isinstance(node.this, exp.Table) and not any(map(node.args.get, _MODIFIERS)):
+        return outer.query(node.this)
+    scope = enter(node, outer)
+    if isinstance(node.this, exp.Table):
+        FromClause(scope).add(node.this)
+        return Derived(scope.joined.items(scope.statement.line_of(node)), scope.rows)
+    result = scope.beside().query(node.this)
+    scope.rows.feeds.append(result.rows)
+    return _modified(node, Derived(result.columns, scope.rows, result.starred()), scope)
+
+
+def _modified(node: exp.Expr, result: Derived, scope: Scope) -> Derived:
+    """Reads the ORDER BY and the like that follow a query whose columns are settled."""
+    scope.joined.add(result)
+    scope.aliases = {column.name: column.value for column in reversed(outputs(result.columns))}
+    for key in ("order", "sort", "cluster", "distribute"):  # Some engines let these name the last branch's tables.
+        if (clause := node.args.get(key)) and isinstance(node, exp.SetOperation):
+            qualifiers = {column.args["table"] for column in clause.find_all(exp.Column) if column.args.get("table")}
+            scope.sources += [Source(scope.script.names.identifier(name), result) for name in qualifiers]
+    filter_by(node, ("where",), Clauses(scope.statement, None), scope)
+    order_by(node, result.columns, scope)
+    return result
+
+
+def _united_by_name(branches: Sequence[Derived]) -> list[Item]:
+    firsts: dict[str, Output] = {}
+    for branch in branches:
+        for column in outputs(branch.columns):
+            firsts.setdefault(column.name, column)
+    columns: list[Item] = [
+        column._replace(
+            value=either([value for branch in branches for value in branch.known(name) or branch.possible(name)])
+        )
+        for name, column in firsts.items()
+    ]
+    stars = [replace(star, loose=bool(columns)) for branch in branches for star in branch.stars]
+    return [*columns, merged(stars)] if stars else columns
+
+
+def _check_count(first: Sequence[Item], other: Derived, scope: Scope) -> None:
+    if len(first) != len(other.columns) and not other.stars and len(outputs(first)) == len(first):
+        line = other.columns[0].line if other.columns else scope.statement.line
+        message = f"one side of a set operation has {len(first)} columns, and another {len(other.columns)}"
+        tables = {name for rows in other.rows.upstream() for name in rows.reads}
+        scope.script.recorder.warn("column-count", line, message, tables)

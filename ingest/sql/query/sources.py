@@ -1,0 +1,207 @@
+"""FROM clauses: their items, and the joins between them."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from sqlglot import exp
+
+from lineage_catalog.ingest.sql.faults import UnsupportedError
+from lineage_catalog.ingest.sql.naming import table_parts
+from lineage_catalog.ingest.sql.positions import outputs, renamed
+from lineage_catalog.ingest.sql.query.columns import member
+from lineage_catalog.ingest.sql.query.ctes import column_names
+from lineage_catalog.ingest.sql.query.expressions import function_name, reads, reads_all
+from lineage_catalog.ingest.sql.query.reshaping import matched, over, pivoted
+from lineage_catalog.ingest.sql.query.scope import Scope, Source
+from lineage_catalog.ingest.sql.query.stored import count_as_read, find_table
+from lineage_catalog.ingest.sql.query.table_functions import outside_source, table_function
+from lineage_catalog.ingest.sql.relations import Derived, Joined, Relation
+from lineage_catalog.ingest.sql.text.wording import call_wording
+from lineage_catalog.ingest.sql.values import Output, Rows, computed, either
+
+_FILE_FORMATS = frozenset({"parquet", "delta", "csv", "json", "orc", "avro", "text", "binaryfile"})
+_FILE_ENDINGS = (".csv", ".tsv", ".parquet", ".json", ".jsonl", ".ndjson", ".gz", ".xlsx")
+
+
+class FromClause:
+    """Adds the items of a FROM clause to a scope."""
+
+    def __init__(self, scope: Scope, unread: list[Source] | None = None) -> None:
+        self.scope = scope
+        self._unread = unread
+        """If given, tables go here and do not count as read yet: one of them may be the target of a change."""
+
+    def add(self, node: exp.Expr) -> None:
+        """Adds an item, with the joins that hang on it."""
+        self.scope.joined.add(self._item(node))
+        self.extend(node)
+
+    def extend(self, node: exp.Expr) -> None:
+        """Adds the joins, lateral views and pivots of a SELECT or an item."""
+        args = node.args
+        laterals = list(args.get("laterals") or ())
+        if args.get("match"):
+            self._reshape(args["match"], matched)
+        for join in args.get("joins") or ():
+            # The tree keeps lateral views and joins apart, but each can read those written before it.
+            while laterals and _start(laterals[0]) < _start(join.this):
+                self.add(laterals.pop(0))
+            self._join(join)
+        for lateral in laterals:
+            self.add(lateral)
+        if isinstance(node, exp.Select):
+            for pivot in args.get("pivots") or ():
+                self._reshape(pivot, pivoted)
+
+    def _join(self, join: exp.Expr) -> None:
+        scope, args = self.scope, join.args
+        kind, side = args.get("kind"), args.get("side")
+        if kind == "ARRAY":
+            self._array_join([join.this, *join.expressions])
+            return
+        right = self._group(join.this) if join.this.args.get("joins") else self._item(join.this)
+        left, keys = scope.joined, []
+        if args.get("using") or args.get("method") == "NATURAL":
+            for name, line in self._key_names(join, right):
+                pair = [member(_only(left), name, scope, line), member(right, name, scope, line)]
+                scope.rows.shaped_by(pair, "join")
+                keys.append(Output(name, either(pair) if side == "FULL" else pair[side == "RIGHT"], line))
+        left.add(right, keys)
+        scope.rows.shaped_by(reads_all((args.get("on"), args.get("match_condition")), scope), "join")
+        if kind in ("SEMI", "ANTI") and scope.script.dialect.name != "clickhouse":  # Only one side gives columns.
+            left.keep(right if side == "RIGHT" else None)
+        for pivot in args.get("pivots") or ():
+            self._reshape(pivot, pivoted)
+
+    def _key_names(self, join: exp.Expr, right: Relation) -> list[tuple[str, int]]:
+        scope = self.scope
+        if using := join.args.get("using"):
+            return [(scope.script.names.identifier(key), scope.statement.line_of(key)) for key in using]
+        line = scope.statement.line_of(join)
+        items = scope.joined.items(line)
+        if any(not isinstance(item, Output) for item in items + right.items(line)):
+            message = "the keys of a NATURAL join are not known: give its tables' DDL"
+            scope.script.recorder.warn("unknown-join-keys", line, message, scope.tables_read())
+        return [(name, line) for name in dict.fromkeys(item.name for item in outputs(items)) if right.known(name)]
+
+    def _array_join(self, arrays: Iterable[exp.Expr]) -> None:
+        scope = self.scope
+        for array in arrays:
+            value = computed(
+                reads(array.unalias(), scope), f"ARRAY JOIN {call_wording(scope.statement, array.unalias())}"
+            )
+            if isinstance(array, exp.Alias):
+                name = scope.script.names.identifier(array.args["alias"])
+                scope.joined.settled[name] = value
+
+    def _group(self, node: exp.Expr) -> Relation:
+        """Joins in brackets. Their items can still be named from outside."""
+        inner = self.scope.beside()
+        inner.rows = self.scope.rows
+        FromClause(inner, self._unread).add(node)
+        self.scope.sources += inner.sources
+        return inner.joined
+
+    def _item(self, node: exp.Expr) -> Relation:
+        scope = self.scope
+        if isinstance(node, exp.Final):
+            return self._item(node.this)
+        alias = node.args.get("alias")
+        name = scope.script.names.identifier(alias.this) if alias and alias.this else ""
+        names = column_names(alias, scope)
+        first = len(scope.sources)
+        if type(node) is exp.Table and _is_name(node.args.get("this")) and not self._is_array(node):
+            source = self._table(node, name)
+        else:
+            source = Source(name, self._computed(node, name, names))
+            if isinstance(source.relation, Derived) and source.relation.otherwise:
+                source, names = source._replace(alias=name or (names[0] if names else "")), []
+        if names:
+            source = source._replace(relation=Derived(renamed(source.relation.items(source.line), names), Rows()))
+        scope.sources.append(source)
+        for pivot in node.args.get("pivots") or ():
+            relation = pivoted(pivot, over(source.relation, scope.sources[first:], scope))
+            source = self._aliased(pivot, relation, source.alias)
+            scope.sources[first:] = [source]
+        return source.relation
+
+    def _table(self, node: exp.Expr, alias: str) -> Source:
+        scope, parts = self.scope, table_parts(node)
+        line, last = scope.statement.line_of(node.this), parts[-1]
+        in_file = "/" in last.text and parts[0].text.lower() in _FILE_FORMATS
+        if in_file or (scope.script.dialect.method_calls and last.quoted and last.text.endswith(_FILE_ENDINGS)):
+            return Source(alias, outside_source("a file", scope, line))
+        source = find_table(parts, scope, line)
+        if alias:
+            source = Source(alias, *source[1:])
+        if self._unread is None or source.table is None:
+            count_as_read(source, scope)
+        else:
+            self._unread.append(source)
+        if version := node.args.get("version"):
+            scope.rows.shaped_by(reads(version, scope), "join")
+        return source
+
+    def _is_array(self, table: exp.Expr) -> bool:
+        """Whether `FROM a.b` is a column of the FROM item a."""
+        if not self.scope.script.dialect.path_tables or not table.args.get("db"):
+            return False
+        first = table.args.get("catalog") or table.args["db"]
+        source = self.scope.source((self.scope.script.names.identifier(first),))
+        return source is not None and source.alias not in source.path[:-1]
+
+    def _computed(self, node: exp.Expr, alias: str, names: Sequence[str]) -> Relation:
+        """An item that is no table's name."""
+        scope, inside = self.scope, node.args.get("this")
+        if isinstance(node, exp.Subquery) and _is_join(inside):
+            return self._group(node.this)
+        lateral = isinstance(node, exp.Lateral) and isinstance(inside, exp.Query)
+        if lateral or isinstance(node, exp.Subquery | exp.Values | exp.Select | exp.Pivot):
+            query = node.this if isinstance(node, exp.Lateral | exp.Subquery) else node
+            sees_siblings = lateral or isinstance(node, exp.Values) or scope.script.dialect.name == "duckdb"
+            result = (scope if sees_siblings else scope.beside()).query(query)
+            scope.rows.feeds.append(result.rows)
+            return result
+        if isinstance(inside, exp.Var):
+            return outside_source("a stage", scope, scope.statement.line)
+        call = node if isinstance(node, exp.Unnest) else inside
+        if isinstance(node, exp.Table) and (node.args.get("rows_from") or _is_name(inside)):
+            arrays = [table.this for table in node.args.get("rows_from") or ()] or [node.to_column().unalias()]
+            call = exp.Unnest(expressions=[array.copy() for array in arrays])
+            names = names or ([alias or node.name] if inside else [])
+        if not isinstance(call, exp.Expr) or not function_name(call):
+            raise UnsupportedError(f"this kind of FROM item ({node.key})")
+        return table_function(call, alias, names, node.args.get("ordinality"), scope)
+
+    def _reshape(self, node: exp.Expr, reshape: Callable[[exp.Expr, Scope], Derived]) -> None:
+        """Replaces all the items so far."""
+        scope = self.scope
+        source = self._aliased(node, reshape(node, over(scope.joined, scope.sources, scope)), "")
+        scope.joined, scope.sources = Joined(), [source]
+        scope.joined.add(source.relation)
+
+    def _aliased(self, node: exp.Expr, relation: Derived, default: str) -> Source:
+        alias = node.args.get("alias")
+        if names := column_names(alias, self.scope):
+            relation = relation.with_columns(renamed(relation.columns, names))
+        return Source(self.scope.script.names.identifier(alias.this) if alias and alias.this else default, relation)
+
+
+def _is_name(node: object) -> bool:
+    if isinstance(node, exp.Dot):
+        return isinstance(node.expression, exp.Identifier)
+    return isinstance(node, exp.Identifier | exp.Parameter | exp.Placeholder | exp.DynamicIdentifier)
+
+
+def _is_join(node: object) -> bool:
+    """Whether what stands in brackets is FROM items, and not a query."""
+    while isinstance(node, exp.Subquery) and not node.args.get("joins") and not node.args.get("alias"):
+        node = node.this
+    return isinstance(node, exp.Table | exp.Subquery | exp.Unnest | exp.Lateral)
+
+
+def _only(joined: Joined) -> Relation:
+    return joined.members[0] if len(joined.members) == 1 and not joined.settled else joined
+
+
+def _start(node: exp.Expr) -> int:
+    return next((start for part in node.walk() if (start := part.meta.get("start")) is not None), 0)

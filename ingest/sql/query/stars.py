@@ -1,0 +1,114 @@
+"""Stars in a select list, with their modifiers, and the patterns that stand for several columns."""
+
+import re
+from dataclasses import replace
+
+from sqlglot import exp
+
+from lineage_catalog.ingest.sql.faults import UnsupportedError
+from lineage_catalog.ingest.sql.naming import Part
+from lineage_catalog.ingest.sql.query.columns import column_parts, member, referenced, star_source
+from lineage_catalog.ingest.sql.query.expressions import function_name, reads
+from lineage_catalog.ingest.sql.query.scope import Scope
+from lineage_catalog.ingest.sql.relations import Relation, without
+from lineage_catalog.ingest.sql.schema import TableName
+from lineage_catalog.ingest.sql.text.wording import call_wording
+from lineage_catalog.ingest.sql.values import Item, Output, Star, Value, computed
+
+_ALL_BUT = re.compile(r"\(([\w|]+)\)\?\+\.\+")  # Hive's `(a|b)?+.+`
+_SLOW_PATTERN = re.compile(r"\)[*+{]|(?:[*+].*){5}")
+
+
+def is_star(node: exp.Expr) -> bool:
+    if isinstance(node, exp.Column):
+        return isinstance(node.this, exp.Star) or ("?+" in node.name and _ALL_BUT.fullmatch(node.name) is not None)
+    if isinstance(node, exp.Dot):
+        return isinstance(node.expression, exp.Star)
+    if isinstance(node, exp.Apply):
+        return is_star(node.this)
+    return isinstance(node, exp.Star) or (
+        isinstance(node, exp.Anonymous | exp.Columns) and function_name(node) == "columns"
+    )
+
+
+def expand_star(node: exp.Expr, scope: Scope, starred: list[TableName]) -> list[Item]:
+    """The columns of a star. The lasting tables that it takes in whole are added to `starred`."""
+    line = scope.statement.line_of(node)
+    if isinstance(node, exp.Apply):
+        text = f"APPLY {node.expression.name}"
+        return [
+            item._replace(value=computed([item.value], text)) if isinstance(item, Output) else item
+            for item in expand_star(node.this, scope, starred)
+        ]
+    if isinstance(node, exp.Anonymous | exp.Columns):
+        choice = node.expressions[0] if isinstance(node, exp.Anonymous) else node.this
+        if is_star(choice):
+            return expand_star(choice, scope, starred)
+        if not choice.is_string:
+            raise UnsupportedError("COLUMNS(...) of a list or a lambda")
+        return referenced(_matching(scope.joined.items(line), choice.name), scope, line)
+    star = node.expression if isinstance(node, exp.Dot) else node.this if isinstance(node, exp.Column) else node
+    source = _source(node, scope, line)
+    if isinstance(source, Value):
+        return [Star(line, fill=source)]
+    starred += source.starred()
+    if isinstance(star, exp.Identifier):
+        names = {scope.script.names.column(Part(name)) for name in star.name[1:-5].split("|")}
+        return referenced(without(source.items(line), names), scope, line)
+    return _modified(star, source, scope, line)
+
+
+def _source(node: exp.Expr, scope: Scope, line: int) -> Relation | Value:
+    if isinstance(node, exp.Dot):
+        inside = node.this.unnest()
+        if isinstance(inside, exp.Column) and (source := scope.source(tuple(column_parts(inside, scope)))):
+            return source.relation
+        return computed(reads(node.this, scope), call_wording(scope.statement, node.this))
+    return star_source(node, scope, line) if isinstance(node, exp.Column) and node.table else scope.joined
+
+
+def _modified(star: exp.Expr, source: Relation, scope: Scope, line: int) -> list[Item]:
+    identifier, items = scope.script.names.identifier, source.items(line)
+    if pattern := star.args.get("ilike"):
+        wildcards = {"%": ".*", "_": "."}
+        items = _matching(
+            items, "(?i)^" + "".join(wildcards.get(char) or re.escape(char) for char in pattern.name) + "$"
+        )
+    if left_out := star.args.get("except_"):
+        # With a qualifier that is no table's, it is a field of a struct, and the column stays.
+        names = {
+            identifier(node)
+            for node in left_out
+            if not node.args.get("table") or scope.source((identifier(node.args["table"]),))
+        }
+        items = without(items, names)
+        for name in sorted(names):  # The statement breaks if one of them goes.
+            member(source, name, scope, line)
+    changed: dict[str, Output] = {}
+    for node in star.args.get("replace") or ():
+        value = computed(reads(node.this, scope), call_wording(scope.statement, node.this))
+        name = identifier(node.args["alias"])
+        changed[name] = Output(name, value, scope.statement.line_of(node))
+    for node in star.args.get("rename") or ():
+        name = identifier(node.this)
+        value = changed[name].value if name in changed else member(source, name, scope, line)
+        changed[name] = Output(identifier(node.args["alias"]), value, scope.statement.line_of(node))
+    referenced(without(items, changed) if changed else items, scope, line)
+    if not changed:
+        return items
+    hidden = changed.keys() - {item.name for item in items if isinstance(item, Output)}
+    items = [
+        changed.get(item.name, item)
+        if isinstance(item, Output)
+        else replace(item, excluded=item.excluded | hidden, loose=item.loose or bool(hidden))
+        for item in items
+    ]
+    return [*items, *(column for name, column in changed.items() if name in hidden)]
+
+
+def _matching(items: list[Item], pattern: str) -> list[Item]:
+    if any(isinstance(item, Star) for item in items):
+        raise UnsupportedError("a pattern over columns that are not known (give the table's DDL)")
+    if _SLOW_PATTERN.search(pattern):
+        raise UnsupportedError("a column pattern with this much repetition")
+    return [item for item in items if isinstance(item, Output) and re.search(pattern, item.name)]

@@ -1,0 +1,42 @@
+"""Finds what a table's name refers to: a CTE, a temporary table or a lasting one."""
+
+from collections.abc import Sequence
+
+from lineage_catalog.ingest.sql.naming import Part
+from lineage_catalog.ingest.sql.query.scope import Scope, Source
+from lineage_catalog.ingest.sql.relations import Derived
+from lineage_catalog.ingest.sql.values import NOTHING, Output, Rows
+
+_DUAL = (("dual",), ("sys", "dual"), ("system", "one"))
+
+
+def find_table(parts: Sequence[Part], scope: Scope, line: int) -> Source:
+    script = scope.script
+    path = script.names.path(parts)
+    alias = script.names.column(Part(path[-1]) if "." in parts[-1].text else parts[-1])
+    if len(path) == 1 and (cte := scope.ctes.get(alias)):
+        return Source(alias, cte if isinstance(cte, Derived) else cte(), line=line)
+    if path in _DUAL:
+        return Source(alias, Derived([Output("dummy", NOTHING, line)], Rows()))
+    table = script.tables.find(path)
+    if not table.content and not "".join(table.name).isidentifier():
+        script.check_name(table.name, line)
+    return Source(alias, script.tables.relation(table), table, path, line)
+
+
+def count_as_read(source: Source, scope: Scope) -> None:
+    """Makes a FROM item feed the scope's rows."""
+    table = source.table
+    if isinstance(source.relation, Derived):
+        scope.rows.feeds.append(source.relation.rows)
+    if table and table.content:
+        scope.script.passed_through.append(table)
+    elif table:
+        scope.rows.reads.append(table.name)
+        scope.script.recorder.read(table.name, source.line)
+
+
+def read_table(parts: Sequence[Part], scope: Scope, line: int) -> Source:
+    source = find_table(parts, scope, line)
+    count_as_read(source, scope)
+    return source

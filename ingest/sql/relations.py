@@ -1,0 +1,176 @@
+"""Things that have columns: tables, the results of queries, and joins of those."""
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Protocol
+
+from lineage_catalog.ingest.sql.result import Column
+from lineage_catalog.ingest.sql.schema import TableDef, TableName
+from lineage_catalog.ingest.sql.values import Item, Output, Rows, Star, Value
+
+
+class Relation(Protocol):
+    """A name is looked up in three tiers. Several values in a tier mean that it is ambiguous."""
+
+    def known(self, name: str) -> Sequence[Value]:
+        """The columns that are known to have the name."""
+
+    def possible(self, name: str) -> Sequence[Value]:
+        """What it would be in each run of unknown columns."""
+
+    def undeclared(self, name: str) -> Sequence[Value]:
+        """What it would be in each table whose definition lacks it."""
+
+    def items(self, line: int) -> list[Item]:
+        """What a star on that line stands for."""
+
+    def starred(self) -> Iterable[TableName]:
+        """The lasting tables with known columns that its star takes in."""
+
+
+class Stored:
+    """A lasting table. Its definition is asked for only when an answer depends on it."""
+
+    def __init__(self, name: TableName, definition: Callable[[], TableDef | None]) -> None:
+        self.name = name
+        self._ask = definition
+        self._values: dict[str, Value] = {}
+
+    @cached_property
+    def definition(self) -> TableDef:
+        return self._ask() or TableDef(complete=False)
+
+    @cached_property
+    def _names(self) -> set[str]:
+        return {column.name for column in self.definition.columns}
+
+    def value(self, name: str) -> Value:
+        if (value := self._values.get(name)) is None:
+            value = self._values[name] = Value(frozenset((Column(self.name, name),)))
+        return value
+
+    def known(self, name: str) -> Sequence[Value]:
+        return (self.value(name),) if name in self._names else ()
+
+    def possible(self, name: str) -> Sequence[Value]:
+        return () if self.definition.complete else (self.value(name),)
+
+    def undeclared(self, name: str) -> Sequence[Value]:
+        return (self.value(name),)
+
+    def items(self, line: int) -> list[Item]:
+        items: list[Item] = [Output(column.name, self.value(column.name), line) for column in self.definition.columns]
+        return items if self.definition.complete else [*items, Star(line, (self.name,), loose=bool(items))]
+
+    def starred(self) -> Iterable[TableName]:
+        return (self.name,) if self.definition.complete else ()
+
+
+class Derived:
+    """The result of a query, or the content of a temporary table at one time."""
+
+    def __init__(
+        self,
+        columns: Sequence[Item],
+        rows: Rows,
+        starred: Iterable[TableName] = (),
+        otherwise: Value | None = None,
+    ) -> None:
+        self.columns = columns
+        self.rows = rows
+        self.otherwise = otherwise
+        """What a name is that nothing else supplies, such as a field of an unnested struct."""
+        self._starred = tuple(dict.fromkeys(starred))
+
+    @cached_property
+    def _index(self) -> dict[str, Value]:
+        return {item.name: item.value for item in reversed(self.columns) if isinstance(item, Output)}
+
+    @cached_property
+    def stars(self) -> list[Star]:
+        return [item for item in self.columns if isinstance(item, Star)]
+
+    def with_columns(self, columns: Sequence[Item]) -> "Derived":
+        return Derived(columns, self.rows, self._starred, self.otherwise)
+
+    def known(self, name: str) -> Sequence[Value]:
+        value = self._index.get(name)
+        return () if value is None else (value,)
+
+    def possible(self, name: str) -> Sequence[Value]:
+        return [star.named(name) for star in self.stars if name not in star.excluded]
+
+    def undeclared(self, name: str) -> Sequence[Value]:
+        if self.otherwise:
+            return (self.otherwise,)
+        return [Value(frozenset((Column(table, name),))) for table in self._starred]
+
+    def items(self, line: int) -> list[Item]:
+        return [
+            Output(item.name, item.value, line, item.named) if isinstance(item, Output) else replace(item, line=line)
+            for item in self.columns
+        ]
+
+    def starred(self) -> Iterable[TableName]:
+        return self._starred
+
+
+class Joined:
+    """The items of a FROM clause, side by side."""
+
+    def __init__(self) -> None:
+        self.members: list[Relation] = []
+        self.settled: dict[str, Value] = {}
+        """Names with one meaning, whichever members have them: USING keys, and arrays that were joined."""
+        self._keys: dict[int, list[Output]] = {}
+
+    def add(self, member: Relation, keys: Sequence[Output] = ()) -> None:
+        if keys:
+            self._keys[len(self.members)] = list(keys)
+            self.settled.update((key.name, key.value) for key in keys)
+        self.members.append(member)
+
+    def keep(self, only: Relation | None) -> None:
+        """After a semi or anti join: keeps just that member, or else all but the last."""
+        self._keys.pop(len(self.members) - 1, None)
+        self.members.pop()
+        if only:
+            self.members, self._keys = [only], {}
+
+    def known(self, name: str) -> Sequence[Value]:
+        if name in self.settled:
+            return (self.settled[name],)
+        return [value for member in self.members for value in member.known(name)]
+
+    def possible(self, name: str) -> Sequence[Value]:
+        return [value for member in self.members for value in member.possible(name)]
+
+    def undeclared(self, name: str) -> Sequence[Value]:
+        return [value for member in self.members for value in member.undeclared(name)]
+
+    def items(self, line: int) -> list[Item]:
+        items: list[Item] = []
+        for index, member in enumerate(self.members):
+            items += member.items(line)
+            if keys := self._keys.get(index):
+                items = [*(key._replace(line=line) for key in keys), *without(items, {key.name for key in keys})]
+        return items
+
+    def starred(self) -> Iterable[TableName]:
+        return [table for member in self.members for table in member.starred()]
+
+
+def without(items: Iterable[Item], names: Collection[str]) -> list[Item]:
+    return [
+        replace(item, excluded=item.excluded.union(names)) if isinstance(item, Star) else item
+        for item in items
+        if isinstance(item, Star) or item.name not in names
+    ]
+
+
+def lookup(relation: Relation, name: str) -> Sequence[Value]:
+    """What a name can be, given that it belongs to this relation."""
+    if isinstance(relation, Stored):
+        return (relation.value(name),)
+    return relation.known(name) or relation.possible(name) or relation.undeclared(name)

@@ -1,0 +1,119 @@
+"""The state of a script as it runs, and the loop that runs its statements."""
+
+import hashlib
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+from lineage_catalog.ingest.sql.dialects import Dialect
+from lineage_catalog.ingest.sql.faults import StatementError, UnsupportedError
+from lineage_catalog.ingest.sql.naming import Names
+from lineage_catalog.ingest.sql.options import Options
+from lineage_catalog.ingest.sql.recorder import Recorder
+from lineage_catalog.ingest.sql.relations import Derived
+from lineage_catalog.ingest.sql.result import Diagnostic
+from lineage_catalog.ingest.sql.schema import Schema, TableName
+from lineage_catalog.ingest.sql.tables import Fates, Table, Tables
+from lineage_catalog.ingest.sql.text.grammar import Grammar
+from lineage_catalog.ingest.sql.text.lexis import without_strings
+from lineage_catalog.ingest.sql.text.sightings import sightings
+from lineage_catalog.ingest.sql.text.splitter import split
+from lineage_catalog.ingest.sql.text.statement import Statement
+from lineage_catalog.ingest.sql.text.substitution import TextVariables, placeholder, variable_name
+from lineage_catalog.ingest.sql.values import Rows, Star
+from lineage_catalog.ingest.sql.variables import Variables
+
+Handler = Callable[["Script", Statement], None]
+
+
+class Handlers(NamedTuple):
+    statement: Handler
+    client_command: Handler
+    trees: Mapping[type, Callable[[Any, Any], Derived]]
+    """By the type of a node: what gives its result, from the node and the scope around it."""
+
+
+class Script:
+    def __init__(
+        self, dialect: Dialect, options: Options, schema: Schema | None, handlers: Handlers, foreseen: Fates
+    ) -> None:
+        self.dialect = dialect
+        self.handlers = handlers
+        self.recorder = Recorder(dialect.name)
+        self.names = Names(dialect, options)
+        self.tables = Tables(self.names, schema, self.recorder.result.changes, foreseen)
+        self.text_variables = TextVariables(dialect, options.variables)
+        self.variables = Variables()
+        self.passed_through: list[Table] = []
+        """The temporary tables that the current statement has read."""
+        self._grammar = Grammar(dialect)
+
+    def run(self, text: str, line: int = 1) -> None:
+        """Runs SQL that starts on that line of the file: the script itself, a body, or dynamic SQL."""
+        for piece in split(text, self.dialect, line):
+            statement = Statement(piece.text, piece.line, self._grammar)
+            self.passed_through = []
+            try:
+                if piece.fault:
+                    raise StatementError(piece.fault)
+                filled = self.text_variables.substitute(piece.text)
+                if filled == piece.text or piece.client:
+                    pieces = [piece._replace(text=filled)]
+                else:  # A value can hold comments, or whole statements.
+                    pieces = list(split(filled, self.dialect, piece.line))
+            except StatementError as error:
+                self.fail(statement, error)
+                continue
+            for text, line, client, _ in pieces:
+                if text is not statement.text:
+                    statement = Statement(text, line, self._grammar)
+                self.attempt(self.handlers.client_command if client else self.handlers.statement, statement)
+
+    def attempt(self, handler: Handler, statement: Statement) -> None:
+        """Whatever goes wrong costs only this statement."""
+        try:
+            handler(self, statement)
+        except StatementError as error:
+            self.fail(statement, error)
+        except RecursionError:
+            self.fail(statement, UnsupportedError("a statement nested this deep"))
+        except Exception as error:  # sqlglot raises all sorts on odd input, and builds trees that no engine accepts.
+            self.fail(statement, UnsupportedError(f"this form of statement ({type(error).__name__})"))
+
+    def check_name(self, name: TableName, line: int, table: TableName | None = None) -> None:
+        """Reports text variables left in the name of a table, or of one of its columns."""
+        for part in name:
+            for match in placeholder(self.dialect).finditer(part):
+                message = (
+                    f"{match[0]} has no value, so a name stays as written: set the variable {variable_name(match[0])}"
+                )
+                self.recorder.warn("unresolved-variable", line, message, [table or name])
+
+    def fail(self, statement: Statement, error: StatementError) -> None:
+        """Reports a statement, and marks the temporary tables that it may have written."""
+        mentions: set[TableName] = set()
+        writes: set[TableName] = set()
+        for parts, written, created, temporary in sightings(statement.text, self.dialect):
+            if not (path := self.names.path(parts)):
+                continue
+            if temporary:
+                table = self.tables.create_temporary(path, statement.line, None, keep=False)
+            elif created and not path[-1].startswith("#"):
+                table = self.tables.begin(self.names.qualify(path), statement.line, None)
+            else:
+                table = self.tables.find(path)
+            mentions.add(table.name)
+            if written:
+                writes.add(table.name)
+            if content := table.content:
+                mentions.update(name for rows in content.rows.upstream() for name in rows.reads)
+                if written:
+                    unknown = [] if content.stars or statement.opening[0] != "ALTER" else [Star(statement.line)]
+                    table.content = Derived([*content.columns, *unknown], Rows([content.rows], tainted=True))
+        code = without_strings(statement.text, self.dialect)
+        message = f"statement not understood: {error}"
+        if error.code == "syntax-error" and (unset := placeholder(self.dialect).search(code)):
+            message += f" (the variable {variable_name(unset[0])} has no value)"
+        digest = hashlib.sha256("".join(code.split()).encode(errors="replace")).hexdigest()[:16]
+        self.recorder.report(
+            Diagnostic("error", error.code, statement.line, message, frozenset(mentions), frozenset(writes), digest)
+        )

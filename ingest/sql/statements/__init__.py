@@ -1,0 +1,68 @@
+"""What each kind of statement does. A new kind needs a handler, and a line in one of these tables."""
+
+from sqlglot import exp
+
+from lineage_catalog.ingest.sql.faults import StatementError, UnsupportedError
+from lineage_catalog.ingest.sql.query import select, set_operations
+from lineage_catalog.ingest.sql.script import Handler, Handlers, Script
+from lineage_catalog.ingest.sql.statements import alter, assignments, create, drop, insert, queries, session, update
+from lineage_catalog.ingest.sql.statements.no_lineage import NO_LINEAGE, no_lineage
+from lineage_catalog.ingest.sql.text.statement import Statement
+
+
+def _unsupported(script: Script, statement: Statement) -> None:
+    raise UnsupportedError(statement.opening[0])
+
+
+def _each(openings: str, handler: Handler) -> dict[str, Handler]:
+    return dict.fromkeys(map(str.strip, openings.split(",")), handler)
+
+
+# By a statement's first two words, or else by its first.
+STATEMENTS: dict[str, Handler] = {
+    **_each(NO_LINEAGE, no_lineage),
+    **_each("SELECT, SEL, WITH, (, VALUES, TABLE, FROM, PIVOT, UNPIVOT, LOCKING", queries.run),
+    **_each("INSERT, INS, REPLACE, UPDATE, UPD, DELETE, DEL", queries.run),
+    **_each("CREATE, REPLACE VIEW, REPLACE TABLE, REPLACE RECURSIVE, CACHE", create.run),
+    "ALTER": alter.run,
+    "RENAME": alter.rename,
+    "EXCHANGE": alter.exchange,
+    "COMMENT": alter.comment,
+    **_each("DROP, UNCACHE", drop.run),
+    "IF": drop.if_exists,
+    "TRUNCATE": drop.truncate,
+    **_each("USE, DATABASE, SWITCH", session.use),
+    **_each("SET, ALTER SESSION", session.setting),
+    "DECLARE": assignments.declare,
+    "BEGIN": session.begin,
+    "EXPLAIN": session.explain,
+    **_each(
+        "MERGE, UPSERT, LOAD, COPY, BULK, UNLOAD, EXPORT, IMPORT, RESTORE, SUBMIT, APPLY, CALL, EXEC, EXECUTE, PREPARE,"
+        " DO, ELSE, WHILE, LOOP, REPEAT, FOR, CASE, OPEN, FETCH, RETURN, LET, REPLACE PROCEDURE, REPLACE MACRO",
+        _unsupported,
+    ),
+}
+
+
+def _dispatch(script: Script, statement: Statement) -> None:
+    first, second = statement.opening
+    handler = STATEMENTS.get(f"{first} {second}") or STATEMENTS.get(first)
+    if handler is None:
+        raise StatementError(f"no statement starts with {first[:40] if first.isidentifier() else 'such text'}")
+    handler(script, statement)
+
+
+HANDLERS = Handlers(
+    statement=_dispatch,
+    client_command=session.client_command,
+    trees={
+        exp.Select: select.select,
+        exp.Values: select.values,
+        exp.Pivot: select.pivot_query,
+        exp.Subquery: set_operations.bracketed,
+        **dict.fromkeys((exp.Union, exp.Intersect, exp.Except), set_operations.set_operation),
+        exp.Insert: insert.insert,
+        exp.Update: update.update,
+        exp.Delete: update.delete,
+    },
+)

@@ -1,0 +1,220 @@
+"""ALTER, RENAME and COMMENT ON."""
+
+from dataclasses import replace
+
+from lineage_catalog.ingest.sql.dialects import words
+from lineage_catalog.ingest.sql.faults import UnsupportedError
+from lineage_catalog.ingest.sql.relations import without
+from lineage_catalog.ingest.sql.schema import AlterColumn, ColumnDef, CreateTable, TableDef
+from lineage_catalog.ingest.sql.script import Script
+from lineage_catalog.ingest.sql.statements import create
+from lineage_catalog.ingest.sql.statements.column_definitions import (
+    column_definition,
+    column_list,
+    data_type,
+    is_constraint,
+)
+from lineage_catalog.ingest.sql.statements.no_lineage import no_lineage, run_on
+from lineage_catalog.ingest.sql.tables import Table
+from lineage_catalog.ingest.sql.text.cursor import Cursor
+from lineage_catalog.ingest.sql.text.statement import Statement
+from lineage_catalog.ingest.sql.values import NOTHING, Item, Output, either
+
+_MODIFIERS = words("MATERIALIZED EXTERNAL FOREIGN DYNAMIC ICEBERG ONLINE IGNORE TEMPORARY")
+_ROUTINES = words("PROC PROCEDURE FUNCTION TRIGGER EVENT TASK")
+_NOT_COLUMNS = words(
+    "PARTITION PARTITIONS SUBPARTITION INDEX CONSTRAINT CONSTRAINTS PRIMARY FOREIGN ROLLUP PROJECTION DEFAULT TTL"
+    " SETTING CLUSTERING SEARCH ROW TEMPORARY DETACHED STATISTICS SORTKEY DISTKEY DISTSTYLE CHECK"
+) | {"ORDER BY"}
+_MOVES_ROWS = words("EXCHANGE SWITCH APPEND UPDATE DELETE")
+_OTHER_STATEMENTS = words("INSERT SELECT MERGE CREATE EXEC")
+_COLUMN_SETTINGS = words("SET DROP ADD UNSET RESET RESTART REMOVE")
+_COLUMN_VERBS = words("ADD DROP CHANGE MODIFY ALTER")
+
+
+def run(script: Script, statement: Statement) -> None:
+    cursor = Cursor(statement, 1)
+    while cursor.take_any(_MODIFIERS):
+        pass
+    while cursor and statement.opening[1] in ("ALGORITHM", "DEFINER", "SQL") and cursor.peek() not in ("VIEW", "EVENT"):
+        cursor.skip()
+    kind = cursor.take_any(("TABLE", "VIEW"))
+    if kind is None:
+        rest = {token.text.upper() for token in statement.tokens[2:]}
+        if cursor.peek() in _ROUTINES and not rest.isdisjoint(("AS", "BEGIN", "DO")):
+            raise UnsupportedError(f"ALTER {cursor.peek()}")
+        no_lineage(script, statement)
+        return
+    cursor.take("IF", "EXISTS")
+    cursor.take("ONLY")
+    start = cursor.at
+    path = script.names.path(cursor.name())
+    if kind == "VIEW" and cursor.peek() in ("AS", "(", "WITH"):
+        create.create(script, Cursor(statement, start), set(), view=True)
+        return
+    if cursor.take("ON", "CLUSTER"):
+        cursor.part()
+    _check_one_statement(script, Cursor(statement, cursor.at))
+    alteration, verb = _Alteration(script, path, statement.line), None
+    for action in cursor.items():
+        # `ADD a INT, b INT` goes on with the same verb, except in MySQL, where a table option may follow.
+        carried = None if script.dialect.ctas_by_name or action.peek() in ("RENAME", "SET", "OWNER") else verb
+        verb = action.take_any(_COLUMN_VERBS) or carried
+        if verb:
+            verb = verb if alteration.change_columns(verb, action) else None
+        else:
+            alteration.change_table(action)
+
+
+def rename(script: Script, statement: Statement) -> None:
+    cursor = Cursor(statement, 1)
+    if cursor.peek() in ("USER", "DATABASE") and cursor.peek(1) != "TO":
+        return
+    cursor.take_any(("TABLE", "TABLES", "VIEW", "OBJECT"))
+    no_lineage(script, statement)
+    for item in cursor.items():
+        old = script.names.path(item.name())
+        if not item.take("AS"):
+            item.expect("TO")
+        script.tables.rename([(old, script.names.path(item.name()))], statement.line)
+
+
+def exchange(script: Script, statement: Statement) -> None:
+    cursor = Cursor(statement, 1)
+    cursor.expect("TABLES")
+    one = script.names.path(cursor.name())
+    cursor.expect("AND")
+    _swap(script, one, script.names.path(cursor.name()), statement.line)
+
+
+def comment(script: Script, statement: Statement) -> None:
+    no_lineage(script, statement)
+    cursor = Cursor(statement, 1)
+    if cursor.take("ON", "COLUMN"):
+        *owner, part = cursor.name()
+        name = script.names.column(part)
+        if owner and cursor.take_any(("IS", "AS")) and (text := cursor.string()):
+            _Alteration(script, script.names.path(owner), statement.line).apply(name, ColumnDef(name, comment=text))
+
+
+def _swap(script: Script, one: tuple[str, ...], other: tuple[str, ...], line: int) -> None:
+    if len(other) == 1 and script.dialect.rename_keeps_db:
+        other = (*one[:-1], *other)
+    script.tables.rename([(one, script.names.qualify(other)), (other, script.names.qualify(one))], line)
+
+
+def _check_one_statement(script: Script, cursor: Cursor) -> None:
+    first = cursor.at
+    while cursor:
+        here, following = cursor.peek(), cursor.peek(1)
+        if here == "QUERY" and cursor.peek(-1) == "MODIFY":
+            raise UnsupportedError("ALTER TABLE ... MODIFY QUERY")
+        changes_rows = here in ("UPDATE", "DELETE") and cursor.peek(-1) != "ON" and script.dialect.name != "clickhouse"
+        if cursor.at > first and (
+            here in _OTHER_STATEMENTS or changes_rows or (here in ("ALTER", "DROP") and following == "TABLE")
+        ):
+            raise run_on(script)
+        cursor.skip()
+
+
+class _Alteration:
+    """The actions of one ALTER TABLE."""
+
+    def __init__(self, script: Script, path: tuple[str, ...], line: int) -> None:
+        self.script = script
+        self.path = path
+        self.line = line
+        self.table: Table = script.tables.find(path)
+
+    def change_table(self, cursor: Cursor) -> None:
+        script = self.script
+        if cursor.take("RENAME"):
+            self._rename(cursor)
+        elif cursor.take("SWAP", "WITH") or cursor.take("REPLACE", "WITH", "TABLE"):
+            other = script.names.path(cursor.name())
+            _swap(script, self.path, other, self.line)
+            if any(token.text.lower() == "false" for token in cursor.tokens[cursor.at :]):  # 'swap' = 'false'
+                script.tables.drop((*self.path[:-1], *other) if len(other) == 1 else other, self.line)
+        elif cursor.take("SET", "SCHEMA"):
+            script.tables.rename([(self.path, (*script.names.path(cursor.name()), self.path[-1]))], self.line)
+        elif cursor.take("REPLACE", "COLUMNS"):
+            before = script.tables.definition(self.table) or TableDef()
+            columns = column_list(script, cursor.group()).columns + [c for c in before.columns if c.partition]
+            definition = replace(before, columns=tuple(columns), complete=True)
+            script.tables.record(self.table, CreateTable(self.table.name, self.line, definition))
+            script.tables.redefine(self.table, definition)
+        elif cursor.take("COMMENT", "COLUMN"):
+            name = script.names.column(cursor.part())
+            self.apply(name, ColumnDef(name, comment=cursor.string()))
+        elif cursor.peek() in _MOVES_ROWS or (
+            cursor.peek() in ("ATTACH", "REPLACE", "MOVE")
+            and script.dialect.name == "clickhouse"
+            and any(cursor.peek(ahead) in ("FROM", "TABLE") for ahead in range(cursor.end - cursor.at))
+        ):
+            raise UnsupportedError(f"ALTER TABLE ... {cursor.peek()}, which moves rows,")
+
+    def change_columns(self, verb: str, cursor: Cursor) -> bool:
+        """False if the action concerns something else, such as an index."""
+        explicit = cursor.take_any(("COLUMN", "COLUMNS"))
+        if not cursor.take("IF", "EXISTS"):
+            cursor.take("IF", "NOT", "EXISTS")
+        if not explicit and (cursor.peek() in _NOT_COLUMNS or is_constraint(self.script, cursor) or not cursor):
+            return False
+        for item in cursor.group().items() if cursor.peek() == "(" else [cursor]:
+            if explicit or not is_constraint(self.script, item):
+                self._change_column(verb, item)
+        return True
+
+    def _change_column(self, verb: str, cursor: Cursor) -> None:
+        script, fold = self.script, self.script.names.column
+        if cursor.peek(1) == "." and script.dialect.name != "clickhouse":  # A field of a struct
+            return
+        if verb == "DROP":
+            self.apply(fold(cursor.part()), None)
+            return
+        following = cursor.peek(1), cursor.peek(2)
+        if verb == "ALTER" and (following[0] == "TYPE" or following == ("SET", "DATA")):
+            name = fold(cursor.part())
+            cursor.take("SET", "DATA")
+            cursor.take("TYPE")
+            self.apply(name, ColumnDef(name, data_type(cursor)))
+            return
+        if verb != "ADD" and following[0] in _COLUMN_SETTINGS and following[1] != "(":
+            return
+        renames = verb == "CHANGE" and cursor.peek(1) not in ("COMMENT", "FIRST", "AFTER")
+        old = fold(cursor.part()) if renames else None
+        new = column_definition(script, cursor)
+        after = "" if cursor.take("FIRST") else fold(cursor.part()) if cursor.take("AFTER") else None
+        self.apply(None if verb == "ADD" else old or new.name, new, after)
+
+    def _rename(self, cursor: Cursor) -> None:
+        names = self.script.names
+        if cursor.peek() in ("INDEX", "KEY", "CONSTRAINT", "PARTITION", "ROLLUP") and cursor.peek(1) != "TO":
+            return
+        explicit = cursor.take("COLUMN")
+        cursor.take("IF", "EXISTS")
+        if explicit or cursor.peek(1) == "TO":
+            old = cursor.name()
+            cursor.take("TO")
+            if len(old) == 1:
+                self.apply(names.column(old[0]), ColumnDef(names.column(cursor.part())))
+        else:
+            cursor.take_any(("TO", "AS"))
+            self.script.tables.rename([(self.path, names.path(cursor.name()))], self.line)
+
+    def apply(self, old: str | None, new: ColumnDef | None, after: str | None = None) -> None:
+        table, tables = self.table, self.script.tables
+        change = AlterColumn(table.name, self.line, old, new, after)
+        tables.record(table, change)
+        tables.alter(table, change)
+        if (content := table.content) and (definition := tables.definition(table)):
+            held = content.known(old) or content.possible(old) if old else ()
+            items: list[Item] = list(content.columns)
+            if new is None or new.name != old:
+                items = without(items, [old] if old else [])
+                if new and not content.known(new.name):
+                    items.append(Output(new.name, either(held) if held else NOTHING, self.line))
+            if not content.stars:
+                order = {column.name: place for place, column in enumerate(definition.columns)}
+                items.sort(key=lambda item: order.get(item.name, len(order)) if isinstance(item, Output) else 0)
+            table.hold(content.with_columns(items))

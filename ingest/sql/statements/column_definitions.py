@@ -1,0 +1,97 @@
+"""Reads the column list of a CREATE or an ALTER."""
+
+from typing import NamedTuple
+
+from lineage_catalog.ingest.sql.dialects import words
+from lineage_catalog.ingest.sql.schema import ColumnDef
+from lineage_catalog.ingest.sql.script import Script
+from lineage_catalog.ingest.sql.text.cursor import Cursor
+
+_CONSTRAINTS = words("CONSTRAINT UNIQUE") | {"PRIMARY KEY", "FOREIGN KEY"}
+_TWO_WORD_CONSTRAINTS = {
+    ("CHECK", "("),
+    ("EXCLUDE", "USING"),
+    ("EXCLUDE", "("),
+    ("PERIOD", "FOR"),
+    ("WATERMARK", "FOR"),
+    ("SUPPLEMENTAL", "LOG"),
+}
+_AFTER_TYPE = _CONSTRAINTS | words(
+    "NOT NULL DEFAULT COMMENT CHECK REFERENCES COLLATE CHARSET AUTO_INCREMENT AUTOINCREMENT IDENTITY GENERATED AS ON"
+    " KEY ENCODE DISTKEY SORTKEY OPTIONS METADATA MATERIALIZED ALIAS EPHEMERAL CODEC TTL FORMAT TITLE COMPRESS"
+    " CASESPECIFIC FIRST AFTER CASCADE RESTRICT USING ENABLE MASKING SUM MIN MAX REPLACE REPLACE_IF_NOT_NULL"
+    " BITMAP_UNION HLL_UNION"
+)
+_COMPUTED = words("AS MATERIALIZED ALIAS VIRTUAL")
+
+
+class ColumnList(NamedTuple):
+    columns: list[ColumnDef]
+    complete: bool
+
+
+def is_constraint(script: Script, cursor: Cursor) -> bool:
+    first = cursor.peek()
+    return (
+        first in _CONSTRAINTS
+        or first in script.dialect.table_elements
+        or (first, cursor.peek(1)) in _TWO_WORD_CONSTRAINTS
+    )
+
+
+def column_list(script: Script, cursor: Cursor) -> ColumnList:
+    columns: list[ColumnDef] = []
+    complete = True
+    for item in cursor.items():
+        if item.take("LIKE"):
+            model = script.tables.definition(script.tables.find(script.names.path(item.name())))
+            columns += model.columns if model else ()
+            complete &= model is not None and model.complete
+        elif not is_constraint(script, item):
+            columns.append(column_definition(script, item))
+    return ColumnList(columns, complete)
+
+
+def column_definition(script: Script, cursor: Cursor) -> ColumnDef:
+    """Reads to the end of the cursor, or to the FIRST or AFTER of an ALTER."""
+    name = ".".join(map(script.names.column, cursor.name()))
+    type_text = data_type(cursor)
+    comment, insertable = None, True
+    while cursor and cursor.peek() not in ("FIRST", "AFTER"):
+        here = cursor.peek()
+        if cursor.take("COMMENT"):
+            comment = cursor.string()
+        elif cursor.take("OPTIONS") and cursor.peek() == "(":
+            comment = key_values(cursor.group()).get("description")
+        elif cursor.take("AS", "IDENTITY") or cursor.take("IDENTITY"):
+            insertable = script.dialect.identity_takes_position
+        else:
+            insertable &= here not in _COMPUTED
+            cursor.skip()
+    return ColumnDef(name, type_text, comment, insertable=insertable)
+
+
+def data_type(cursor: Cursor) -> str | None:
+    """A type in upper case, whatever its layout."""
+    start = cursor.at
+    while cursor and cursor.peek() not in _AFTER_TYPE and (cursor.peek(), cursor.peek(1)) != ("CHARACTER", "SET"):
+        if cursor.peek() == "CHARACTER SET":
+            break
+        cursor.skip()
+    source, text = cursor.statement.text, ""
+    for token in cursor.tokens[start : cursor.at]:
+        written = source[token.start : token.end + 1]
+        piece = written if written[0] in "'\"`" else token.text.upper()
+        spaced = text and (text[-1].isalnum() or text[-1] in ")>_'`\"") and (piece[0].isalnum() or piece[0] in "'\"")
+        text += " " + piece if spaced or text.endswith(",") else piece
+    return text or None
+
+
+def key_values(cursor: Cursor) -> dict[str, str]:
+    """The settings in `('key' = 'value', key = value, key 'value')`, by keys in lower case."""
+    found = {}
+    for item in cursor.items():
+        texts = [token.text for token in item.tokens[item.at : item.end] if token.text != "="]
+        if len(texts) > 1:
+            found["".join(texts[:-1]).lower()] = texts[-1]
+    return found

@@ -1,0 +1,206 @@
+"""CREATE TABLE and CREATE VIEW in all their forms. The query is sqlglot's to parse, and the rest is read here."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from lineage_catalog.ingest.sql.dialects import words
+from lineage_catalog.ingest.sql.faults import StatementError, UnsupportedError
+from lineage_catalog.ingest.sql.positions import outputs, renamed
+from lineage_catalog.ingest.sql.query.columns import expand
+from lineage_catalog.ingest.sql.query.ctes import recursive_query
+from lineage_catalog.ingest.sql.query.scope import Scope
+from lineage_catalog.ingest.sql.query.stored import read_table
+from lineage_catalog.ingest.sql.relations import Derived
+from lineage_catalog.ingest.sql.schema import ColumnDef, CreateTable, TableDef
+from lineage_catalog.ingest.sql.script import Script
+from lineage_catalog.ingest.sql.statements.no_lineage import no_lineage
+from lineage_catalog.ingest.sql.statements.table_options import TableOptions, read_options
+from lineage_catalog.ingest.sql.statements.writing import write
+from lineage_catalog.ingest.sql.tables import Table
+from lineage_catalog.ingest.sql.text.cursor import Cursor
+from lineage_catalog.ingest.sql.text.statement import Statement
+from lineage_catalog.ingest.sql.values import NOTHING, Output, Rows
+
+_TEMPORARY = words("TEMP TEMPORARY VOLATILE CACHE")
+_HARMLESS = words(
+    "INDEX SCHEMA DATABASE NAMESPACE CATALOG SEQUENCE USER ROLE GROUP LOGIN EXTENSION TYPE DOMAIN COLLATION CAST"
+    " OPERATOR AGGREGATE STATISTICS TABLESPACE SERVER WAREHOUSE STAGE FORMAT INTEGRATION POLICY TAG SECRET CREDENTIAL"
+    " RESOURCE VOLUME DIRECTORY PROFILE PARTITION SOURCE KEY"
+)
+_UNSUPPORTED = words(
+    "PROC PROCEDURE FUNCTION TRIGGER PACKAGE EVENT TASK MACRO SYNONYM STREAM PIPE RULE DICTIONARY ROUTINE JOB MODEL"
+)
+_OBJECTS = _HARMLESS | _UNSUPPORTED | {"TABLE", "VIEW"}
+_EXTERNAL_CODE = re.compile(r"create\s+(?:or\s+replace\s+)?(?:\w+\s+){0,2}function\s+[^(]*?\bas\s+['\"]", re.IGNORECASE)
+_AFTER_QUERY = (
+    ("WITH", "DATA"),
+    ("WITH", "NO"),
+    ("WITH", "CHECK"),
+    ("WITH", "LOCAL"),
+    ("WITH", "CASCADED"),
+    ("WITH", "READ"),
+    ("ON", "COMMIT"),
+    ("DISTRIBUTED", "BY"),
+    ("DISTRIBUTED", "RANDOMLY"),
+    ("DISTRIBUTED", "REPLICATED"),
+    ("PRIMARY", "INDEX"),
+)
+
+
+@dataclass
+class Target:
+    """What a statement says of the table that it creates."""
+
+    path: tuple[str, ...]
+    line: int
+    temporary: bool = False
+    if_not_exists: bool = False
+    view: bool = False
+
+
+def run(script: Script, statement: Statement) -> None:
+    if _EXTERNAL_CODE.match(statement.text):
+        no_lineage(script, statement)
+        return
+    cursor, modifiers = Cursor(statement), set[str]()
+    while cursor and cursor.peek() not in _OBJECTS:
+        if cursor.peek() in ("(", "AS", "SELECT"):
+            raise cursor.error("expected TABLE or VIEW")
+        modifiers.add(cursor.peek())
+        if cursor.take_any(("=", "@")):  # DEFINER = user@host
+            cursor.take(cursor.peek())
+        else:
+            cursor.skip()
+    kind = cursor.take_any(_OBJECTS)
+    if (
+        kind is None
+        or kind in _UNSUPPORTED
+        or cursor.peek() == "BODY"
+        or (kind, cursor.peek()) == ("TABLE", "FUNCTION")
+    ):
+        raise UnsupportedError(f"CREATE {kind or 'of this kind of object'}")
+    if kind in _HARMLESS or (cursor.peek(), cursor.peek(1)) == ("LOG", "ON"):
+        no_lineage(script, statement)
+    else:
+        create(script, cursor, modifiers, view=kind == "VIEW")
+
+
+def create(script: Script, cursor: Cursor, modifiers: set[str], view: bool) -> None:
+    """Reads on from the word TABLE or VIEW."""
+    statement = cursor.statement
+    if_not_exists = cursor.take("IF", "NOT", "EXISTS")
+    path = script.names.path(cursor.name())
+    options = read_options(script, cursor)
+    temporary = not modifiers.isdisjoint(_TEMPORARY) and "connector" not in options.settings
+    target = Target(path, statement.line, temporary, if_not_exists, view)
+    if options.query is not None or options.clone:
+        _create_from_query(script, statement, target, options, "RECURSIVE" in modifiers)
+    elif "CACHE" not in modifiers:
+        if view:
+            raise StatementError("a view needs a query")
+        columns, complete = options.columns, options.complete and bool(options.columns)
+        if options.like:
+            model = script.tables.definition(script.tables.find(script.names.path(options.like)))
+            columns = list({column.name: column for column in (*(model.columns if model else ()), *columns)}.values())
+            complete = model is not None and model.complete
+        define(script, target, options.definition(script, columns, complete, view), from_query=bool(options.like))
+
+
+def define(script: Script, target: Target, definition: TableDef, from_query: bool) -> Table:
+    path = target.path
+    if target.temporary or path[-1].startswith("#") or path[0] == "pg_temp":
+        return script.tables.create_temporary(path, target.line, definition, keep=target.if_not_exists)
+    name = script.names.qualify(path)
+    table = script.tables.create(CreateTable(name, target.line, definition, target.if_not_exists, from_query))
+    if not table.content:
+        script.check_name(table.name, target.line)
+    return table
+
+
+def create_as(script: Script, target: Target, result: Derived, options: TableOptions) -> Table:
+    """Creates a table from a result whose columns have their final names."""
+    declared = {column.name: column for column in options.columns}
+    columns = {column.name: declared.get(column.name) or ColumnDef(column.name) for column in outputs(result.columns)}
+    definition = options.definition(script, list(columns.values()), not result.stars, target.view)
+    table = define(script, target, definition, from_query=True)
+    if table.content and not table.content.rows.feeds:
+        order = {column.name: place for place, column in enumerate(definition.columns)}
+        items = result.columns if result.stars else sorted(outputs(result.columns), key=lambda item: order[item.name])
+        table.content = Derived(items, Rows([result.rows]), result.starred())
+    else:
+        write(script, table, target.line, result.columns, result.rows)
+    return table
+
+
+def _create_from_query(
+    script: Script, statement: Statement, target: Target, options: TableOptions, recursive: bool
+) -> None:
+    tree = None if options.query is None else statement.parse(options.query, _query_end(statement, options.query))
+    names = [column.name for column in options.columns]
+
+    def resolve() -> Derived:
+        scope = Scope(script, statement)
+        if tree is None:
+            source = read_table(options.clone or (), scope, target.line)
+            return Derived(expand(source.relation, scope, target.line), scope.rows)
+        if recursive:
+            return recursive_query(target.path[-1], names, tree, scope)
+        result = scope.query(tree)
+        return _named(script, target, options, result) if names and not options.to else result
+
+    result = resolve()
+    if options.to:
+        write(script, script.tables.find(script.names.path(options.to)), target.line, result.columns, result.rows)
+        return
+    if options.clone and not options.columns:
+        model = script.tables.definition(script.tables.find(script.names.path(options.clone)))
+        options.columns = list(model.columns) if model else []
+    read = dict.fromkeys(script.passed_through)
+    table = create_as(script, target, result, options)
+    if target.view and table.content:
+        for source in read:
+            source.views.append(_refresher(script, table, resolve))
+
+
+def _refresher(script: Script, view: Table, resolve: Callable[[], Derived]) -> Callable[[], None]:
+    """A view shows what its tables hold when it is read, not what they held when it was made."""
+    place = script.names.catalog, list(script.names.search_path)
+
+    def refresh() -> None:
+        current = script.names.catalog, script.names.search_path
+        script.names.catalog, script.names.search_path = place
+        try:
+            view.hold(resolve())
+        finally:
+            script.names.catalog, script.names.search_path = current
+
+    return refresh
+
+
+def _named(script: Script, target: Target, options: TableOptions, result: Derived) -> Derived:
+    """Gives a query's columns the names that the statement declares."""
+    names = [column.name for column in options.columns]
+    if not target.view and script.dialect.ctas_by_name:
+        own = [Output(name, NOTHING, target.line) for name in names if not (result.known(name) or result.stars)]
+        return result.with_columns([*own, *result.columns])
+    names += [column.name for column in options.partitions if column.data_type]
+    if not result.stars and len(names) > len(result.columns):
+        message = f"{len(names)} columns are declared, and the query has {len(result.columns)}"
+        script.recorder.warn("column-count", target.line, message, [script.names.qualify(target.path)])
+    return result.with_columns(renamed(result.columns, names))
+
+
+def _query_end(statement: Statement, start: int) -> int:
+    cursor = Cursor(statement, start)
+    cursor.skip()
+    while cursor and (cursor.peek(), cursor.peek(1)) not in _AFTER_QUERY:
+        if cursor.peek() == "COMMENT" and cursor.end - cursor.at == 2 and not cursor.peek(1):
+            break
+        cursor.skip()
+    end = cursor.at
+    while cursor:
+        if cursor.peek() in ("SELECT", "INSERT", "UPDATE", "CREATE"):
+            raise cursor.error("expected the end of the statement")
+        cursor.skip()
+    return end

@@ -1,0 +1,198 @@
+"""INSERT: which column of the target each value fills."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from sqlglot import exp
+
+from lineage_catalog.catalog.names import join_name
+from lineage_catalog.ingest.sql.faults import StatementError, UnsupportedError
+from lineage_catalog.ingest.sql.naming import table_parts
+from lineage_catalog.ingest.sql.positions import blurred, ends, outputs
+from lineage_catalog.ingest.sql.query.columns import expand, member
+from lineage_catalog.ingest.sql.query.ctes import enter
+from lineage_catalog.ingest.sql.query.expressions import INSERTED, reads, reads_all
+from lineage_catalog.ingest.sql.query.scope import Result, Scope, Source
+from lineage_catalog.ingest.sql.query.select import filter_by
+from lineage_catalog.ingest.sql.query.select_list import evaluate
+from lineage_catalog.ingest.sql.query.sources import FromClause
+from lineage_catalog.ingest.sql.relations import Derived
+from lineage_catalog.ingest.sql.statements.update import assigned_columns, returned
+from lineage_catalog.ingest.sql.statements.writing import by_name, clear, write
+from lineage_catalog.ingest.sql.tables import Table
+from lineage_catalog.ingest.sql.text.clauses import Clauses
+from lineage_catalog.ingest.sql.values import NOTHING, Item, Output, Rows, Star, value_of
+
+
+def insert(node: exp.Insert, outer: Scope) -> Derived:
+    scope = enter(node, outer)
+    script, args, line = scope.script, node.args, scope.statement.line_of_keyword(node)
+    head = node.this.this if isinstance(node.this, exp.Schema) else node.this
+    result = _inserted(node, scope)
+    if not isinstance(head, exp.Table) or args.get("is_function"):
+        raise UnsupportedError("an INSERT into a directory or a function")
+    parts = table_parts(head)
+    table = script.tables.find(path := script.names.path(parts))
+    alias = head.args.get("alias")
+    listed = node.this.expressions if isinstance(node.this, exp.Schema) else (alias and alias.columns) or []
+    names = [script.names.identifier(name) for name in listed]
+    static, dynamic = _partitions(head, scope)
+    if args.get("by_name"):
+        columns, opaque = list(result.columns), False
+    else:
+        columns, opaque = Placement(table, scope, line).place(result, names, static, dynamic)
+    columns += static
+    name = script.names.identifier(alias.this) if alias else script.names.column(parts[-1])
+    target = Source(name, script.tables.relation(table), table, path, line)
+    if conflict := args.get("conflict"):
+        columns = by_name([*columns, *_upserted(conflict, target, result, columns, scope)])
+    if args.get("where"):  # Databricks' REPLACE WHERE
+        scope.rows.shaped_by(reads(args["where"], _scope_of(target, scope)), "filter")
+    if args.get("overwrite") and not head.args.get("partition"):
+        clear(table, line)
+    write(script, table, line, columns, scope.rows, opaque=opaque)
+    return returned(node, _scope_of(target._replace(relation=script.tables.relation(table)), scope))
+
+
+def _inserted(node: exp.Insert, scope: Scope) -> Derived:
+    if query := node.args.get("expression"):
+        around = scope.beside()
+        around.aliases = scope.aliases
+        result = around.query(query)
+    elif source := node.args.get("source"):
+        inner = scope.beside()
+        FromClause(inner).add(source)
+        result = Derived(expand(inner.joined, inner, scope.statement.line_of(source)), inner.rows)
+    elif node.args.get("default"):
+        result = Derived([], Rows())
+    else:
+        raise StatementError("an INSERT needs a query or VALUES")
+    scope.rows.feeds.append(result.rows)
+    return result
+
+
+def _partitions(head: exp.Table, scope: Scope) -> tuple[list[Output], list[str]]:
+    """The static partition columns, and the names of the dynamic ones."""
+    static, dynamic = [], []
+    identifier = scope.script.names.identifier
+    for node in head.args["partition"].expressions if head.args.get("partition") else ():
+        if isinstance(node, exp.EQ):
+            value = evaluate(node.expression, scope, lambda: None)[0]
+            static.append(Output(identifier(node.this), value, scope.statement.line_of(node.this)))
+        elif scope.script.dialect.partition_columns:
+            dynamic.append(identifier(node))
+    return static, dynamic
+
+
+class Placement:
+    """Matches a query's columns with its target's, by position."""
+
+    def __init__(self, table: Table, scope: Scope, line: int) -> None:
+        self._table = table
+        self._script = scope.script
+        self._line = line
+        self._shown = join_name(table.name)
+
+    def place(
+        self, result: Derived, listed: list[str], static: Sequence[Output], dynamic: list[str]
+    ) -> tuple[list[Item], bool]:
+        """The columns under the target's names, and whether some could not be placed."""
+        if not result.columns:
+            return [], False
+        fixed = {column.name for column in static}
+        if listed:
+            names = [name for name in dict.fromkeys(listed + dynamic) if name not in fixed]
+            return self._by_position(result, names, fixed, exact=True)
+        definition = self._script.tables.definition(self._table)
+        if not definition or not definition.complete:
+            return self._by_own_names(result, dynamic), False
+        known = [column for column in definition.columns if column.name not in fixed]
+        names = [column.name for column in known if column.insertable or len(known) == len(result.columns)]
+        if self._script.dialect.partitions_last:
+            names = [name for name in names if name not in dynamic] + dynamic
+        return self._by_position(result, names, fixed, exact=not self._script.dialect.short_inserts)
+
+    def _by_position(self, result: Derived, names: list[str], fixed: set[str], exact: bool) -> tuple[list[Item], bool]:
+        head, middle, tail = ends(result.columns)
+        count = len(outputs(result.columns))
+        if count > len(names) or (count < len(names) and not middle and exact):
+            self._warn("column-count", f"{self._shown} takes {len(names)} columns here, and is given {count}")
+        if not exact:
+            middle, tail = [*middle, *tail], []
+        start = max(len(names) - len(tail), len(head))
+        placed: list[Item] = [
+            Output(name, column.value, column.line)
+            for name, column in (*zip(names, head, strict=False), *zip(names[start:], tail, strict=False))
+        ]
+        hidden = names[len(head) : start]
+        if not middle or not hidden:
+            return placed, len(head) > len(names)
+        stars = [item for item in middle if isinstance(item, Star)]
+        if self._table.content or not any(star.tables for star in stars):
+            between: list[Item] = [Output(name, blurred(middle), middle[0].line) for name in hidden]
+            return [*placed[: len(head)], *between, *placed[len(head) :]], False
+        definition = self._script.tables.definition(self._table)
+        others = fixed.union(names, (column.name for column in definition.columns) if definition else ()) - set(hidden)
+        lost = outputs(middle)
+        if lost:
+            self._warn("unknown-target-columns", f"which columns of {self._shown} are filled after * is not known")
+        between = [replace(star, excluded=star.excluded | others, strays=(*star.strays, *lost)) for star in stars]
+        return [*placed[: len(head)], *between, *placed[len(head) :]], bool(lost)
+
+    def _by_own_names(self, result: Derived, dynamic: list[str]) -> list[Item]:
+        items = list(result.columns)
+        if not isinstance(result, Result) and not any(value_of(item).sources or _is_named(item) for item in items):
+            return []  # Constants, with no names to go by
+        message = f"the columns of {self._shown} are not known, so the select list's names are used: give its DDL"
+        self._warn("unknown-target-columns", message)
+        for index, item in enumerate(items):
+            if isinstance(item, Output) and not item.named:
+                items[index] = item._replace(name=f"_c{index}")
+        for back, name in enumerate(reversed(dynamic), 1):
+            if back > len(items) or not isinstance(item := items[-back], Output):
+                break
+            items[-back] = item._replace(name=name)
+        return items
+
+    def _warn(self, code: str, message: str) -> None:
+        self._script.recorder.warn(code, self._line, message, [self._table.name])
+
+
+def _is_named(item: Item) -> bool:
+    return isinstance(item, Star) or item.named
+
+
+def _scope_of(target: Source, around: Scope) -> Scope:
+    scope = around.beside()
+    scope.rows = around.rows
+    scope.joined.add(target.relation)
+    scope.sources.append(target)
+    return scope
+
+
+def _upserted(conflict: exp.Expr, target: Source, result: Derived, columns: list[Item], around: Scope) -> list[Output]:
+    """What ON CONFLICT or ON DUPLICATE KEY sets."""
+    scope, insert = _scope_of(target, around), conflict.parent or conflict
+    identifier = scope.script.names.identifier
+    reads_all([*(conflict.args.get("conflict_keys") or ()), conflict.args.get("index_predicate")], scope)
+    new_row = Derived(columns, Rows(), otherwise=NOTHING)
+    scope.sources += [Source(INSERTED, new_row), Source("excluded", new_row)]
+    if isinstance(query := insert.args.get("expression"), exp.Values) and (alias := query.args.get("alias")):
+        scope.sources.append(Source(identifier(alias.this), result if alias.columns else new_row))
+        scope.joined.settled.update((column.name, column.value) for column in outputs(result.columns) if column.named)
+    elif conflict.args.get("duplicate") and isinstance(result, Result):  # MySQL's can read the query's tables.
+        scope.sources += result.scope.sources
+        scope.joined.add(result.scope.joined)
+        own = {column.name for column in outputs(columns)} | {identifier(node.this) for node in conflict.expressions}
+        for name in (
+            identifier(column)
+            for node in conflict.expressions
+            for column in node.expression.find_all(exp.Column)
+            if not column.table
+        ):
+            if name in own and not result.scope.joined.known(name):
+                scope.joined.settled[name] = member(target.relation, name, scope, target.line)
+    clauses = Clauses(scope.statement, scope.statement.keyword_of(insert)).upsert()
+    changed = [column for _, column in assigned_columns(conflict.expressions, [target], clauses, scope)]
+    filter_by(conflict, ("where",), clauses, scope)
+    return changed

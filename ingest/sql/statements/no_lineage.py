@@ -1,0 +1,39 @@
+"""Statements that can carry no lineage."""
+
+import re
+
+from lineage_catalog.ingest.sql.faults import StatementError, UnsupportedError
+from lineage_catalog.ingest.sql.script import Script
+from lineage_catalog.ingest.sql.text.lexis import quoted
+from lineage_catalog.ingest.sql.text.statement import Statement
+
+NO_LINEAGE = (
+    "GRANT, REVOKE, DENY, REVERT, REASSIGN, SECURITY LABEL, AUDIT, NOAUDIT,"
+    " START TRANSACTION, COMMIT, ROLLBACK, END, ABORT, SAVEPOINT, SAVE, RELEASE, BT, ET, LOCK, UNLOCK,"
+    " ANALYZE, ANALYSE, COLLECT, COMPUTE, UPDATE STATISTICS, VACUUM, OPTIMIZE, REINDEX, CLUSTER, CHECKPOINT, DBCC,"
+    " MSCK, REPAIR, REFRESH, INVALIDATE, CLEAR, FLUSH, PURGE, SYSTEM, ADMIN, KILL, CHECK TABLE, CHECKSUM,"
+    " SHOW, DESC, DESCRIBE, HELP, PRINT, RAISERROR, THROW, WAITFOR, LISTEN, NOTIFY,"
+    " RESET, UNSET, DISCARD, DEALLOCATE, CLOSE, PRAGMA, INSTALL, ATTACH, DETACH, ADD, RELOAD, LOAD MODULE, EXIT, QUIT"
+)
+
+_VERB = r"(?:insert|update|delete|merge|select|create|drop|alter|truncate|exec|execute|use|call)\s"
+_ON_OWN_LINE = re.compile(rf"\n\s*{_VERB}", re.IGNORECASE)
+_ANYWHERE = re.compile(rf"\s{_VERB}", re.IGNORECASE)
+_NOT_VERBS = re.compile(
+    r"\b(?:on|for|before|after|or|commit|show)\s+(?:insert|update|delete|drop|create)\b|\b(?:grant|revoke|deny)\b.*?\b(?:to|from)\b",
+    re.IGNORECASE | re.DOTALL,
+)
+
+
+def no_lineage(script: Script, statement: Statement) -> None:
+    """Only makes sure that no other statement hides in it, for want of a semicolon."""
+    dialect = script.dialect
+    code = _NOT_VERBS.sub("x", quoted(dialect).sub("x", statement.text))
+    if (_ANYWHERE if dialect.optional_semicolons else _ON_OWN_LINE).search(code):
+        raise run_on(script)
+
+
+def run_on(script: Script) -> StatementError:
+    if script.dialect.optional_semicolons:
+        return UnsupportedError("a run of statements with no semicolons between them")
+    return StatementError("another statement starts inside it, so a semicolon seems to be missing")

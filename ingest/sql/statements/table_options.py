@@ -1,0 +1,146 @@
+"""Reads what follows the name in a CREATE TABLE or CREATE VIEW, up to its query."""
+
+import re
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from lineage_catalog.ingest.sql.dialects import words
+from lineage_catalog.ingest.sql.naming import Part
+from lineage_catalog.ingest.sql.schema import ColumnDef, TableDef
+from lineage_catalog.ingest.sql.script import Script
+from lineage_catalog.ingest.sql.statements.column_definitions import column_definition, column_list, key_values
+from lineage_catalog.ingest.sql.statements.no_lineage import run_on
+from lineage_catalog.ingest.sql.text.cursor import Cursor
+
+_QUERY_WORDS = words("SELECT SEL WITH VALUES TABLE FROM PIVOT UNPIVOT")
+_OTHER_STATEMENTS = words("INSERT UPDATE DELETE MERGE CREATE DROP ALTER TRUNCATE EXEC EXECUTE DECLARE SELECT")
+_BEFORE_ACTION = words("COMMIT FOR ON")
+_SETTINGS = words("WITH TBLPROPERTIES PROPERTIES OPTIONS")
+# Only these are kept, since others can hold passwords.
+_PLACE_SETTINGS = words(
+    "connector connector.type format value.format topic topic-pattern database-name schema-name table-name"
+    " table.identifier kafka.topic hbase.table.name index"
+)
+_LOCATION_SETTINGS = ("path", "location", "external_location")
+_SECRET_IN_URL = re.compile(r"(?<=://)[^/]*:.*@|\?.*")
+_ORDER_KEEPING_FORMATS = words("delta iceberg paimon")
+
+
+@dataclass
+class TableOptions:
+    columns: list[ColumnDef] = field(default_factory=list)
+    complete: bool = True
+    partitions: list[ColumnDef] = field(default_factory=list)
+    comment: str | None = None
+    location: str | None = None
+    settings: dict[str, str] = field(default_factory=dict)
+    like: list[Part] | None = None
+    clone: list[Part] | None = None
+    to: list[Part] | None = None
+    """The table that a ClickHouse materialized view writes."""
+    query: int | None = None
+    """The index of the query's first token."""
+
+    def definition(self, script: Script, columns: list[ColumnDef], complete: bool, view: bool) -> TableDef:
+        """The table with these columns, and its partition columns in their place."""
+        by_name = {column.name: column for column in columns}
+        partitions = {
+            column.name: replace(by_name.get(column.name, column), partition=True)
+            for column in self.partitions
+            if column.name in by_name or column.data_type
+        }
+        if script.dialect.partitions_last and self.settings.get("format") not in _ORDER_KEEPING_FORMATS:
+            columns = [column for column in columns if column.name not in partitions]
+        placed = [partitions.pop(column.name, column) for column in columns]
+        location = self.location and _SECRET_IN_URL.sub("", self.location)
+        kind: Literal["table", "view"] = "view" if view else "table"
+        return TableDef((*placed, *partitions.values()), complete, kind, self.comment, location, self.settings)
+
+
+def read_options(script: Script, cursor: Cursor) -> TableOptions:
+    options = TableOptions()
+    if cursor.take("ON", "CLUSTER"):
+        cursor.part()
+    if cursor.take("TO"):
+        options.to = cursor.name()
+    if cursor.peek() == ",":  # Teradata's options come before the columns.
+        while cursor and cursor.peek() not in ("(", "AS"):
+            cursor.skip()
+    if cursor.peek() == "(" and not _starts_query(cursor):
+        options.columns, options.complete = column_list(script, cursor.group())
+    while cursor and options.query is None:
+        _read_option(script, cursor, options)
+    return options
+
+
+def _starts_query(cursor: Cursor) -> bool:
+    ahead = 0
+    while cursor.peek(ahead) == "(":
+        ahead += 1
+    return cursor.peek(ahead) in _QUERY_WORDS
+
+
+def _starts_bare_query(script: Script, cursor: Cursor) -> bool:
+    """Some engines need no AS."""
+    if script.dialect.optional_semicolons or not _starts_query(cursor) or cursor.peek(-1) in ("IN", "VALUES", "THAN"):
+        return False
+    if cursor.peek() == "WITH":
+        return cursor.peek(1) == "RECURSIVE" or (cursor.peek(2) == "AS" and cursor.peek(3) == "(")
+    return cursor.peek() in ("SELECT", "(")
+
+
+def _read_option(script: Script, cursor: Cursor, options: TableOptions) -> None:
+    here = cursor.peek()
+    if _starts_bare_query(script, cursor):
+        options.query = cursor.at
+    elif cursor.take("STORED", "AS") or (cursor.peek(1) != "(" and cursor.take("USING")):
+        options.settings["format"] = cursor.part().text.lower()
+    elif cursor.peek(-1) != "DEFINED" and cursor.take("AS"):
+        if _starts_query(cursor):
+            options.query = cursor.at
+        elif script.dialect.name in ("clickhouse", "teradata"):
+            model = cursor.name()
+            options.clone, options.like = (model, None) if cursor.take("WITH", "DATA") else (None, model)
+        else:
+            raise cursor.error("expected a query")
+    elif cursor.take("LIKE") or cursor.take("PARTITION", "OF"):
+        options.like = cursor.name()
+    elif cursor.take("CLONE") or (here == "COPY" and cursor.peek(1) not in ("GRANTS", "TAGS") and cursor.take(here)):
+        cursor.take("AS")
+        options.clone = cursor.name()
+    elif cursor.take("INHERITS"):
+        _inherit(script, cursor.group(), options)
+    elif here == "PARTITIONED BY" and cursor.peek(1) == "(":
+        cursor.skip()
+        options.partitions = [column_definition(script, item) for item in cursor.group().items() if item.peek(1) != "("]
+    elif cursor.take_any(("COMMENT", "LOCATION", "ENGINE")):
+        cursor.take("=")
+        if here == "ENGINE":
+            options.settings["engine"] = cursor.part().text.lower()
+        elif here == "COMMENT":
+            options.comment = cursor.string()
+        else:
+            options.location = cursor.string()
+    elif here in _SETTINGS and cursor.peek(1) == "(":
+        cursor.skip()
+        found = key_values(cursor.group())
+        options.settings.update((key, value) for key, value in found.items() if key in _PLACE_SETTINGS)
+        options.location = next((found[key] for key in _LOCATION_SETTINGS if key in found), options.location)
+        options.comment = found.get("description") or found.get("comment") or options.comment
+    elif here in _OTHER_STATEMENTS and cursor.peek(-1) not in _BEFORE_ACTION and not _is_expiry(script, here):
+        raise run_on(script)
+    else:
+        cursor.skip()
+
+
+def _is_expiry(script: Script, word: str) -> bool:
+    return word == "DELETE" and script.dialect.name == "clickhouse"
+
+
+def _inherit(script: Script, parents: Cursor, options: TableOptions) -> None:
+    inherited: list[ColumnDef] = []
+    for parent in parents.items():
+        definition = script.tables.definition(script.tables.find(script.names.path(parent.name())))
+        inherited += definition.columns if definition else ()
+        options.complete &= definition is not None and definition.complete
+    options.columns = list({column.name: column for column in inherited + options.columns}.values())

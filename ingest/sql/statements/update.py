@@ -1,0 +1,209 @@
+"""UPDATE and DELETE."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from sqlglot import exp
+
+from lineage_catalog.ingest.sql.faults import StatementError, UnsupportedError
+from lineage_catalog.ingest.sql.naming import table_parts
+from lineage_catalog.ingest.sql.positions import spread
+from lineage_catalog.ingest.sql.query.columns import column_parts
+from lineage_catalog.ingest.sql.query.ctes import enter
+from lineage_catalog.ingest.sql.query.expressions import function_name, reads_all, variable_key
+from lineage_catalog.ingest.sql.query.scope import Result, Scope, Source
+from lineage_catalog.ingest.sql.query.select import filter_by, order_by
+from lineage_catalog.ingest.sql.query.select_list import SCALAR_SUBQUERY, SelectList, evaluate
+from lineage_catalog.ingest.sql.query.sources import FromClause
+from lineage_catalog.ingest.sql.query.stored import count_as_read
+from lineage_catalog.ingest.sql.relations import Derived, lookup
+from lineage_catalog.ingest.sql.statements.writing import by_name, clear, write
+from lineage_catalog.ingest.sql.tables import Table
+from lineage_catalog.ingest.sql.text.clauses import Clauses, Span, assigned
+from lineage_catalog.ingest.sql.values import Output, computed
+
+
+def update(node: exp.Update, outer: Scope) -> Derived:
+    if not node.expressions:
+        raise StatementError("an UPDATE needs a SET")
+    scope, tables = enter(node, outer), list[Source]()
+    from_ = node.args.get("from_")
+    targets = _read_from([node.this], [from_.this] if from_ else [], scope, tables)
+    if node.this.args.get("joins"):  # MySQL can set columns of any of the joined tables.
+        targets = [source for source in scope.sources if source.table] or targets
+    clauses = Clauses(scope.statement, scope.statement.keyword_of(node))
+    changed: dict[Table, list[Output]] = {}
+    for source, column in assigned_columns(node.expressions, targets, clauses, scope):
+        table, name = _base_column(source, column.name)
+        changed.setdefault(table, []).append(column._replace(name=name))
+    _finish_reading(node, clauses, scope, tables, list(changed))
+    line = scope.statement.line_of_keyword(node)
+    for table, columns in changed.items():
+        write(scope.script, table, line, by_name(columns), scope.rows, whole_rows=False)
+    _refresh(scope, list(changed))
+    return returned(node, scope)
+
+
+def delete(node: exp.Delete, outer: Scope) -> Derived:
+    scope, tables = enter(node, outer), list[Source]()
+    named, using = node.args.get("tables"), node.args.get("using") or []
+    if named:
+        targets = _read_from(named, [node.this, *using] if node.this else using, scope, tables)
+    elif not node.this:
+        raise StatementError("a DELETE needs a table")
+    elif using and scope.script.dialect.from_names_target:  # MySQL's DELETE FROM a, b USING a JOIN b
+        targets = _read_from(
+            [node.this, *(join.this for join in node.this.args.get("joins") or ())], using, scope, tables
+        )
+    else:
+        targets = _read_from([node.this], using, scope, tables)
+    emptied = list(dict.fromkeys(_base_column(target, None)[0] for target in targets))
+    _finish_reading(node, Clauses(scope.statement, scope.statement.keyword_of(node)), scope, tables, emptied)
+    result, line = returned(node, scope), scope.statement.line_of_keyword(node)
+    for table in emptied:
+        if (
+            table.content
+            and len(scope.sources) == 1
+            and not (scope.rows.indirect or node.args.get("where") or node.args.get("limit"))
+        ):
+            clear(table, line)
+        else:
+            write(scope.script, table, line, [], scope.rows, whole_rows=not table.content)
+    return result
+
+
+def assigned_columns(
+    assignments: Sequence[exp.Expr], targets: Sequence[Source], clauses: Clauses, scope: Scope
+) -> Iterator[tuple[Source, Output]]:
+    """The columns of a SET list, each with the FROM item that it belongs to."""
+    spans = clauses.assignments(len(assignments))
+
+    def span(index: int) -> Span | None:
+        return assigned(scope.statement, spans[index]) if spans else None
+
+    for index, node in enumerate(assignments):
+        if not isinstance(node, exp.EQ | exp.PropertyEQ):
+            raise StatementError("its SET list holds something other than assignments")
+        left, right = node.this, node.expression
+        columns = left.expressions if isinstance(left, exp.Tuple) else [left.unnest()]
+        if len(columns) == 1:
+            values = [evaluate(right, scope, partial(span, index))]
+        elif isinstance(right, exp.Subquery):
+            result = scope.query(right)
+            scope.rows.probes.append(result.rows)
+            values = [
+                (computed([item.value], SCALAR_SUBQUERY), item.line) for item in spread(result.columns, len(columns))
+            ]
+        elif isinstance(right, exp.Tuple) or function_name(right) == "row":
+            values = [evaluate(cell, scope, lambda: None) for cell in right.expressions]
+        else:
+            values = [evaluate(right, scope, partial(span, index))] * len(columns)
+        for column, (value, line) in zip(columns, values, strict=True):
+            if isinstance(column, exp.Parameter):
+                scope.script.variables.bind(variable_key(column), value)
+                continue
+            while isinstance(column, exp.Bracket | exp.Dot):  # An element or a field counts as its column.
+                value = computed([value, *reads_all(column.expressions, scope)], value.text)
+                column = column.this
+            source, name = _assigned_name(column, targets, scope, line)
+            yield source, Output(name, value, line)
+
+
+def returned(node: exp.Expr, scope: Scope) -> Derived:
+    """The result of RETURNING or OUTPUT."""
+    returning = node.args.get("returning")
+    if not returning:
+        return Derived([], scope.rows)
+    if returning.args.get("into"):
+        raise UnsupportedError("RETURNING or OUTPUT with INTO")
+    target = next((source for source in scope.sources if source.table), scope.sources[0])
+    scope.sources += [target._replace(alias=alias) for alias in ("inserted", "deleted", "old", "new")]
+    return Derived(SelectList(returning.expressions, scope, lambda: None).columns(), scope.rows)
+
+
+def _read_from(named: list[exp.Expr], items: list[exp.Expr], scope: Scope, tables: list[Source]) -> list[Source]:
+    """Fills the scope, and gives the targets. One that is not among the FROM items is added before them."""
+    from_clause, targets = FromClause(scope, tables), []
+    among_items = [_among(node, items, scope) if scope.script.dialect.from_names_target else None for node in named]
+    for node, alias in zip(named, among_items, strict=True):
+        if alias is None:
+            first = len(scope.sources)
+            from_clause.add(node)
+            targets.append(scope.sources[first])
+    for item in items:
+        from_clause.add(item)
+    return targets + [source for alias in among_items if alias and (source := scope.source((alias,)))]
+
+
+def _among(target: exp.Expr, items: list[exp.Expr], scope: Scope) -> str | None:
+    """The alias of the FROM item that a target names, by alias or else as the same table."""
+    if not isinstance(target, exp.Table) or target.alias:
+        return None
+    names = scope.script.names
+    path = names.path(table_parts(target))
+    pending, same = list(items), []
+    for item in pending:
+        pending += [join.this for join in item.args.get("joins") or ()]
+        alias = names.identifier(item.args["alias"]) if item.args.get("alias") else None
+        if (alias,) == path:
+            return alias
+        if isinstance(item, exp.Subquery) and not alias:
+            pending.append(item.this)
+        elif isinstance(item, exp.Table) and not isinstance(item.this, exp.Func):
+            other = names.path(table_parts(item))
+            if other[-len(path) :] == path[-len(other) :]:
+                same.append((alias is not None, alias or other[-1]))
+    return min(same)[1] if same else None
+
+
+def _assigned_name(column: exp.Expr, targets: Sequence[Source], scope: Scope, line: int) -> tuple[Source, str]:
+    if not isinstance(column, exp.Column):
+        raise StatementError("its SET list assigns to something other than a column")
+    parts = column_parts(column, scope)
+    for size in range(len(parts) - 1, 0, -1):
+        named = scope.source(tuple(parts[:size]))
+        for target in targets:
+            if target is named or (named is None and target.path[-1:] == (parts[size - 1],)):
+                return target, parts[size]
+    name = parts[0]
+    if len(targets) > 1:
+        owners = [t for t in targets if t.relation.known(name)] or [t for t in targets if t.relation.possible(name)]
+        if len(owners) != 1:
+            message = f"SET {name} does not say which table it changes, so the first is taken: qualify it"
+            scope.script.recorder.warn("ambiguous-column", line, message, (t.table.name for t in targets if t.table))
+        targets = owners or targets
+    return targets[0], name
+
+
+def _base_column(source: Source, name: str | None) -> tuple[Table, str]:
+    """The table and column behind a target, which may be a CTE or a subquery over one table."""
+    while source.table is None:
+        relation = source.relation
+        if not isinstance(relation, Result):
+            raise UnsupportedError("a change through this kind of query")
+        inner = relation.scope.sources
+        if name is not None and (value := lookup(relation, name)[0]).text is None and len(value.sources) == 1:
+            (column,) = value.sources
+            if owners := [item for item in inner if item.table and item.table.name == column.table]:
+                inner, name = owners[:1], column.name
+        if len(inner) != 1:
+            raise UnsupportedError("a change through a query over several tables")
+        source = inner[0]
+    return source.table, name or ""
+
+
+def _finish_reading(node: exp.Expr, clauses: Clauses, scope: Scope, tables: list[Source], changed: list[Table]) -> None:
+    filter_by(node, ("where",), clauses, scope)
+    order_by(node, [], scope)
+    for source in tables:
+        if source.table not in changed or (source.table and source.table.content):
+            count_as_read(source, scope)
+
+
+def _refresh(scope: Scope, changed: list[Table]) -> None:
+    """RETURNING reads the new values of a temporary table."""
+    for index, source in enumerate(scope.sources):
+        if source.table in changed and source.table and source.table.content:
+            members = scope.joined.members
+            members[:] = [source.table.content if member is source.relation else member for member in members]
+            scope.sources[index] = source._replace(relation=source.table.content)

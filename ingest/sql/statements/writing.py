@@ -1,0 +1,60 @@
+"""Puts columns into a table: as lineage if it lasts, and as its content if it is temporary."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from lineage_catalog.ingest.sql.positions import merged, outputs
+from lineage_catalog.ingest.sql.relations import Derived
+from lineage_catalog.ingest.sql.script import Script
+from lineage_catalog.ingest.sql.tables import Table, empty
+from lineage_catalog.ingest.sql.values import NOTHING, Item, Output, Rows, Star, either
+
+
+def write(
+    script: Script,
+    table: Table,
+    line: int,
+    columns: Sequence[Item],
+    rows: Rows,
+    *,
+    whole_rows: bool = True,
+    opaque: bool = False,
+) -> None:
+    """The columns have the table's names."""
+    if table.content:
+        table.hold(_added(table.content, columns, rows, whole_rows))
+    else:
+        script.check_name(table.name, line)
+        script.recorder.write(table.name, line, columns, rows, whole_rows=whole_rows, opaque=opaque)
+
+
+def clear(table: Table, line: int) -> None:
+    """A temporary table that loses all its rows no longer holds what they came from."""
+    if table.content:
+        table.hold(empty(table.definition, line))
+
+
+def by_name(columns: Sequence[Item]) -> list[Item]:
+    """One entry for each name, where a statement fills a column in several ways."""
+    groups: dict[object, list[Item]] = {}
+    for index, column in enumerate(columns):
+        groups.setdefault(column.name if isinstance(column, Output) else index, []).append(column)
+    return [merged(group) for group in groups.values()]
+
+
+def _added(content: Derived, columns: Sequence[Item], rows: Rows, whole_rows: bool) -> Derived:
+    new = Derived(by_name(columns), rows)
+    items: list[Item] = []
+    for item in content.columns:
+        if isinstance(item, Star):
+            items.append(merged([item, *new.stars]))
+        else:
+            values = [item.value, *(new.known(item.name) or new.possible(item.name))]
+            items.append(item._replace(value=either([value for value in values if value is not NOTHING] or values)))
+    for column in outputs(new.columns):
+        if not content.known(column.name):
+            items.append(column._replace(value=either([*content.possible(column.name), column.value])))
+    if len(items) > len(content.columns):  # They were among the unknown columns.
+        items = [replace(item, loose=True) if isinstance(item, Star) else item for item in items]
+    filled = bool(content.rows.feeds or content.rows.reads)
+    return Derived(items, Rows([content.rows, rows], alternatives=filled and whole_rows), content.starred())
