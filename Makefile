@@ -38,7 +38,7 @@ lint: .venv/.installed-dev
 	@mkdir -p .lint_cache/lineage_catalog
 	@for package in $(PACKAGES); do ln -sfn ../../$$package .lint_cache/lineage_catalog/$$package; done
 	cd .lint_cache && ../$(BIN)/mypy --config-file ../pyproject.toml $(PACKAGES:%=-p lineage_catalog.%)
-	cd .lint_cache && ../$(BIN)/lint-imports --config ../pyproject.toml --no-cache
+	cd .lint_cache && ../$(BIN)/lint-imports --no-cache --no-logo ../pyproject.toml
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or newer is needed. Name one: make PYTHON=python3.12")'

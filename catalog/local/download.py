@@ -8,6 +8,7 @@ from pathlib import Path
 
 import requests
 from requests.adapters import HTTPAdapter
+from requests.auth import HTTPBasicAuth
 
 from lineage_catalog.catalog.errors import UnavailableError
 from lineage_catalog.catalog.local.jars import NEO4J_VERSION, Jar
@@ -31,7 +32,7 @@ def download(jars: Sequence[Jar], repository: Repository, folder: Path, progress
     """Progress is in bytes, and is reported on the calling thread. The caller holds the folder's lock."""
     total = sum(jar.size for jar in jars)
     with requests.Session() as http, ThreadPoolExecutor(_CONNECTIONS) as pool:
-        http.auth = repository.login
+        http.auth = HTTPBasicAuth(*repository.login) if repository.login else None
         for scheme in ("http://", "https://"):
             http.mount(scheme, HTTPAdapter(pool_maxsize=_CONNECTIONS))
         transfer = _Transfer(http, repository, folder, received=dict.fromkeys(jars, 0))
