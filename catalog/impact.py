@@ -35,7 +35,11 @@ def _readers(snapshot: Snapshot, root: Entity, ids: list[str]) -> list[Reader]:
     types = "DERIVED_FROM|SHAPED_BY|REFERENCES" if root.kind == "field" else "DEPENDS_ON|CONSUMES"
     slots = {"label": root.kind.capitalize(), "key": f"{root.kind}_id", "types": types}
     rows = snapshot.run("read/readers", slots, ids=ids)
+    # A table's reader is listed by what it writes from it, and else just as one that uses it.
     writers = {row["process_id"] for row in rows if row["type"] == "DEPENDS_ON"}
+    if root.kind == "dataset":  # the target of an UPDATE or DELETE is no input, though its columns are read
+        listed = [row["process_id"] for row in rows]
+        rows += snapshot.run("read/column_readers", ids=ids, listed=listed)
     names = processes(snapshot, (row["process_id"] for row in rows))
     readers = {
         (

@@ -86,7 +86,7 @@ def reach(
         found = _count_hops(Reach(direction, places), root.id, depth)
         if not found.unfetched or bound is None or len(rows) == limit:
             found.truncated |= found.unfetched
-            _drop_dead_ends(found, root.id)
+            _drop_dead_ends(found, root.id, depth)
             return found
         bound = 2 * bound + 1
 
@@ -116,12 +116,12 @@ def _count_hops(found: Reach, root_id: str, most: int | None) -> Reach:
     return found
 
 
-def _drop_dead_ends(found: Reach, root_id: str) -> None:
+def _drop_dead_ends(found: Reach, root_id: str, most: int | None) -> None:
     """A field's dataset, or a linked id, belongs in the answer only where lineage goes on from it."""
     needed = {root_id}
-    for place_id in found.depths:
+    for place_id, depth in found.depths.items():
         for hop in found.places[place_id].hops:
-            if hop.other in found.depths and hop.type not in FREE:
+            if hop.other in found.depths and hop.type not in FREE and depth != most:
                 needed.update((place_id, hop.other))
             elif hop.type == "FIELD_OF" and found.direction == "downstream":
                 needed.add(hop.other)

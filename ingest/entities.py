@@ -72,7 +72,8 @@ class ProcessBuilder:
             yield from (
                 self._stars(write, target, column) if column.name == STAR else self._column(write, target, column)
             )
-        for source, role in sorted(write.indirect):
+        # A DELETE fills nothing, so the columns of its conditions are only referenced.
+        for source, role in sorted(write.indirect) if write.columns else ():
             if source.name != STAR:
                 line = _line_of(source, write, script)
                 for shaped in [target] if write.whole_rows else fields:

@@ -14,6 +14,7 @@ _MARKS = (
 )
 _LINE_END = re.compile(r"\r+\n|\r")
 _HIGH_RUN = re.compile(rb"[\x80-\xff]+")
+_PAIR_IN_A_WORD = re.compile(rb"(?<=[A-Za-z])[\xc0-\xff]{2}(?=[a-z])")  # as in größe
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
 
 
@@ -51,7 +52,7 @@ def _unmarked(data: bytes) -> str:
 
 def _looks_chinese(data: bytes) -> bool:
     """Chinese takes two high bytes a character, where Western text has its accents one at a time."""
-    runs = [len(run) for run in _HIGH_RUN.findall(data)]
+    runs = [len(run) for run in _HIGH_RUN.findall(_PAIR_IN_A_WORD.sub(b"\x80", data))]
     if sum(length for length in runs if length > 1) * 2 <= sum(runs):
         return False
     try:

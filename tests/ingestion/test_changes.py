@@ -115,7 +115,7 @@ TEMP = "CREATE TEMPORARY TABLE t AS SELECT amount FROM ods.orders; INSERT INTO d
     [
         (LOAD, LOAD.replace("SELECT id", "SELECT (id")),
         (LOAD, LOAD.replace("INSERT INTO", "INSRT INOT")),
-        (LOAD, "SELECT 'unclosed;\n" + LOAD.replace("'paid'", "1")),
+        (LOAD, "SELECT 1 /* unclosed\n" + LOAD),
         (LOAD, b"\x00\x01\x02\x00\x00\x00\xff"),
         (TEMP, TEMP.replace("SELECT amount FROM ods", "SELECT (amount FROM ods")),
     ],
