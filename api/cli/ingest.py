@@ -5,15 +5,17 @@ import sys
 import click
 
 from lineage_catalog.api.cli import output
-from lineage_catalog.api.cli.options import analysis_options, output_format
+from lineage_catalog.api.cli.options import analysis_options, output_format, text
 from lineage_catalog.api.cli.progress import show_progress
 from lineage_catalog.api.render.text import count
 
 
 @click.command()
 @click.argument("location", metavar="PATH_OR_GIT_URL")
-@click.option("--source", metavar="NAME", help="The name that owns this lineage. By default, the path or the remote.")
-@click.option("--namespace", metavar="NAME", help="The system that the tables are in.")
+@click.option(
+    "--source", metavar="NAME", type=text, help="The name that owns this lineage. By default, the path or the remote."
+)
+@click.option("--namespace", metavar="NAME", type=text, help="The system that the tables are in.")
 @click.option("--at", metavar="TIME", help="When the changes took effect (ISO 8601). By default, now.")
 @click.option("--ref", metavar="GIT_REF", help="The branch, tag or commit of a git URL.")
 @click.option("--subdir", metavar="FOLDER", help="The folder to read within a git URL.")

@@ -8,6 +8,14 @@ import click
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 
+def text(argument: str) -> str:
+    """The type of an argument that reaches the catalog. Bytes that the locale could not decode are read as UTF-8."""
+    try:
+        return argument.encode(errors="surrogateescape").decode()
+    except UnicodeError:
+        raise click.BadParameter("it is not UTF-8 text") from None
+
+
 def output_format(*choices: str) -> Callable[[Command], Command]:
     """`--format`, whose first choice is the default."""
     return click.option(
@@ -27,7 +35,9 @@ def analysis_options(command: Command) -> Command:
             callback=_variables,
             help="A value for ${NAME} in the scripts. Repeatable.",
         ),
-        click.option("--default-db", metavar="NAME", help="The database of tables that are named without one."),
+        click.option(
+            "--default-db", metavar="NAME", type=text, help="The database of tables that are named without one."
+        ),
         click.option("--dialect", metavar="NAME", help="Such as hive, mysql or postgres. Detected when left out."),
     ):
         command = option(command)
@@ -37,7 +47,7 @@ def analysis_options(command: Command) -> Command:
 def _variables(_context: click.Context, _option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
     variables = {}
     for pair in pairs:
-        name, equals, value = pair.partition("=")
+        name, equals, value = text(pair).partition("=")
         if not name or not equals:
             raise click.BadParameter(f"{pair!r} is not NAME=VALUE")
         variables[name] = value

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from lineage_catalog.api.cli import output
-from lineage_catalog.api.cli.options import Command, output_format
+from lineage_catalog.api.cli.options import Command, output_format, text
 from lineage_catalog.api.cli.progress import show_progress
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ def _walk_options(command: Command) -> Command:
     for option in (
         output_format("tree", "text", "json", "csv", "mermaid"),
         click.option("--kind", type=click.Choice(["dataset", "field"]), help="Settles a name that could be either."),
-        click.option("--namespace", metavar="NAME", help="Settles a name that several systems have."),
+        click.option("--namespace", metavar="NAME", type=text, help="Settles a name that several systems have."),
         click.option("--depth", metavar="N", type=click.IntRange(min=0), help="Go at most N hops."),
         click.option("--as-of", metavar="TIME", help="Answer as of this time (ISO 8601, UTC if it has no zone)."),
     ):
@@ -36,7 +36,7 @@ def _walk_options(command: Command) -> Command:
 
 
 @click.command(epilog=_NAMES)
-@click.argument("name")
+@click.argument("name", type=text)
 @_indirect
 @_limit
 @_walk_options
@@ -46,7 +46,7 @@ def upstream(name: str, form: str, **options: Any) -> None:
 
 
 @click.command(epilog=_NAMES)
-@click.argument("name")
+@click.argument("name", type=text)
 @_indirect
 @_limit
 @_walk_options
@@ -56,7 +56,7 @@ def downstream(name: str, form: str, **options: Any) -> None:
 
 
 @click.command(epilog=_NAMES)
-@click.argument("name")
+@click.argument("name", type=text)
 @click.option("--indirect/--no-indirect", default=True, show_default=True, help=_INDIRECT)
 @_limit
 @_walk_options
@@ -66,8 +66,8 @@ def impact(name: str, form: str, **options: Any) -> None:
 
 
 @click.command(epilog=_NAMES)
-@click.argument("start", metavar="FROM")
-@click.argument("end", metavar="TO")
+@click.argument("start", metavar="FROM", type=text)
+@click.argument("end", metavar="TO", type=text)
 @_indirect
 @_walk_options
 def path(start: str, end: str, form: str, **options: Any) -> None:
