@@ -52,15 +52,16 @@ def parse(
         except (InvalidInputError, OSError) as error:
             status = max(status, output.report(error))
             continue
-        result = parse_script(sql, dialect, schema, default_db=default_db, variables=variables) | {"path": path}
+        result = parse_script(sql, dialect, schema, default_db=default_db, variables=variables)
+        result["path"] = path
         if form == "json":
             output.write_json(result)
         else:
             output.write_lines([*separator, *script_lines(result)])
             separator = [""]
-            for found in result["diagnostics"]:
-                output.note_problem(path, found["line"], found["severity"], found["message"])
-        if strict and output.fails_strict(found["severity"] for found in result["diagnostics"]):
+            for problem in result["diagnostics"]:
+                output.note_problem(path, problem["line"], problem["severity"], problem["message"])
+        if strict and output.fails_strict(problem["severity"] for problem in result["diagnostics"]):
             status = max(status, output.FAILED)
     sys.exit(status)
 
