@@ -22,6 +22,8 @@ _SIGNS = (
     (3, _HIVE, r"lateral\s+view\b|stored\s+as\s+\w|row\s+format\s+(?:delimited|serde)|tblproperties\b|msck\s+repair"),
     (3, _HIVE, r"\$\{hive(?:var|conf):|set\s+(?:hive|hivevar|mapred|mapreduce|tez)[.:]|add\s+jar\b"),
     (2, _HIVE, r"(?:distribute|sort)\s+by\b|collect_(?:set|list)\s*\(|get_json_object\s*\(|explode\s*\("),
+    (3, _HIVE, r"select\s+transform\s*\([^()]*\)\s*using\b"),
+    (2, _SPARK + " trino presto duckdb clickhouse starrocks", r",\s*(?:\w+|\(\w+,\s*\w+\))\s*->\s*[a-z]"),
     (2, _HIVE + " flink", r"partitioned\s+by\b|insert\s+into\s+table\b"),
     (2, _HIVE + " doris starrocks flink", r"insert\s+overwrite\s+(?!into\b|all\b|first\b)"),
     (4, _SPARK, r"using\s+(?:parquet|orc|csv|json|delta|iceberg|hudi)\b(?!\s+\w+\s+on\b)|cache\s+(?:lazy\s+)?table\b"),
@@ -42,6 +44,8 @@ _SIGNS = (
         "tsql",
         r"(?:from|join|into|table|update)\s+(?:\[[^\]\n]+\]|\#+[a-z_])|declare\s+@|dbo\.|create\s+or\s+alter\b",
     ),
+    (3, "tsql", r"\.\[[a-z_]|\]\.\["),
+    (4, "duckdb", r"insert\s+or\s+(?:replace|ignore)\b"),
     (2, "tsql oracle", r"(?:cross|outer)\s+apply\b"),
     (2, "tsql redshift snowflake teradata", r"select\s+(?:distinct\s+)?top\s*[\s(]\d"),
     (
@@ -62,6 +66,7 @@ _SIGNS = (
     (4, _POSTGRES, r"plpgsql\b|search_path\b|\n\\(?:set|echo|i|ir|copy|timing|c|connect)\s|do\s+\$"),
     (3, "postgres duckdb", r"on\s+conflict\b|distinct\s+on\b|generate_series\s*\("),
     (3, "postgres", r"jsonb\w*|(?:big)?serial\s+(?:primary|not)\b|unlogged\b|owner\s+to\b"),
+    (2, "postgres redshift duckdb", r"double\s+precision\b|extract\s*\(\s*epoch\b|character\s+varying\b"),
     (2, "postgres redshift snowflake duckdb databricks", r"::\s*[a-z]"),
     (5, "duckdb", r"read_(?:csv|parquet|json)\w*\s*\(|list_(?:transform|filter|value)\s*\(|hugeint\b"),
     (2, "duckdb snowflake", r"\*\s+exclude\b|union\s+(?:all\s+)?by\s+name\b"),
@@ -78,7 +83,11 @@ _SIGNS = (
 # These rule dialects out, but are too common to name one.
 _HINTS = (
     (2, f"{_MYSQL} {_HIVE} flink bigquery clickhouse", r"`"),
+    (1, f"{_HIVE} trino presto postgres duckdb clickhouse bigquery snowflake doris starrocks flink", r"\w\["),
+    (1, f"oracle snowflake redshift teradata {_HIVE} doris starrocks", r"minus\s+\(?\s*select\b"),
+    (1, "tsql postgres redshift", r"into\s+[\w.]+\s+from\b"),
     (2, _ANSI, r'(?:from|join|into|table|update)\s+"|\."|"\.[a-z_"]'),
+    (1, f"postgres oracle redshift snowflake duckdb trino presto bigquery {_HIVE}", r"nulls\s+(?:first|last)\b"),
     (1, "postgres redshift snowflake duckdb trino presto bigquery", r"unnest\s*\(|ilike\b"),
 )
 

@@ -292,7 +292,7 @@ _DIALECTS = (
         temporary_in_db=True,
         implicit_recursion=True,
         aliases_in=_ALL_CLAUSES,
-        unit_arguments=_PART_UNITS | _units("timeadd timediff", 3) | _units("last_day trunc", 2, 1),
+        unit_arguments=_PART_UNITS | _units("timeadd timediff", 3) | _units("last_day", 2, 1),
     ),
     Dialect(
         "bigquery",
@@ -313,7 +313,7 @@ _DIALECTS = (
         pseudo_columns=words("_table_suffix _partitiontime _partitiondate _file_name"),
         unit_arguments=_units("date_diff datetime_diff time_diff timestamp_diff", 3, 2)
         | _units("date_trunc datetime_trunc time_trunc timestamp_trunc last_day", 2, 1)
-        | _units("datetime_trunc timestamp_trunc", 3, 1),
+        | _units("date_trunc datetime_trunc timestamp_trunc", 3, 1),
     ),
     Dialect(
         "duckdb",

@@ -41,22 +41,25 @@ def dotted(text: str) -> list[Part]:
 def table_parts(table: exp.Expr) -> list[Part]:
     """The parts of a table's name. The gap in T-SQL's `db..table` is an empty one."""
     parts: list[Part] = []
-    pending = [table.args.get(key) for key in ("this", "db", "catalog")]
+    args = table.args
+    pending = [args.get("this"), args.get("db"), args.get("catalog")]
     while pending:
         node = pending.pop()
-        if isinstance(node, exp.Identifier):
-            mark = "##" if node.args.get("global_") else "#" if node.args.get("temporary") else ""
-            parts.append(Part(mark + node.name, node.quoted))
+        if not node:
+            if parts:
+                parts.append(Part(""))
+        elif type(node) is exp.Identifier:
+            args = node.args
+            mark = "##" if args.get("global_") else "#" if args.get("temporary") else ""
+            parts.append(Part(mark + args["this"], bool(args.get("quoted"))))
         elif isinstance(node, exp.Dot):
             pending += (node.expression, node.this)
         elif isinstance(node, exp.Parameter):
             parts.append(Part("@" + node.name))
-        elif isinstance(node, exp.DynamicIdentifier | exp.Literal) and (node.is_string or node.this.is_string):
+        elif isinstance(node, (exp.DynamicIdentifier, exp.Literal)) and (node.is_string or node.this.is_string):
             parts += dotted(node.name)
-        elif isinstance(node, exp.Expr):
+        else:
             raise UnsupportedError("a table whose name is computed")
-        elif parts:
-            parts.append(Part(""))
     return parts
 
 
@@ -68,6 +71,7 @@ class Names:
         self.catalog: str | None = None
         self.search_path: list[str] = []
         """The current database, then any others where a bare name is looked for."""
+        self._bare: dict[str, str] = {}
         self._engine_defaults = options.engine_defaults
         if default := dotted(options.default_db or ""):
             self.use(default)
@@ -77,17 +81,26 @@ class Names:
 
     def identifier(self, node: exp.Expr) -> str:
         """The key of a column or an alias in a tree."""
-        while not isinstance(text := node.args.get("this"), str):
+        args = node.args
+        while type(text := args.get("this")) is not str:
             if text is None:
                 return ""
-            node = text
-        return fold(text, bool(node.args.get("quoted")), self.dialect.column_case)
+            args = text.args
+        if args.get("quoted"):
+            return fold(text, True, self.dialect.column_case)
+        if (key := self._bare.get(text)) is None:
+            key = self._bare[text] = fold(text, False, self.dialect.column_case)
+        return key
 
     def path(self, parts: Iterable[Part]) -> tuple[str, ...]:
         """A table's name, folded but no longer than it was written."""
-        if self.dialect.quotes_hold_paths:
-            parts = [piece for part in parts for piece in (dotted(part.text) if "." in part.text else [part])]
-        return tuple([fold(text, quoted, self.dialect.table_case) for text, quoted in parts])
+        case, path = self.dialect.table_case, []
+        for text, quoted in parts:
+            if "." in text and self.dialect.quotes_hold_paths:
+                path += [fold(piece.text, quoted, case) for piece in dotted(text)]
+            else:
+                path.append(fold(text, quoted, case))
+        return tuple(path)
 
     def qualify(self, path: Sequence[str]) -> TableName:
         if len(path) > 2:  # A linked server counts as part of the catalog's name.

@@ -12,11 +12,11 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 _MAX_LISTED = 6
 
 
-def listed(names: Iterable[Sequence[str]]) -> str:
+def _choices(names: Iterable[Sequence[str]]) -> str:
     """Dotted names for a message."""
     texts = sorted(map(join_name, names))
     more = len(texts) - _MAX_LISTED
-    return ", ".join(texts[:_MAX_LISTED]) + (f" and {more} more" if more > 0 else "")
+    return " or ".join(texts[:_MAX_LISTED]) + (f" or {more} more" if more > 0 else "")
 
 
 class Recorder:
@@ -59,8 +59,8 @@ class Recorder:
             return
         for column in sorted(candidates):
             self.result.candidates.setdefault(column, line)
-        choices = listed((*column.table, column.name) for column in candidates) + alternative
-        message = f"{name} could be any of {choices}: qualify it, or give the tables' DDL"
+        choices = _choices((*column.table, column.name) for column in candidates) + alternative
+        message = f"{name} could be {choices}: qualify it, or give the tables' DDL"
         self.warn("ambiguous-column", line, message, (column.table for column in candidates))
 
     def write(

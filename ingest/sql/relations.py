@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
-from functools import cached_property
 from typing import Protocol
 
 from lineage_catalog.ingest.sql.result import Column
 from lineage_catalog.ingest.sql.schema import TableDef, TableName
 from lineage_catalog.ingest.sql.values import Item, Output, Rows, Star, Value
+
+_UNKNOWN = TableDef(complete=False)
 
 
 class Relation(Protocol):
@@ -36,14 +37,11 @@ class Stored:
         self.name = name
         self._ask = definition
         self._values: dict[str, Value] = {}
+        self._names: set[str] | None = None
 
-    @cached_property
+    @property
     def definition(self) -> TableDef:
-        return self._ask() or TableDef(complete=False)
-
-    @cached_property
-    def _names(self) -> set[str]:
-        return {column.name for column in self.definition.columns}
+        return self._ask() or _UNKNOWN
 
     def value(self, name: str) -> Value:
         if (value := self._values.get(name)) is None:
@@ -51,6 +49,8 @@ class Stored:
         return value
 
     def known(self, name: str) -> Sequence[Value]:
+        if self._names is None:
+            self._names = {column.name for column in self.definition.columns}
         return (self.value(name),) if name in self._names else ()
 
     def possible(self, name: str) -> Sequence[Value]:
@@ -81,20 +81,16 @@ class Derived:
         self.rows = rows
         self.otherwise = otherwise
         """What a name is that nothing else supplies, such as a field of an unnested struct."""
+        self.stars = [item for item in columns if type(item) is Star]
         self._starred = tuple(dict.fromkeys(starred))
-
-    @cached_property
-    def _index(self) -> dict[str, Value]:
-        return {item.name: item.value for item in reversed(self.columns) if isinstance(item, Output)}
-
-    @cached_property
-    def stars(self) -> list[Star]:
-        return [item for item in self.columns if isinstance(item, Star)]
+        self._index: dict[str, Value] | None = None
 
     def with_columns(self, columns: Sequence[Item]) -> "Derived":
         return Derived(columns, self.rows, self._starred, self.otherwise)
 
     def known(self, name: str) -> Sequence[Value]:
+        if self._index is None:
+            self._index = {item.name: item.value for item in reversed(self.columns) if isinstance(item, Output)}
         value = self._index.get(name)
         return () if value is None else (value,)
 
@@ -124,24 +120,35 @@ class Joined:
         self.settled: dict[str, Value] = {}
         """Names with one meaning, whichever members have them: USING keys, and arrays that were joined."""
         self._keys: dict[int, list[Output]] = {}
+        self._known: dict[str, list[Value]] = {}
 
     def add(self, member: Relation, keys: Sequence[Output] = ()) -> None:
         if keys:
             self._keys[len(self.members)] = list(keys)
             self.settled.update((key.name, key.value) for key in keys)
         self.members.append(member)
+        self._known = {}
+
+    def exchange(self, old: Relation, new: Relation) -> None:
+        self.members = [new if member is old else member for member in self.members]
+        self._known = {}
 
     def keep(self, only: Relation | None) -> None:
         """After a semi or anti join: keeps just that member, or else all but the last."""
         self._keys.pop(len(self.members) - 1, None)
         self.members.pop()
+        self._known = {}
         if only:
             self.members, self._keys = [only], {}
 
     def known(self, name: str) -> Sequence[Value]:
         if name in self.settled:
             return (self.settled[name],)
-        return [value for member in self.members for value in member.known(name)]
+        if (found := self._known.get(name)) is None:
+            found = self._known[name] = []
+            for member in self.members:
+                found += member.known(name)
+        return found
 
     def possible(self, name: str) -> Sequence[Value]:
         return [value for member in self.members for value in member.possible(name)]

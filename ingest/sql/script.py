@@ -13,7 +13,7 @@ from lineage_catalog.ingest.sql.relations import Derived
 from lineage_catalog.ingest.sql.result import Diagnostic
 from lineage_catalog.ingest.sql.schema import Schema, TableName
 from lineage_catalog.ingest.sql.tables import Fates, Table, Tables
-from lineage_catalog.ingest.sql.text.grammar import Grammar
+from lineage_catalog.ingest.sql.text.grammar import grammar_of
 from lineage_catalog.ingest.sql.text.lexis import without_strings
 from lineage_catalog.ingest.sql.text.sightings import sightings
 from lineage_catalog.ingest.sql.text.splitter import split
@@ -45,7 +45,7 @@ class Script:
         self.variables = Variables()
         self.passed_through: list[Table] = []
         """The temporary tables that the current statement has read."""
-        self._grammar = Grammar(dialect)
+        self._grammar = grammar_of(dialect)
 
     def run(self, text: str, line: int = 1) -> None:
         """Runs SQL that starts on that line of the file: the script itself, a body, or dynamic SQL."""
@@ -78,6 +78,14 @@ class Script:
             self.fail(statement, UnsupportedError("a statement nested this deep"))
         except Exception as error:  # sqlglot raises all sorts on odd input, and builds trees that no engine accepts.
             self.fail(statement, UnsupportedError(f"this form of statement ({type(error).__name__})"))
+
+    def check_table(self, table: Table, line: int) -> None:
+        """Reports what is doubtful about a table that is read or written."""
+        if table.foreign:
+            message = f"the temporary table {table.name[-1]} is not created in this script, so its lineage ends here"
+            self.recorder.warn("unknown-source", line, message, [table.name])
+        elif not table.content and not "".join(table.name).isidentifier():
+            self.check_name(table.name, line)
 
     def check_name(self, name: TableName, line: int, table: TableName | None = None) -> None:
         """Reports text variables left in the name of a table, or of one of its columns."""

@@ -44,6 +44,9 @@ class Table:
     views: list[Callable[[], None]] = field(default_factory=list)
     """These refresh the temporary views that read it."""
 
+    foreign: bool = False
+    """A temporary table that some other script must have made."""
+
     @property
     def created(self) -> bool:
         return self.life is None or self.life[1] > 0
@@ -193,7 +196,7 @@ class Tables:
                 if key in self._temporary:
                     return self._temporary, key
         if path[-1].startswith(("#", "@")):  # Made elsewhere, so what it holds is not known.
-            table = self._temporary[path[-1:]] = Table(name)
+            table = self._temporary[path[-1:]] = Table(name, foreign=True)
             table.content = Derived([Star(0)], Rows(tainted=True))
             return self._temporary, path[-1:]
         if len(path) == 1 and len(self._names.search_path) > 1:

@@ -45,6 +45,9 @@ NOTHING = Value()
 
 
 def computed(inputs: Sequence[Value], text: str | None) -> Value:
+    if len(inputs) == 1:
+        only = inputs[0]
+        return Value(only.sources, only.candidates, text, (only,) if only.text or only.inputs else ())
     sources = _NONE.union(*[value.sources for value in inputs])
     candidates = _NONE.union(*[value.candidates for value in inputs])
     return Value(

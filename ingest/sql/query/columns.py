@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from sqlglot import exp
 
 from lineage_catalog.ingest.sql.query.scope import Scope, Source
-from lineage_catalog.ingest.sql.relations import Derived, Relation, Stored, lookup
+from lineage_catalog.ingest.sql.relations import Derived, Joined, Relation, Stored, lookup
 from lineage_catalog.ingest.sql.result import STAR
 from lineage_catalog.ingest.sql.text.substitution import placeholder
 from lineage_catalog.ingest.sql.values import NOTHING, Item, Output, Value, computed, either, one_of, value_of
@@ -24,25 +24,26 @@ def column_parts(node: exp.Expr, scope: Scope) -> list[str]:
 
 def resolve(node: exp.Column, scope: Scope) -> Value:
     """The value of a column that an expression names."""
-    args = node.args
+    args, identifier = node.args, scope.script.names.identifier
     this = args["this"]
-    line = scope.statement.line_of(this)
-    if args.get("table"):
-        return _qualified(column_parts(node, scope), scope, line)
-    name = scope.script.names.identifier(this)
-    return unqualified(name, scope, line, None if this.args.get("quoted") else node)
+    line, name = scope.statement.line_of(this), identifier(this)
+    if not (table := args.get("table")):
+        return unqualified(name, scope, line, None if this.args.get("quoted") else node)
+    if not args.get("db") and not scope.bound and (source := scope.source((identifier(table),))):
+        return _read(name, lookup(source.relation, name), scope, line)
+    return _qualified(column_parts(node, scope), scope, line)
 
 
 def unqualified(name: str, scope: Scope, line: int, bare: exp.Column | None = None) -> Value:
     """The value of a name that stands alone. `bare` is its node if it has no quotes, and so may be a keyword."""
-    if name in scope.bound:
-        return NOTHING
     dialect = scope.script.dialect
-    if not name.isidentifier() and placeholder(dialect).fullmatch(name):
+    if name in scope.bound or (not name.isidentifier() and placeholder(dialect).fullmatch(name)):
         return NOTHING
+    if len(scope.joined.members) > 1 and name not in scope.aliases and (known := scope.joined.known(name)):
+        return _read(name, known, scope, line)
     keyword = bare is not None and (name.lower() in dialect.pseudo_columns or name.lower() in _KEYWORDS)
     last_alias: Value | None = None
-    lacking: list[Relation] = []
+    lacking: list[Joined] = []
     level: Scope | None = scope
     while level:
         members = level.joined.members
@@ -50,10 +51,12 @@ def unqualified(name: str, scope: Scope, line: int, bare: exp.Column | None = No
         if alias and level.clause in dialect.aliases_win_in:
             return alias
         if members:
-            plain = not (
-                alias or keyword or lacking or scope.script.variables or (dialect.row_values and level.source((name,)))
-            )
-            if plain and _is_only_table(level) and isinstance(only := members[0], Stored):
+            if (
+                isinstance(only := members[0], Stored)
+                and not (alias or keyword or lacking or scope.script.variables)
+                and _is_only_table(level)
+                and not (dialect.row_values and level.source((name,)))
+            ):
                 return _read(name, (only.value(name),), level, line)
             if known := level.joined.known(name):
                 return _read(name, known, level, line)
@@ -161,10 +164,10 @@ def _read(name: str, values: Sequence[Value], scope: Scope, line: int) -> Value:
             return value
         value = either(values)
     recorder.reference(name, value, line)
-    if value.candidates:
-        for column in sorted(value.candidates):
-            recorder.result.candidates.setdefault(column, line)
-    scope.seen.setdefault(name, value)
+    if value.candidates and not value.candidates <= recorder.result.candidates.keys():  # From a union with a star
+        recorder.ambiguous(name, value.candidates, line)
+    if name not in scope.seen:
+        scope.seen[name] = value
     return value
 
 
@@ -198,7 +201,7 @@ def _alias_or_column(name: str, alias: Value, possible: Sequence[Value], scope: 
     if scope.clause not in ("select", "where"):
         return alias
     rivals = one_of(possible)
-    scope.script.recorder.ambiguous(name, rivals.candidates, line, " and the alias (which is taken)")
+    scope.script.recorder.ambiguous(name, rivals.candidates, line, ", or the alias, which is taken")
     return computed([alias, rivals], alias.text)
 
 
@@ -211,9 +214,9 @@ def _whole_row(name: str, scope: Scope, could_be_column: bool, node: exp.Column 
     return source
 
 
-def _element_fields(relations: Sequence[Relation], scope: Scope) -> list[Value]:
+def _element_fields(joins: Sequence[Joined], scope: Scope) -> list[Value]:
     """What a name would be as a field of a struct that these have unnested."""
     if not scope.script.dialect.unnest_spreads_structs:
         return []
-    members = [member for relation in relations for member in getattr(relation, "members", ())]
+    members = [member for joined in joins for member in joined.members]
     return [member.otherwise for member in members if isinstance(member, Derived) and member.otherwise]

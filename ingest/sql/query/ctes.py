@@ -13,6 +13,9 @@ from lineage_catalog.ingest.sql.relations import Derived
 from lineage_catalog.ingest.sql.text.wording import generated_wording
 from lineage_catalog.ingest.sql.values import NOTHING, Output, Value, computed, value_of
 
+_MARKS = ("expression", "using")
+"""The columns that SEARCH and CYCLE add."""
+
 
 def enter(node: exp.Expr, outer: Scope) -> Scope:
     """The scope of a query or a change, with its CTEs."""
@@ -59,7 +62,7 @@ def recursive_query(
         return result
 
     anchor = body
-    while isinstance(anchor, exp.SetOperation | exp.Subquery) and not anchor.args.get("with_"):
+    while isinstance(anchor, (exp.SetOperation, exp.Subquery)) and not anchor.args.get("with_"):
         anchor = anchor.this
     identifier = scope.script.names.identifier
     if anchor is body or not any(not table.db and identifier(table) == name for table in body.find_all(exp.Table)):
@@ -85,9 +88,6 @@ def _define(name: str, cte: exp.Expr, scope: Scope, recursive: bool) -> Derived:
     result = scope.query(cte.this)
     scope.ctes[name] = result = result.with_columns(renamed(result.columns, names)) if names else result
     return result
-
-
-_MARKS = ("expression", "using")
 
 
 def _scalar(node: exp.Expr, scope: Scope) -> Value:

@@ -57,7 +57,7 @@ def function_name(node: exp.Expr) -> str:
     """In lower case, and without its schema."""
     while isinstance(node, exp.Dot):
         node = node.expression
-    if isinstance(node, exp.Anonymous | exp.AnonymousAggFunc):
+    if isinstance(node, (exp.Anonymous, exp.AnonymousAggFunc)):
         return node.name.lower()
     return node.sql_name().lower() if isinstance(node, exp.Func) else ""
 
@@ -83,7 +83,7 @@ def _exists(node: exp.Exists, scope: Scope, found: list[Value]) -> Children:
 def _star(node: exp.Expr, scope: Scope, found: list[Value]) -> Children:
     """A star in an argument, or a column by position."""
     parent = node.parent
-    if parent is None or function_name(parent) in _COUNTS or isinstance(parent, exp.Dot | exp.Bracket):
+    if parent is None or function_name(parent) in _COUNTS or isinstance(parent, (exp.Dot, exp.Bracket)):
         return ()
     line = scope.statement.line_of(node)
     if isinstance(node, exp.Column) and not isinstance(node.this, exp.Star):
@@ -150,7 +150,7 @@ def _binding(node: exp.Expr, scope: Scope, found: list[Value]) -> Children:
 
 
 def _window(node: exp.Window, scope: Scope, found: list[Value]) -> Children:
-    children = list(node.iter_expressions(True))
+    children: list[exp.Expr] = list(node.iter_expressions(True))
     name, seen = node.args.get("alias"), set()
     while name and (key := scope.script.names.identifier(name)) in scope.windows and key not in seen:
         seen.add(key)
@@ -194,7 +194,7 @@ def _positional(node: exp.Expr, scope: Scope, found: list[Value]) -> Children:
 def _assignment(node: exp.Expr, scope: Scope, found: list[Value]) -> Children:
     """`@x := value`, or a named argument."""
     if not isinstance(node.this, exp.Parameter):
-        return (node.expression,) if isinstance(node.this, exp.Column | exp.Var) else node.iter_expressions(True)
+        return (node.expression,) if isinstance(node.this, (exp.Column, exp.Var)) else node.iter_expressions(True)
     values = reads(node.expression, scope)
     scope.script.variables.bind(variable_key(node.this), computed(values, None))
     found += values
@@ -213,6 +213,10 @@ def _inner_alias(node: exp.Alias, scope: Scope, found: list[Value]) -> Children:
 
 def _first_only(node: exp.Expr, scope: Scope, found: list[Value]) -> Children:
     return (node.this,)
+
+
+def _second_only(node: exp.Expr, scope: Scope, found: list[Value]) -> Children:
+    return (node.expression,)
 
 
 _SPECIAL: dict[type, Callable[[Any, Scope, list[Value]], Children]] = {
@@ -234,4 +238,5 @@ _SPECIAL: dict[type, Callable[[Any, Scope, list[Value]], Children]] = {
     exp.Kwarg: _assignment,
     exp.Alias: _inner_alias,
     exp.Collate: _first_only,
+    exp.Extract: _second_only,
 }

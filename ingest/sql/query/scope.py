@@ -12,6 +12,8 @@ from lineage_catalog.ingest.sql.tables import Table
 from lineage_catalog.ingest.sql.text.statement import Statement
 from lineage_catalog.ingest.sql.values import Rows, Value
 
+_KINDS: dict[type, str] = {exp.Merge: "MERGE", exp.MultitableInserts: "an INSERT into several tables"}
+
 
 class Source(NamedTuple):
     """A FROM item that a column can be qualified by."""
@@ -67,20 +69,21 @@ class Scope:
     def source(self, qualifier: tuple[str, ...]) -> Source | None:
         """The FROM item that `t` or `db.t` names, here or in a query around."""
         scope: Scope | None = self
+        alias, size = qualifier[-1], len(qualifier)
         while scope:
-            found = [source for source in scope.sources if source.alias == qualifier[-1]]
-            if len(qualifier) > 1:
-                found = [source for source in found if source.table and _can_be(source, qualifier)]
-            if found:
-                return min(found, key=lambda source: abs(len(source.path) - len(qualifier))) if found[1:] else found[0]
+            best = None
+            for source in scope.sources:
+                if source.alias == alias and (size == 1 or (source.table and _can_be(source, qualifier))):
+                    if len(source.path) == size:
+                        return source
+                    best = best or source
+            if best:
+                return best
             scope = scope.outer
         return None
 
     def tables_read(self) -> set[tuple[str, ...]]:
         return {name for rows in self.rows.upstream() for name in rows.reads}
-
-
-_KINDS: dict[type, str] = {exp.Merge: "MERGE", exp.MultitableInserts: "an INSERT into several tables"}
 
 
 def _can_be(source: Source, qualifier: tuple[str, ...]) -> bool:

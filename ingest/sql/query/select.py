@@ -5,7 +5,7 @@ from functools import partial
 
 from sqlglot import exp
 from sqlglot.helper import seq_get
-from sqlglot.tokens import TokenType
+from sqlglot.tokenizer_core import TokenType
 
 from lineage_catalog.ingest.sql.positions import blurred, ends, outputs, renamed, united
 from lineage_catalog.ingest.sql.query.ctes import column_names, enter
@@ -25,6 +25,7 @@ _CONDITIONS = {
     "having": TokenType.HAVING,
     "qualify": TokenType.QUALIFY,
 }
+_KEY_LISTS = frozenset({exp.Rollup, exp.Cube, exp.GroupingSets, exp.Tuple})
 _AGGREGATES = frozenset(
     name.lower() for kind in exp.ALL_FUNCTIONS if issubclass(kind, exp.AggFunc) for name in kind.sql_names()
 )
@@ -53,8 +54,7 @@ def select(node: exp.Select, outer: Scope) -> Derived:
         columns = without(columns, {identifier(name) for name in excluded})
     if not where_first:
         filter_by(node, ("prewhere", "where"), clauses, scope)
-    for column in outputs(columns):
-        scope.aliases.setdefault(column.name, column.value)
+    scope.aliases = {column.name: column.value for column in reversed(outputs(columns))} | scope.aliases
     if group := args.get("group"):
         scope.clause = "group"
         _key_by(group.iter_expressions(), "group", columns, scope)
@@ -96,18 +96,18 @@ def order_by(node: exp.Expr, columns: Sequence[Item], scope: Scope) -> None:
 def _key_by(keys: Iterable[exp.Expr], role: Role | None, columns: Sequence[Item], scope: Scope) -> None:
     pending, values = list(keys), list[Value]()
     for key in pending:
-        if isinstance(key, exp.Ordered):
+        if type(key) is exp.Ordered:
             key = key.this
-        if isinstance(key, exp.Rollup | exp.Cube | exp.GroupingSets | exp.Tuple):
+        if type(key) in _KEY_LISTS:
             pending += key.expressions
         elif isinstance(key, exp.Literal):
             head, middle, tail = ends(columns)
             if key.is_int and (position := int(key.name)) > 0 and (middle or position <= len(head)):
                 values.append(head[position - 1].value if position <= len(head) else blurred([*middle, *tail]))
-        elif isinstance(key, exp.Var | exp.Column) and _means_all(key):
-            values += map(value_of, columns)
         elif (own := _own_column(key, scope)) is not None:
             values.append(own)
+        elif scope.clause == "order" and _means_all(key):
+            values += map(value_of, columns)
         else:
             values += reads(key, scope)
     if role:
@@ -115,7 +115,12 @@ def _key_by(keys: Iterable[exp.Expr], role: Role | None, columns: Sequence[Item]
 
 
 def _means_all(key: exp.Expr) -> bool:
-    return key.name.upper() == "ALL" and not key.args.get("table") and not getattr(key.this, "quoted", False)
+    return (
+        isinstance(key, (exp.Var, exp.Column))
+        and key.name.upper() == "ALL"
+        and not key.args.get("table")
+        and not getattr(key.this, "quoted", False)
+    )
 
 
 def _own_column(key: exp.Expr, scope: Scope) -> Value | None:
@@ -132,7 +137,7 @@ def _not_aggregated(node: exp.Select, columns: Sequence[Item]) -> list[Value]:
     """The keys of GROUP BY ALL."""
     aggregated = [
         any(
-            isinstance(part, exp.AggFunc | exp.Window | exp.AnonymousAggFunc) or function_name(part) in _AGGREGATES
+            isinstance(part, (exp.AggFunc, exp.Window, exp.AnonymousAggFunc)) or function_name(part) in _AGGREGATES
             for part in item.walk()
         )
         for item in node.expressions
@@ -151,7 +156,7 @@ def values(node: exp.Values, outer: Scope) -> Derived:
     rows: list[list[Item]] = []
     for row in node.expressions:
         cells = row.expressions if isinstance(row, exp.Tuple) or function_name(row) == "row" else [row]
-        if rows and all(isinstance(cell, exp.Literal | exp.Null) for cell in cells):
+        if rows and all(isinstance(cell, (exp.Literal, exp.Null)) for cell in cells):
             continue
         places = spans if not rows and len(spans) == len(cells) else []
         rows.append(

@@ -1,7 +1,7 @@
 """The columns of a select list or a RETURNING."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property, partial
+from functools import partial
 
 from sqlglot import exp
 
@@ -14,7 +14,7 @@ from lineage_catalog.ingest.sql.query.table_functions import generated_columns, 
 from lineage_catalog.ingest.sql.schema import TableName
 from lineage_catalog.ingest.sql.text.clauses import Span, without_alias
 from lineage_catalog.ingest.sql.text.wording import generated_wording, wording
-from lineage_catalog.ingest.sql.values import Item, Output, Value, computed
+from lineage_catalog.ingest.sql.values import NOTHING, Item, Output, Value, computed
 
 SCALAR_SUBQUERY = "scalar subquery"
 
@@ -25,11 +25,7 @@ def evaluate(node: exp.Expr, scope: Scope, span: Callable[[], Span | None]) -> t
     while type(inside) is exp.Paren:
         inside = inside.this
     if type(inside) is exp.Column and type(inside.this) is exp.Identifier:
-        value = resolve(inside, scope)
-        first = inside.args.get("table") or inside.this
-        if value.text or value.sources or value.candidates:
-            return value, statement.line_of(first)
-        return computed([value], ".".join(part.name for part in inside.parts)), statement.line_of(first)
+        return _copied(inside, scope)
     values, place = reads(node, scope), span()
     line = statement.line_at(statement.tokens[place[0]].start) if place else statement.line_of(node)
     if isinstance(inside, exp.Subquery):
@@ -43,17 +39,21 @@ def evaluate(node: exp.Expr, scope: Scope, span: Callable[[], Span | None]) -> t
     return computed(values, wording(statement, *place) if place else generated_wording(statement, node)), line
 
 
+def _copied(node: exp.Column, scope: Scope) -> tuple[Value, int]:
+    value, line = resolve(node, scope), scope.statement.line_of(node.args.get("table") or node.args["this"])
+    if value is NOTHING and not scope.joined.known(scope.script.names.identifier(node.this)):  # Such as SYSDATE
+        return Value(text=".".join(part.name for part in node.parts)), line
+    return value, line
+
+
 class SelectList:
     def __init__(self, nodes: Sequence[exp.Expr], scope: Scope, spans: Callable[[], list[Span] | None]) -> None:
         self.starred: list[TableName] = []
         self._nodes = nodes
         self._scope = scope
         self._find_spans = spans
+        self._spans: list[Span] | None = None
         self._evaluated: dict[int, tuple[Value, int]] = {}
-
-    @cached_property
-    def _spans(self) -> list[Span] | None:
-        return self._find_spans()
 
     def columns(self, skip_stars: bool = False) -> list[Item]:
         scope = self._scope
@@ -65,7 +65,10 @@ class SelectList:
                     scope.aliases[identifier(node.args["alias"])] = partial(self._value, index)
         items: list[Item] = []
         for index, node in enumerate(self._nodes):
-            inside = node.this if isinstance(node, exp.Alias | exp.Aliases) else node
+            if type(node) is exp.Column and type(node.this) is exp.Identifier and "?" not in node.name:
+                items.append(self._column(node))
+                continue
+            inside = node.this if isinstance(node, (exp.Alias, exp.Aliases)) else node
             if isinstance(inside, exp.QueryTransform):
                 return script_columns(inside, [] if inside is node else self._nodes[index:], scope)
             if isinstance(node, exp.Alias):
@@ -83,6 +86,13 @@ class SelectList:
                 items += self._unaliased(node, index, len(items))
         return items
 
+    def _column(self, node: exp.Column) -> Output:
+        value, line = _copied(node, self._scope)
+        name = self._scope.script.names.identifier(node.this)
+        if node.args.get("table"):
+            self._scope.seen[name] = value
+        return Output(name, value, line)
+
     def _unaliased(self, node: exp.Expr, index: int, position: int) -> list[Item]:
         scope = self._scope
         names = scope.script.names
@@ -92,10 +102,7 @@ class SelectList:
             node = node.this
         last = node.expression if isinstance(node, exp.Dot) else node.this if isinstance(node, exp.Column) else None
         if isinstance(last, exp.Identifier):
-            name = names.identifier(last)
-            if isinstance(node, exp.Column) and node.table:
-                scope.seen[name] = value
-            return [Output(name, value, line)]
+            return [Output(names.identifier(last), value, line)]
         if generated := generated_columns(node, value, line, scope):
             return generated
         text = value.text or ""
@@ -112,12 +119,13 @@ class SelectList:
     def _evaluate(self, index: int) -> tuple[Value, int]:
         if index not in self._evaluated:
             node = self._nodes[index]
-            inside = node.this if isinstance(node, exp.Alias | exp.Aliases) else node
+            inside = node.this if isinstance(node, (exp.Alias, exp.Aliases)) else node
             self._evaluated[index] = evaluate(inside, self._scope, partial(self._span, index))
         return self._evaluated[index]
 
     def _span(self, index: int) -> Span | None:
         node, statement = self._nodes[index], self._scope.statement
+        self._spans = self._spans or self._find_spans()
         if self._spans is None:
             return None
         start, end = self._spans[index]
@@ -139,6 +147,6 @@ def _implied_name(node: exp.Expr, scope: Scope) -> str:
         node, exp.Window | exp.Filter | exp.WithinGroup | exp.Bracket | exp.Subquery | exp.Cast | exp.Select
     ):
         node = node.expressions[0] if isinstance(node, exp.Select) else node.this
-    if isinstance(node, exp.Alias | exp.Column):
+    if isinstance(node, (exp.Alias, exp.Column)):
         return scope.script.names.identifier(node.args.get("alias") or node)
     return "" if isinstance(node, exp.Binary) and not isinstance(node, exp.Dot) else function_name(node)

@@ -103,9 +103,11 @@ class FromClause:
 
     def _item(self, node: exp.Expr) -> Relation:
         scope = self.scope
-        if isinstance(node, exp.Final):
+        if isinstance(node, (exp.Final, exp.Stream)):
             return self._item(node.this)
         alias = node.args.get("alias")
+        if not alias and isinstance(node.args.get("this"), exp.Values):
+            alias = node.this.args.get("alias")
         name = scope.script.names.identifier(alias.this) if alias and alias.this else ""
         names = column_names(alias, scope)
         first = len(scope.sources)
@@ -127,12 +129,9 @@ class FromClause:
     def _table(self, node: exp.Expr, alias: str) -> Source:
         scope, parts = self.scope, table_parts(node)
         line, last = scope.statement.line_of(node.this), parts[-1]
-        in_file = "/" in last.text and parts[0].text.lower() in _FILE_FORMATS
-        if in_file or (scope.script.dialect.method_calls and last.quoted and last.text.endswith(_FILE_ENDINGS)):
+        if last.quoted and (("/" in last.text and parts[0].text.lower() in _FILE_FORMATS) or self._is_file(last.text)):
             return Source(alias, outside_source("a file", scope, line))
-        source = find_table(parts, scope, line)
-        if alias:
-            source = Source(alias, *source[1:])
+        source = find_table(parts, scope, line, alias)
         if self._unread is None or source.table is None:
             count_as_read(source, scope)
         else:
@@ -140,6 +139,9 @@ class FromClause:
         if version := node.args.get("version"):
             scope.rows.shaped_by(reads(version, scope), "join")
         return source
+
+    def _is_file(self, name: str) -> bool:
+        return self.scope.script.dialect.name == "duckdb" and name.endswith(_FILE_ENDINGS)
 
     def _is_array(self, table: exp.Expr) -> bool:
         """Whether `FROM a.b` is a column of the FROM item a."""
@@ -155,13 +157,15 @@ class FromClause:
         if isinstance(node, exp.Subquery) and _is_join(inside):
             return self._group(node.this)
         lateral = isinstance(node, exp.Lateral) and isinstance(inside, exp.Query)
-        if lateral or isinstance(node, exp.Subquery | exp.Values | exp.Select | exp.Pivot):
-            query = node.this if isinstance(node, exp.Lateral | exp.Subquery) else node
+        if lateral or isinstance(node, (exp.Subquery, exp.Values, exp.Select, exp.Pivot)):
+            query = node.this if isinstance(node, (exp.Lateral, exp.Subquery)) else node
             sees_siblings = lateral or isinstance(node, exp.Values) or scope.script.dialect.name == "duckdb"
             result = (scope if sees_siblings else scope.beside()).query(query)
             scope.rows.feeds.append(result.rows)
             return result
-        if isinstance(inside, exp.Var):
+        if isinstance(inside, exp.Values):
+            return self._computed(inside, alias, names)
+        if isinstance(inside, (exp.Var, exp.Literal)):
             return outside_source("a stage", scope, scope.statement.line)
         call = node if isinstance(node, exp.Unnest) else inside
         if isinstance(node, exp.Table) and (node.args.get("rows_from") or _is_name(inside)):
@@ -189,14 +193,14 @@ class FromClause:
 def _is_name(node: object) -> bool:
     if isinstance(node, exp.Dot):
         return isinstance(node.expression, exp.Identifier)
-    return isinstance(node, exp.Identifier | exp.Parameter | exp.Placeholder | exp.DynamicIdentifier)
+    return isinstance(node, (exp.Identifier, exp.Parameter, exp.Placeholder, exp.DynamicIdentifier))
 
 
 def _is_join(node: object) -> bool:
     """Whether what stands in brackets is FROM items, and not a query."""
     while isinstance(node, exp.Subquery) and not node.args.get("joins") and not node.args.get("alias"):
         node = node.this
-    return isinstance(node, exp.Table | exp.Subquery | exp.Unnest | exp.Lateral)
+    return isinstance(node, (exp.Table, exp.Subquery, exp.Unnest, exp.Lateral))
 
 
 def _only(joined: Joined) -> Relation:

@@ -27,7 +27,7 @@ def is_star(node: exp.Expr) -> bool:
     if isinstance(node, exp.Apply):
         return is_star(node.this)
     return isinstance(node, exp.Star) or (
-        isinstance(node, exp.Anonymous | exp.Columns) and function_name(node) == "columns"
+        isinstance(node, (exp.Anonymous, exp.Columns)) and function_name(node) == "columns"
     )
 
 
@@ -40,7 +40,7 @@ def expand_star(node: exp.Expr, scope: Scope, starred: list[TableName]) -> list[
             item._replace(value=computed([item.value], text)) if isinstance(item, Output) else item
             for item in expand_star(node.this, scope, starred)
         ]
-    if isinstance(node, exp.Anonymous | exp.Columns):
+    if isinstance(node, (exp.Anonymous, exp.Columns)):
         choice = node.expressions[0] if isinstance(node, exp.Anonymous) else node.this
         if is_star(choice):
             return expand_star(choice, scope, starred)

@@ -10,17 +10,17 @@ from lineage_catalog.ingest.sql.values import NOTHING, Output, Rows
 _DUAL = (("dual",), ("sys", "dual"), ("system", "one"))
 
 
-def find_table(parts: Sequence[Part], scope: Scope, line: int) -> Source:
+def find_table(parts: Sequence[Part], scope: Scope, line: int, alias: str = "") -> Source:
     script = scope.script
     path = script.names.path(parts)
-    alias = script.names.column(Part(path[-1]) if "." in parts[-1].text else parts[-1])
-    if len(path) == 1 and (cte := scope.ctes.get(alias)):
+    name = path[-1].lower() if script.dialect.column_case != script.dialect.table_case else path[-1]
+    alias = alias or name
+    if len(path) == 1 and (cte := scope.ctes.get(name)):
         return Source(alias, cte if isinstance(cte, Derived) else cte(), line=line)
     if path in _DUAL:
         return Source(alias, Derived([Output("dummy", NOTHING, line)], Rows()))
     table = script.tables.find(path)
-    if not table.content and not "".join(table.name).isidentifier():
-        script.check_name(table.name, line)
+    script.check_table(table, line)
     return Source(alias, script.tables.relation(table), table, path, line)
 
 

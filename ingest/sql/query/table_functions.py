@@ -103,12 +103,12 @@ def script_columns(transform: exp.QueryTransform, rest: Sequence[exp.Expr], scop
 
 def _declared_columns(call: exp.Expr, scope: Scope) -> list[str]:
     """The columns that JSON_TABLE, XMLTABLE or OPENJSON ... WITH declare."""
-    declarations = call.find_all(exp.JSONColumnDef, exp.OpenJSONColumnDef, exp.ColumnDef, bfs=False)
-    if not isinstance(call, exp.JSONTable | exp.XMLTable | exp.OpenJSON):
+    if not isinstance(call, (exp.JSONTable, exp.XMLTable, exp.OpenJSON)):
         return []
+    declarations = call.find_all(exp.JSONColumnDef, exp.OpenJSONColumnDef, exp.ColumnDef, bfs=False)
     return [scope.script.names.identifier(node) for node in declarations if node.this]
 
 
 def _report_unseen(call: exp.Expr, function: str, scope: Scope, line: int) -> None:
-    if not call.find(exp.Column) and not isinstance(call, exp.JSONTable | exp.XMLTable) and function != "stack":
+    if not call.find(exp.Column) and not isinstance(call, (exp.JSONTable, exp.XMLTable)) and function != "stack":
         outside_source(f"the function {function}", scope, line)

@@ -13,6 +13,7 @@ from lineage_catalog.ingest.sql.statements.column_definitions import column_list
 from lineage_catalog.ingest.sql.statements.no_lineage import run_on
 from lineage_catalog.ingest.sql.text.cursor import Cursor
 from lineage_catalog.ingest.sql.text.statement import Statement
+from lineage_catalog.ingest.sql.text.tokens import word
 from lineage_catalog.ingest.sql.values import NOTHING, Value
 
 _SET = re.compile(r"set\s+(?:var(?:iable)?\s+)?(@?\w+)\s*[-+*/:]?=", re.IGNORECASE)
@@ -37,7 +38,7 @@ def assign(script: Script, statement: Statement) -> None:
 
 
 def declare(script: Script, statement: Statement) -> None:
-    if ";" in (token.text for token in statement.tokens if token.token_type.name == "SEMICOLON"):
+    if ";" in map(word, statement.tokens):
         raise UnsupportedError("a DECLARE ... BEGIN ... END block")
     cursor = Cursor(statement, 1)
     cursor.take("OR", "REPLACE")

@@ -27,7 +27,7 @@ _HARMLESS = words(
     "INDEX SCHEMA DATABASE NAMESPACE CATALOG SEQUENCE USER ROLE GROUP LOGIN EXTENSION TYPE DOMAIN COLLATION CAST"
     " OPERATOR AGGREGATE STATISTICS TABLESPACE SERVER WAREHOUSE STAGE FORMAT INTEGRATION POLICY TAG SECRET CREDENTIAL"
     " RESOURCE VOLUME DIRECTORY PROFILE PARTITION SOURCE KEY"
-)
+) | {"CLUSTERED INDEX", "NONCLUSTERED INDEX", "FILE FORMAT", "STORAGE INTEGRATION"}
 _UNSUPPORTED = words(
     "PROC PROCEDURE FUNCTION TRIGGER PACKAGE EVENT TASK MACRO SYNONYM STREAM PIPE RULE DICTIONARY ROUTINE JOB MODEL"
 )
@@ -113,8 +113,7 @@ def define(script: Script, target: Target, definition: TableDef, from_query: boo
         return script.tables.create_temporary(path, target.line, definition, keep=target.if_not_exists)
     name = script.names.qualify(path)
     table = script.tables.create(CreateTable(name, target.line, definition, target.if_not_exists, from_query))
-    if not table.content:
-        script.check_name(table.name, target.line)
+    script.check_table(table, target.line)
     return table
 
 

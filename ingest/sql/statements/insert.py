@@ -9,7 +9,7 @@ from lineage_catalog.catalog.names import join_name
 from lineage_catalog.ingest.sql.faults import StatementError, UnsupportedError
 from lineage_catalog.ingest.sql.naming import table_parts
 from lineage_catalog.ingest.sql.positions import blurred, ends, outputs
-from lineage_catalog.ingest.sql.query.columns import expand, member
+from lineage_catalog.ingest.sql.query.columns import expand
 from lineage_catalog.ingest.sql.query.ctes import enter
 from lineage_catalog.ingest.sql.query.expressions import INSERTED, reads, reads_all
 from lineage_catalog.ingest.sql.query.scope import Result, Scope, Source
@@ -17,7 +17,7 @@ from lineage_catalog.ingest.sql.query.select import filter_by
 from lineage_catalog.ingest.sql.query.select_list import evaluate
 from lineage_catalog.ingest.sql.query.sources import FromClause
 from lineage_catalog.ingest.sql.relations import Derived
-from lineage_catalog.ingest.sql.statements.update import assigned_columns, returned
+from lineage_catalog.ingest.sql.statements.update import assigned_columns, returned, settle
 from lineage_catalog.ingest.sql.statements.writing import by_name, clear, write
 from lineage_catalog.ingest.sql.tables import Table
 from lineage_catalog.ingest.sql.text.clauses import Clauses
@@ -183,15 +183,7 @@ def _upserted(conflict: exp.Expr, target: Source, result: Derived, columns: list
     elif conflict.args.get("duplicate") and isinstance(result, Result):  # MySQL's can read the query's tables.
         scope.sources += result.scope.sources
         scope.joined.add(result.scope.joined)
-        own = {column.name for column in outputs(columns)} | {identifier(node.this) for node in conflict.expressions}
-        for name in (
-            identifier(column)
-            for node in conflict.expressions
-            for column in node.expression.find_all(exp.Column)
-            if not column.table
-        ):
-            if name in own and not result.scope.joined.known(name):
-                scope.joined.settled[name] = member(target.relation, name, scope, target.line)
+        settle(target, [column.name for column in outputs(columns)], scope)
     clauses = Clauses(scope.statement, scope.statement.keyword_of(insert)).upsert()
     changed = [column for _, column in assigned_columns(conflict.expressions, [target], clauses, scope)]
     filter_by(conflict, ("where",), clauses, scope)

@@ -16,7 +16,7 @@ from lineage_catalog.ingest.sql.values import value_of
 def run(script: Script, statement: Statement) -> None:
     tree = statement.parse()
     first = tree
-    while isinstance(first, exp.SetOperation | exp.Subquery):
+    while isinstance(first, (exp.SetOperation, exp.Subquery)):
         first = first.this
     if isinstance(first, exp.Select) and not first.expressions and not first.args.get("from_"):
         raise StatementError("its SELECT has no columns")

@@ -86,7 +86,7 @@ def _starts_bare_query(script: Script, cursor: Cursor) -> bool:
         return False
     if cursor.peek() == "WITH":
         return cursor.peek(1) == "RECURSIVE" or (cursor.peek(2) == "AS" and cursor.peek(3) == "(")
-    return cursor.peek() in ("SELECT", "(")
+    return cursor.peek() == "SELECT" or (cursor.peek() == "(" and cursor.peek(1) in ("SELECT", "WITH", "("))
 
 
 def _read_option(script: Script, cursor: Cursor, options: TableOptions) -> None:
@@ -94,6 +94,7 @@ def _read_option(script: Script, cursor: Cursor, options: TableOptions) -> None:
     if _starts_bare_query(script, cursor):
         options.query = cursor.at
     elif cursor.take("STORED", "AS") or (cursor.peek(1) != "(" and cursor.take("USING")):
+        cursor.take("INPUTFORMAT")
         options.settings["format"] = cursor.part().text.lower()
     elif cursor.peek(-1) != "DEFINED" and cursor.take("AS"):
         if _starts_query(cursor):

@@ -81,8 +81,11 @@ def assigned_columns(
     def span(index: int) -> Span | None:
         return assigned(scope.statement, spans[index]) if spans else None
 
+    if len(targets) == 1:
+        names = (node.this for node in assignments if isinstance(node.this, exp.Column))
+        settle(targets[0], [_assigned_name(name, targets, scope, targets[0].line)[1] for name in names], scope)
     for index, node in enumerate(assignments):
-        if not isinstance(node, exp.EQ | exp.PropertyEQ):
+        if not isinstance(node, (exp.EQ, exp.PropertyEQ)):
             raise StatementError("its SET list holds something other than assignments")
         left, right = node.this, node.expression
         columns = left.expressions if isinstance(left, exp.Tuple) else [left.unnest()]
@@ -102,11 +105,19 @@ def assigned_columns(
             if isinstance(column, exp.Parameter):
                 scope.script.variables.bind(variable_key(column), value)
                 continue
-            while isinstance(column, exp.Bracket | exp.Dot):  # An element or a field counts as its column.
+            while isinstance(column, (exp.Bracket, exp.Dot)):  # An element or a field counts as its column.
                 value = computed([value, *reads_all(column.expressions, scope)], value.text)
                 column = column.this
             source, name = _assigned_name(column, targets, scope, line)
             yield source, Output(name, value, line)
+
+
+def settle(target: Source, written: Sequence[str], scope: Scope) -> None:
+    """The target has the columns that are written, so those names are its own wherever they stand alone."""
+    if len(scope.joined.members) > 1:
+        for name in written:
+            if not scope.joined.known(name) and (values := lookup(target.relation, name)):
+                scope.joined.settled[name] = values[0]
 
 
 def returned(node: exp.Expr, scope: Scope) -> Derived:
@@ -204,6 +215,5 @@ def _refresh(scope: Scope, changed: list[Table]) -> None:
     """RETURNING reads the new values of a temporary table."""
     for index, source in enumerate(scope.sources):
         if source.table in changed and source.table and source.table.content:
-            members = scope.joined.members
-            members[:] = [source.table.content if member is source.relation else member for member in members]
+            scope.joined.exchange(source.relation, source.table.content)
             scope.sources[index] = source._replace(relation=source.table.content)

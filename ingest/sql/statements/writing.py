@@ -21,10 +21,10 @@ def write(
     opaque: bool = False,
 ) -> None:
     """The columns have the table's names."""
+    script.check_table(table, line)
     if table.content:
         table.hold(_added(table.content, columns, rows, whole_rows))
     else:
-        script.check_name(table.name, line)
         script.recorder.write(table.name, line, columns, rows, whole_rows=whole_rows, opaque=opaque)
 
 

@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from sqlglot import exp
-from sqlglot.tokens import TokenType
+from sqlglot.tokenizer_core import TokenType
 
 from lineage_catalog.ingest.sql.text.statement import Statement
 from lineage_catalog.ingest.sql.text.tokens import CLOSERS, OPENERS, kinds, word
@@ -22,7 +22,10 @@ _BEFORE_OPERAND = kinds(
     "DOT ALIAS COMMA SELECT WHERE HAVING AND OR NOT EQ NEQ LT LTE GT GTE PLUS DASH STAR SLASH WHEN THEN ELSE DISTINCT"
 )
 _SELECT_MODIFIERS = frozenset({"ALL", "DISTINCT", "DISTINCTROW", "HIGH_PRIORITY", "STRAIGHT_JOIN"})
-_NO_PLACE = kinds("DOT ALIAS")
+_BEFORE_NAME = kinds("DOT ALIAS DISTINCT")
+# Looking a member up on its enum is slow.
+_DOT, _COMMA = TokenType.DOT, TokenType.COMMA
+_STAR, _ALIAS, _SELECT = TokenType.STAR, TokenType.ALIAS, TokenType.SELECT
 
 
 class Clauses:
@@ -39,7 +42,7 @@ class Clauses:
         return wording(self._statement, marks[0] + 1, marks[-1]) if marks else generated_wording(self._statement, node)
 
     def select_items(self, select: exp.Select) -> list[Span] | None:
-        spans = self._items(TokenType.SELECT, len(select.expressions))
+        spans = self._items(_SELECT, len(select.expressions))
         if spans:
             spans[0] = (self._after_modifiers(*spans[0]), spans[0][1])
         return spans
@@ -79,14 +82,12 @@ class Clauses:
                 index = closers[index]
                 continue
             before = tokens[index - 1].token_type
-            if kind is TokenType.COMMA:
+            if kind is _COMMA:
                 marks.append(index)
             elif kind in _ENDS:
-                if kind in CLOSERS or before is not TokenType.STAR:
+                if kind in CLOSERS or before is not _STAR:
                     break
-            elif before not in (_BEFORE_OPERAND if kind in _ALSO_NAMES else _NO_PLACE) and (
-                before is not TokenType.DISTINCT
-            ):
+            elif before not in (_BEFORE_OPERAND if kind in _ALSO_NAMES else _BEFORE_NAME):
                 marks.append(index)
                 marks = [index]
                 clauses.setdefault(kind, marks)
@@ -95,7 +96,7 @@ class Clauses:
 
     def _after_modifiers(self, index: int, end: int) -> int:
         tokens, closers = self._statement.tokens, self._statement.closers
-        while index + 1 < end:
+        while index + 1 < end and tokens[index + 1].token_type is not _DOT:
             here, following = word(tokens[index]), word(tokens[index + 1])
             if here in _SELECT_MODIFIERS or (here.startswith("SQL_") and here.endswith(("CACHE", "RESULT", "ROWS"))):
                 index += 1
@@ -114,7 +115,7 @@ def without_alias(statement: Statement, span: Span, alias: exp.Expr) -> Span:
     tokens, (start, end) = statement.tokens, span
     if tokens[start].start == alias.meta.get("start"):
         return start + 2, end
-    return start, end - 2 if tokens[end - 2].token_type is TokenType.ALIAS else end - 1
+    return start, end - 2 if tokens[end - 2].token_type is _ALIAS else end - 1
 
 
 def assigned(statement: Statement, span: Span) -> Span:
@@ -129,7 +130,7 @@ def bracketed_items(statement: Statement, opening: int) -> list[Span]:
     """The runs between the commas of the brackets that open here."""
     spans, start, index, end = [], opening + 1, opening + 1, statement.closers[opening]
     while index < end:
-        if statement.tokens[index].token_type is TokenType.COMMA:
+        if statement.tokens[index].token_type is _COMMA:
             spans.append((start, index))
             start = index + 1
         index = statement.closers.get(index, index) + 1

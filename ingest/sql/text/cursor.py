@@ -2,7 +2,7 @@
 
 from collections.abc import Container
 
-from sqlglot.tokens import Token, TokenType
+from sqlglot.tokenizer_core import Token, TokenType
 
 from lineage_catalog.ingest.sql.dialects import words
 from lineage_catalog.ingest.sql.faults import StatementError

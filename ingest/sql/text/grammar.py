@@ -2,17 +2,19 @@
 
 import logging
 import re
+import threading
 from contextvars import ContextVar
 from functools import cache
 
 import sqlglot
 from sqlglot import exp
-from sqlglot.tokens import Token, Tokenizer, TokenType
+from sqlglot.tokenizer_core import Token, TokenType
+from sqlglot.tokens import Tokenizer
 
 from lineage_catalog.ingest.sql.dialects import Dialect
 from lineage_catalog.ingest.sql.faults import StatementError
 from lineage_catalog.ingest.sql.text.lexis import quoted
-from lineage_catalog.ingest.sql.text.substitution import placeholder
+from lineage_catalog.ingest.sql.text.substitution import may_hold_placeholder, placeholder
 
 _MASK = "\ue000"
 _FULL_WIDTH = re.compile("[，；]")
@@ -29,13 +31,13 @@ def _setup(dialect: Dialect) -> tuple[sqlglot.Dialect, type[Tokenizer]]:
         "COMMANDS": set(),  # Or the rest of such a statement would be one string.
         "COMMENTS": [],  # The splitter has taken them out.
         "KEYWORDS": {word: kind for word, kind in base.KEYWORDS.items() if kind != TokenType.COMMAND},
-        "STRING_ESCAPES": [*dialect.string_quotes, *"\\"[: dialect.backslash_escapes]],
+        "STRING_ESCAPES": base.STRING_ESCAPES if dialect.backslash_escapes else list(dialect.string_quotes),
     }
     return grammar, type("Tokenizer", (base,), settings)
 
 
-class Grammar:
-    """Holds state while it works, so each analysis has its own."""
+class Grammar(threading.local):
+    """The tokenizer and the parser hold state while they work, so each thread gets its own."""
 
     def __init__(self, dialect: Dialect) -> None:
         self.dialect = dialect
@@ -46,7 +48,7 @@ class Grammar:
 
     def tokenize(self, text: str) -> list[Token]:
         """A text variable that has no value comes out as a name, or as part of one."""
-        masked = placeholder(self.dialect).sub(_mask, text)
+        masked = placeholder(self.dialect).sub(_mask, text) if may_hold_placeholder(text) else text
         try:
             tokens = self._tokenizer.tokenize(masked)
         except sqlglot.TokenError:
@@ -56,7 +58,7 @@ class Grammar:
                 if _MASK in token.text:
                     written = text[token.start : token.end + 1]
                     token.text = written if token.token_type == TokenType.VAR else written[1:-1]
-        if _FULL_WIDTH.search(text) and (mark := _FULL_WIDTH.search(quoted(self.dialect).sub("", text))):
+        if not text.isascii() and (mark := _FULL_WIDTH.search(quoted(self.dialect).sub("", text))):
             raise StatementError(f"it has a full-width {mark[0]} outside quotes")
         return tokens
 
@@ -66,13 +68,19 @@ class Grammar:
             trees = self._parser.parse_into(into, tokens, text) if into else self._parser.parse(tokens, text)
         finally:
             _parsing.reset(state)
+            self._parser.reset()
         if len(trees) > 1:
             raise StatementError("it holds several statements")
         return trees[0]
 
 
+@cache
+def grammar_of(dialect: Dialect) -> Grammar:
+    return Grammar(dialect)
+
+
 def _mask(match: re.Match[str]) -> str:
     written = match[0]
-    if written[0] == ":" and written[1] in "'\"":  # The quotes may be a string's own, as in ':'x.
-        return " " + written[1] + _MASK * (len(written) - 3) + written[-1]
+    if written.startswith(":'"):
+        return "'" + _MASK * (len(written) - 2) + "'"
     return _MASK * len(written)

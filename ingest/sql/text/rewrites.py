@@ -1,15 +1,19 @@
 """Edits to a statement's tokens that let sqlglot parse it, and leave its lineage as it is."""
 
 from collections.abc import Callable, Iterator
+from operator import attrgetter
 from typing import NamedTuple
 
-from sqlglot.tokens import Token, TokenType
+from sqlglot.tokenizer_core import Token, TokenType
 
 from lineage_catalog.ingest.sql.dialects import DIALECTS, Dialect, words
 from lineage_catalog.ingest.sql.text.tokens import CLOSERS, OPENERS, kinds, word
 
+_KIND = attrgetter("token_type")
 _VERBS = kinds("INSERT UPDATE DELETE")
 _VERB_MODIFIERS = words("LOW_PRIORITY HIGH_PRIORITY DELAYED QUICK IGNORE")
+_LOCK_MODES = words("ACCESS READ WRITE EXCLUSIVE SHARE CHECKSUM")
+_ANY_PARTITION = ("PARTITION", "(", "*")
 _QUERY_STARTS = words("SELECT SEL WITH VALUES VALUE FROM SET")
 
 
@@ -103,7 +107,10 @@ def _insert_head(tokens: list[Token]) -> None:
                 index = _after(tokens, index)
 
 
-_ANY_PARTITION = ("PARTITION", "(", "*")
+def _updated_query(tokens: list[Token]) -> None:
+    """In `UPDATE (SELECT ...) SET`, SET would be taken for the query's alias."""
+    if (_at(tokens, 0), _at(tokens, 1)) == ("UPDATE", "(") and _at(tokens, end := _after(tokens, 1)) == "SET":
+        tokens.insert(end, _like(tokens[end], TokenType.VAR, "_"))
 
 
 def _delete_stars(tokens: list[Token]) -> None:
@@ -136,9 +143,6 @@ def _teradata_locking(tokens: list[Token]) -> None:
                     break
 
 
-_LOCK_MODES = words("ACCESS READ WRITE EXCLUSIVE SHARE CHECKSUM")
-
-
 def _teradata_changes(tokens: list[Token]) -> None:
     """Drops the ALL of `DELETE t ALL`, and joins the tables of `UPDATE t FROM a, b SET`."""
     if _at(tokens, len(tokens) - 1) == "ALL":
@@ -168,17 +172,16 @@ REWRITES = (
     Rewrite(_teradata_locking, kinds("FOR IN"), words("teradata")),
     Rewrite(_teradata_changes, kinds("UPDATE DELETE"), words("teradata")),
     Rewrite(_replace_into, kinds("REPLACE")),
-    Rewrite(_verb_modifiers, _VERBS),
-    Rewrite(_insert_head, kinds("INSERT")),
+    Rewrite(_verb_modifiers, _VERBS | kinds("REPLACE")),
+    Rewrite(_insert_head, kinds("INSERT REPLACE")),
+    Rewrite(_updated_query, kinds("UPDATE")),
     Rewrite(_delete_stars, kinds("DELETE")),
     Rewrite(_compound_assignments, kinds("SET PARAMETER"), words("tsql")),
 )
 
 
 def rewrite(tokens: list[Token], dialect: Dialect) -> list[Token]:
-    present = {token.token_type for token in tokens}
-    if TokenType.REPLACE in present:
-        present.add(TokenType.INSERT)
+    present = set(map(_KIND, tokens))
     for edit, triggers, dialects in REWRITES:
         if tokens and dialect.name in dialects and not triggers.isdisjoint(present):
             edit(tokens)

@@ -36,7 +36,9 @@ def split(text: str, dialect: Dialect, line: int = 1) -> Iterator[Piece]:
     """The pieces of a text whose first line has the given number."""
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-    return _Splitter(_INVISIBLE.sub(" ", text), dialect, line).pieces()
+    return _Splitter(
+        text if text.isascii() and "\x1a" not in text else _INVISIBLE.sub(" ", text), dialect, line
+    ).pieces()
 
 
 @lru_cache(maxsize=64)
@@ -130,9 +132,9 @@ class _Splitter:
             elif first == "*":
                 kept.append(" " if self.in_executable_comment else found)
                 self.in_executable_comment = False
-            elif end := self._comment_end(match):
-                kept.append(" " + "\n" * text.count("\n", match.start(), end))
-                self.at = end
+            elif comment_end := self._comment_end(match):
+                kept.append(" " + "\n" * text.count("\n", match.start(), comment_end))
+                self.at = comment_end
             else:
                 fault = "a comment is never closed"
                 kept.append(text[self.at :])

@@ -2,10 +2,11 @@
 
 import re
 from bisect import bisect_left
+from contextlib import suppress
 from functools import cached_property
 
 from sqlglot import ParseError, exp
-from sqlglot.tokens import Token, TokenType
+from sqlglot.tokenizer_core import Token, TokenType
 
 from lineage_catalog.ingest.sql.faults import StatementError, UnsupportedError
 from lineage_catalog.ingest.sql.text.grammar import Grammar
@@ -28,7 +29,7 @@ class Statement:
         self.dialect = grammar.dialect
         self.closers: dict[int, int] = {}
         """The index of each closing bracket, by that of its opening one. Filled with `tokens`."""
-        self._newlines = [match.start() for match in _NEWLINE.finditer(text)]
+        self._newlines = list(map(re.Match.start, _NEWLINE.finditer(text)))
 
     @property
     def opening(self) -> tuple[str, str]:
@@ -74,6 +75,11 @@ class Statement:
         try:
             tree = self.grammar.parse(tokens, self.text, into) if tokens else None
         except ParseError as error:
+            if calls := [token for token in tokens if exp.SQLGLOT_ANONYMOUS in token.comments]:
+                for token in calls:  # Some syntax is taken only after a function that sqlglot knows.
+                    token.comments = []
+                with suppress(StatementError):
+                    return self.parse(start, end, into)
             detail = error.errors[0] if error.errors else {}
             place = (detail.get("line"), detail.get("col"))
             token = next((token for token in tokens if (token.line, token.col) == place), tokens[-1])

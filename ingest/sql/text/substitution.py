@@ -24,6 +24,11 @@ def variable_name(written: str) -> str:
     return _NAMESPACE.sub("", written.strip("${}():&.'\" "))
 
 
+def may_hold_placeholder(text: str) -> bool:
+    """A quick test, as most statements have none."""
+    return "$" in text or ":" in text or "&" in text
+
+
 class TextVariables:
     def __init__(self, dialect: Dialect, values: Mapping[str, str]) -> None:
         self._dialect = dialect
@@ -45,7 +50,8 @@ class TextVariables:
         return text
 
     def _fill(self, text: str, limit: int) -> str:
-        pieces, at, size = [], 0, len(text)
+        pieces: list[str] = []
+        at, size = 0, len(text)
         strings = quoted(self._dialect).finditer(text)
         string = None
         for match in placeholder(self._dialect).finditer(text):

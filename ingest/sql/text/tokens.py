@@ -1,6 +1,6 @@
 """Classes of tokens."""
 
-from sqlglot.tokens import Token, TokenType
+from sqlglot.tokenizer_core import Token, TokenType
 
 
 def kinds(names: str) -> frozenset[TokenType]:

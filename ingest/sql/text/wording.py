@@ -4,7 +4,7 @@ from bisect import bisect_left
 from operator import attrgetter
 
 from sqlglot import ErrorLevel, exp
-from sqlglot.tokens import TokenType
+from sqlglot.tokenizer_core import TokenType
 
 from lineage_catalog.ingest.sql.dialects import words
 from lineage_catalog.ingest.sql.text.statement import Statement
@@ -24,47 +24,50 @@ _TIGHT_AFTER = kinds("L_PAREN L_BRACKET L_BRACE DOT DCOLON COLON PARAMETER SESSI
 _SIGNS = kinds("DASH PLUS")
 _SUFFIXES = kinds("L_BRACKET COLON")
 _DOUBLED = kinds("LT GT")
-_OPERANDS = QUOTED | CLOSERS | kinds("NUMBER PLACEHOLDER")
+_LITERALS = QUOTED | kinds("NUMBER PLACEHOLDER")
 _BEFORE_TYPE = kinds("ALIAS DCOLON")
 _L_PAREN, _DOT, _VAR = TokenType.L_PAREN, TokenType.DOT, TokenType.VAR
+
+# What a token is to the one after it
+_GLUE, _OPERATOR, _OPERAND, _NAME = range(4)
 
 
 def wording(statement: Statement, start: int, end: int) -> str:
     """The text of a run of tokens."""
-    source, tokens = statement.text, statement.tokens
+    source = statement.text
     fold_functions = statement.dialect.name != "clickhouse"  # Only there is a function's case part of its name.
     pieces: list[str] = []
-    previous, previous_start = _L_PAREN, -1
-    tight, after_operand, after_name = True, False, False
-    for token in tokens[start:end]:
-        if token.start == previous_start:  # sqlglot makes a cast of a literal such as 1L.
+    previous, state, literal_start = _L_PAREN, _GLUE, -1
+    for token in statement.tokens[start:end]:
+        kind, spaced = token.token_type, state != _GLUE
+        if kind is _VAR:
+            text, state = token.text, _NAME
+            if previous is not _DOT and (upper := text.upper()) in _KEYWORDS:
+                text, state = upper, _OPERATOR if upper in _OPERATOR_WORDS else _NAME
+        elif kind in _LITERALS:
+            literal_start = token.start
+            text, state = source[literal_start : token.end + 1], _OPERAND
+        elif token.start == literal_start:  # sqlglot makes a cast of a literal such as 1L.
             continue
-        kind, text = token.token_type, source[token.start : token.end + 1]
-        name = operand = False
-        if kind in _OPERANDS:
-            operand = True
-        elif text[0].isalpha() or kind is _VAR:
-            upper = token.text.upper()
-            if previous is _DOT or upper not in _KEYWORDS:
-                name = operand = True
-                if kind is not _VAR and previous in _BEFORE_TYPE:
-                    text = upper
-            else:
-                text = upper
-                name = operand = upper not in _OPERATOR_WORDS
-        if kind is _L_PAREN and after_name:
-            if fold_functions:
-                pieces[-1] = pieces[-1].upper()
-        elif not (
-            tight
-            or kind in _TIGHT_BEFORE
-            or (after_operand and kind in _SUFFIXES)
-            or (kind is previous and kind in _DOUBLED)
-        ):
-            pieces.append(" ")
-        pieces.append(text)
-        tight = kind in _TIGHT_AFTER or (kind in _SIGNS and not after_operand)
-        previous, previous_start, after_operand, after_name = kind, token.start, operand, name
+        elif kind in _TIGHT_BEFORE:
+            text, spaced = token.text, False
+            state = _GLUE if kind in _TIGHT_AFTER else _OPERAND if kind in CLOSERS else _OPERATOR
+        elif kind is _L_PAREN:
+            if state == _NAME:
+                spaced = False
+                if fold_functions:
+                    pieces[-1] = pieces[-1].upper()
+            text, state = "(", _GLUE
+        elif (text := token.text)[0].isalpha():
+            upper, state = text.upper(), _NAME
+            if previous is not _DOT and (upper in _KEYWORDS or previous in _BEFORE_TYPE):
+                text, state = upper, _OPERATOR if upper in _OPERATOR_WORDS else _NAME
+        else:
+            if (kind in _SUFFIXES and state >= _OPERAND) or (kind is previous and kind in _DOUBLED):
+                spaced = False
+            state = _GLUE if kind in _TIGHT_AFTER or (kind in _SIGNS and state < _OPERAND) else _OPERATOR
+        pieces.append(" " + text if spaced else text)
+        previous = kind
     return "".join(pieces).replace("\n", "\\n")
 
 
@@ -76,6 +79,8 @@ def generated_wording(statement: Statement, node: exp.Expr) -> str:
 
 def call_wording(statement: Statement, call: exp.Expr) -> str:
     """The text of a function call."""
+    if isinstance(call, exp.Unnest):  # Its node holds its alias too.
+        return f"UNNEST({', '.join(call_wording(statement, argument) for argument in call.expressions)})"
     start = call.meta.get("start")
     if start is not None:
         index = bisect_left(statement.tokens, start, key=attrgetter("start"))
