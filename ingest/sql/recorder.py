@@ -25,9 +25,8 @@ class Recorder:
         self._said: set[tuple[str, int, str]] = set()
 
     def finish(self) -> ScriptLineage:
-        for lines in self.result.references.values():
-            if len(lines) > 1:
-                lines[:] = sorted(set(lines))
+        references = sorted(self.result.references.items())
+        self.result.references = {column: sorted(set(lines)) if lines[1:] else lines for column, lines in references}
         self.result.diagnostics.sort(key=lambda diagnostic: diagnostic.line)
         return self.result
 

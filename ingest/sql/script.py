@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
+from lineage_catalog.catalog.errors import LineageError
 from lineage_catalog.ingest.sql.dialects import Dialect
 from lineage_catalog.ingest.sql.faults import StatementError, UnsupportedError
 from lineage_catalog.ingest.sql.naming import Names
@@ -74,6 +75,8 @@ class Script:
             handler(self, statement)
         except StatementError as error:
             self.fail(statement, error)
+        except LineageError:  # The schema could not be read, which is no fault of the SQL.
+            raise
         except RecursionError:
             self.fail(statement, UnsupportedError("a statement nested this deep"))
         except Exception as error:  # sqlglot raises all sorts on odd input, and builds trees that no engine accepts.

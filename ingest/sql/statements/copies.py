@@ -1,0 +1,106 @@
+"""COPY, COPY INTO and psql's \\copy, in both directions."""
+
+import re
+
+from lineage_catalog.ingest.sql.faults import StatementError, UnsupportedError
+from lineage_catalog.ingest.sql.relations import Derived
+from lineage_catalog.ingest.sql.script import Script
+from lineage_catalog.ingest.sql.statements import exports
+from lineage_catalog.ingest.sql.statements.excerpts import rest, until
+from lineage_catalog.ingest.sql.statements.loads import Load, target
+from lineage_catalog.ingest.sql.statements.no_lineage import no_lineage
+from lineage_catalog.ingest.sql.statements.places import place, places
+from lineage_catalog.ingest.sql.text.cursor import Cursor
+from lineage_catalog.ingest.sql.text.statement import Statement
+from lineage_catalog.ingest.sql.text.tokens import STRINGS
+
+_FIELD = re.compile(r"\$(\d{1,4})\b")
+_DOT_IMPORT = re.compile(
+    r"""\.import\s+(?:--?\w+(?:\s+\d+)?\s+)*(?:'([^']+)'|"([^"]+)"|(\S+))\s+(\S+)\s*""", re.IGNORECASE
+)
+
+
+def copy(script: Script, statement: Statement) -> None:
+    cursor = Cursor(statement, 1)
+    if cursor.take("FILES", "INTO"):
+        return
+    if cursor.take("FROM", "DATABASE"):
+        raise UnsupportedError("COPY of a whole database")
+    if cursor.take("INTO") and _at_file(cursor):
+        to_file = place(cursor)
+        until(cursor, {"FROM"})
+        cursor.expect("FROM")
+        exports.record(script, statement.line, _copied(script, cursor), to_file)
+        return
+    cursor.take("BINARY")
+    subject = until(cursor, {"FROM", "TO"})
+    if cursor.take("TO"):
+        exports.record(script, statement.line, _copied(script, subject), place(cursor))
+    else:
+        cursor.expect("FROM")
+        _load(script, subject, cursor)
+
+
+def client_copy(script: Script, statement: Statement) -> None:
+    """psql's \\copy, and DuckDB's .import."""
+    text = statement.text.rstrip("; \t")
+    if text.startswith("\\"):
+        copy(script, Statement(text[1:], statement.line, statement.grammar))
+    elif match := _DOT_IMPORT.fullmatch(text):
+        table = target(script, Cursor(Statement(match[4], statement.line, statement.grammar)))
+        Load(table, statement.line, [match[1] or match[2] or match[3]]).record(script)
+    else:
+        raise StatementError(".import needs a file and a table")
+
+
+def _at_file(cursor: Cursor) -> bool:
+    return cursor.peek().startswith("@") or (bool(cursor) and cursor.tokens[cursor.at].token_type in STRINGS)
+
+
+def _copied(script: Script, cursor: Cursor) -> Derived:
+    if cursor.peek() == "(":
+        return exports.query_result(script, cursor.statement, rest(cursor.group()))
+    return exports.table_result(script, cursor)
+
+
+def _load(script: Script, head: Cursor, cursor: Cursor) -> None:
+    statement = cursor.statement
+    loading = Load(target(script, head), statement.line, [])
+    listed = head.group().items() if head.peek() == "(" else []
+    numbers = [_field_number(item) for item in listed]
+    names = [script.names.column(item.part()) for item in listed]
+    if cursor.peek() == "(" and cursor.peek(1) == "SELECT":
+        _transformed(script, cursor.group(), loading, names)
+    else:
+        no_lineage(script, statement)
+        loading.files = places(cursor)
+        for position, name in enumerate(names):
+            loading.feed((numbers[position] or position + 1) - 1, name)
+    if until(cursor, {"FILES ="}).end < cursor.end:
+        cursor.take("FILES", "=")
+        folder = (loading.files[0] or "").rstrip("/")
+        loading.files = [f"{folder}/{name}" for name in places(cursor)]
+    loading.record(script)
+
+
+def _field_number(item: Cursor) -> int | None:
+    """In Synapse, `name [DEFAULT value] [number]` says which field fills the column."""
+    last = item.peek(item.end - item.at - 1)
+    return int(last) if last.isdecimal() and len(last) < 5 and item.peek(item.end - item.at - 2) != "DEFAULT" else None
+
+
+def _transformed(script: Script, query: Cursor, loading: Load, names: list[str]) -> None:
+    """`FROM (SELECT $2, UPPER($1) FROM @stage)`. Fields that are read by name have no known place in the file."""
+    query.expect("SELECT")
+    items = until(query, {"FROM"}).items()
+    query.expect("FROM")
+    if not _at_file(query) or any(token.text.upper() == "SELECT" for item in items for token in rest(item)):
+        raise UnsupportedError("COPY into a table from a query over other tables")
+    loading.files, loading.fields = [place(query)], []
+    if not names and (definition := script.tables.definition(loading.table)) and definition.complete:
+        names = [column.name for column in definition.columns if column.insertable]
+    text = query.statement.text
+    for name, item in zip(names, items, strict=False):
+        for token in rest(item):
+            if (match := _FIELD.match(text, token.start)) and int(match[1]):
+                loading.feed(int(match[1]) - 1, name)

@@ -1,0 +1,103 @@
+"""Parts of a statement, and statements put together from parts, for what sqlglot can't parse as it is written."""
+
+from collections.abc import Container, Iterable
+from copy import copy
+
+from sqlglot import exp
+from sqlglot.tokens import Token, TokenType
+
+from lineage_catalog.ingest.sql.query.expressions import reads
+from lineage_catalog.ingest.sql.query.scope import Scope
+from lineage_catalog.ingest.sql.query.select_list import SelectList
+from lineage_catalog.ingest.sql.text.cursor import Cursor
+from lineage_catalog.ingest.sql.text.statement import Statement
+from lineage_catalog.ingest.sql.text.tokens import CLOSERS, OPENERS, kinds
+from lineage_catalog.ingest.sql.text.wording import wording
+from lineage_catalog.ingest.sql.values import Item, Value
+
+_MARKED = kinds("SELECT UPDATE DELETE INSERT")
+_QUERY_WORDS = frozenset({"SELECT", "SEL", "WITH", "VALUES", "FROM", "TABLE"})
+
+
+def assembled(statement: Statement, *runs: Iterable[Token]) -> Statement:
+    """A statement of these tokens, which keep their places in the text."""
+    other = copy(statement)
+    tokens, opened = [token for run in runs for token in run], []
+    other.tokens, other.closers = tokens, {}
+    for index, token in enumerate(tokens):
+        kind = token.token_type
+        if kind in _MARKED:
+            tokens[index] = Token(kind, token.text, token.line, token.col, token.start, token.end, [str(index)])
+        elif kind in OPENERS:
+            opened.append(index)
+        elif kind in CLOSERS:
+            other.closers[opened.pop()] = index
+    return other
+
+
+def made(text: str, place: Token) -> list[Token]:
+    """Keywords that the text lacks, by the names of their token types."""
+    return [Token(TokenType[name], name, place.line, place.col, place.start, place.end) for name in text.split()]
+
+
+def rest(cursor: Cursor) -> list[Token]:
+    return cursor.tokens[cursor.at : cursor.end]
+
+
+def until(cursor: Cursor, stops: Container[str]) -> Cursor:
+    """Moves to the next of these words or pairs of words, outside brackets and CASE, and gives what it passed."""
+    start, depth = cursor.at, 0
+    while cursor:
+        here = cursor.peek() if cursor.peek(-1) != "." and cursor.peek(1) != "." else ""
+        if not depth and here and (here in stops or f"{here} {cursor.peek(1)}" in stops):
+            break
+        depth += (here == "CASE") - (here == "END" and depth > 0)
+        cursor.at = cursor.statement.closers.get(cursor.at, cursor.at) + 1
+    return Cursor(cursor.statement, start, cursor.at)
+
+
+def at_query(cursor: Cursor) -> bool:
+    ahead = 0
+    while cursor.peek(ahead) == "(":
+        ahead += 1
+    return cursor.peek(ahead) in _QUERY_WORDS
+
+
+def expression(cursor: Cursor) -> exp.Expr:
+    if cursor.peek() == "DEFAULT" and cursor.end == cursor.at + 1:
+        return exp.Var(this="DEFAULT")
+    return cursor.statement.parse(cursor.at, cursor.end, exp.Condition)
+
+
+def from_item(cursor: Cursor) -> exp.Expr:
+    """The tree of a table or a subquery, with its alias and joins."""
+    if not cursor:
+        raise cursor.error("expected a table")
+    statement = cursor.statement
+    tokens = [*made("FROM", cursor.tokens[cursor.at]), *rest(cursor)]
+    unmarked = copy(statement)  # The tree must lead back to the tokens of the whole statement.
+    unmarked.tokens = tokens
+    item: exp.Expr = unmarked.parse(into=exp.From).this
+    return item
+
+
+def cells(cursor: Cursor, scope: Scope) -> list[Item]:
+    """The values of a list of expressions."""
+    items = cursor.items()
+    nodes = [expression(item) for item in items]
+    return SelectList(nodes, scope, lambda: [(item.at, item.end) for item in items]).columns()
+
+
+def column_list(cursor: Cursor, scope: Scope) -> list[str]:
+    """The names in the brackets that come next, if any do, without their qualifiers."""
+    if cursor.peek() != "(" or at_query(cursor):
+        return []
+    return [scope.script.names.column(item.name()[-1]) for item in cursor.group().items()]
+
+
+def condition(cursor: Cursor, scope: Scope) -> list[Value]:
+    """Filters the scope's rows, and gives the values that decide."""
+    values = reads(expression(cursor), scope)
+    scope.rows.shaped_by(values, "filter")
+    scope.rows.conditions.append(wording(cursor.statement, cursor.at, cursor.end))
+    return values

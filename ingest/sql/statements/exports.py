@@ -1,0 +1,124 @@
+"""Statements that write files. Each gives the columns of its query, as a bare SELECT does."""
+
+from sqlglot.tokens import Token
+
+from lineage_catalog.ingest.sql.dialects import words
+from lineage_catalog.ingest.sql.faults import StatementError, UnsupportedError
+from lineage_catalog.ingest.sql.naming import Part
+from lineage_catalog.ingest.sql.query.columns import expand, member
+from lineage_catalog.ingest.sql.query.scope import Scope
+from lineage_catalog.ingest.sql.query.stored import read_table
+from lineage_catalog.ingest.sql.relations import Derived
+from lineage_catalog.ingest.sql.script import Script
+from lineage_catalog.ingest.sql.statements.excerpts import assembled, at_query, column_list, condition, rest, until
+from lineage_catalog.ingest.sql.statements.places import place, setting
+from lineage_catalog.ingest.sql.text.cursor import Cursor
+from lineage_catalog.ingest.sql.text.splitter import split
+from lineage_catalog.ingest.sql.text.statement import Statement
+from lineage_catalog.ingest.sql.values import Item, Output
+
+_FILE_FUNCTIONS = words("S3 FILE URL HDFS GCS OSS COSN")
+_OUTFILE = frozenset({"INTO OUTFILE", "INTO DUMPFILE"})
+
+
+def record(script: Script, line: int, result: Derived, to_file: str | None) -> None:
+    script.recorder.write(None, line, result.columns, result.rows)
+    script.recorder.result.writes[-1].to_file = to_file
+
+
+def query_result(script: Script, statement: Statement, *runs: list[Token]) -> Derived:
+    query = assembled(statement, *runs)
+    return Scope(script, query).query(query.parse())
+
+
+def table_result(script: Script, cursor: Cursor, names: list[str] | None = None) -> Derived:
+    """The rows of `t PARTITION (...) (a, b) WHERE ...`, where all but the table may be left out."""
+    scope, line = Scope(script, cursor.statement), cursor.line
+    source = read_table(cursor.name(), scope, line)
+    scope.sources.append(source)
+    scope.joined.add(source.relation)
+    if cursor.take("PARTITION"):
+        for key in cursor.group().items() if script.dialect.partition_columns else ():
+            condition(key, scope)
+        if cursor.peek() == "(" and not script.dialect.partition_columns:
+            cursor.skip()
+    names = column_list(cursor, scope) or names
+    if cursor.take("WHERE"):
+        condition(until(cursor, {"TO"}), scope)
+    listed: list[Item] = [Output(name, member(source.relation, name, scope, line), line) for name in names or ()]
+    return Derived(listed or expand(source.relation, scope, line), scope.rows)
+
+
+def from_query(script: Script, statement: Statement, start: int) -> bool:
+    """Runs a SELECT INTO OUTFILE, or an INSERT into a directory or a file function. False for anything else."""
+    cursor = Cursor(statement, start)
+    if cursor.take("INSERT"):
+        cursor.take_any(("OVERWRITE", "INTO"))
+        head = Cursor(statement, cursor.at)
+        if not _is_file_target(script, cursor):
+            return False
+        while cursor and not at_query(cursor):
+            cursor.skip()
+        head.end = cursor.at
+        end, to_file = start, _file_target(head)
+    else:
+        end = until(cursor, _OUTFILE).end
+        if not cursor:
+            return False
+        cursor.at += 2
+        to_file = place(cursor)
+        until(cursor, {"FROM"})
+    record(script, statement.line, query_result(script, statement, statement.tokens[:end], rest(cursor)), to_file)
+    return True
+
+
+def _is_file_target(script: Script, cursor: Cursor) -> bool:
+    dialect = script.dialect
+    if dialect.name == "clickhouse":
+        cursor.take("TABLE")
+        return cursor.take("FUNCTION") and cursor.peek() in _FILE_FUNCTIONS
+    if dialect.name == "starrocks":
+        return cursor.take("FILES") and cursor.peek() == "(" and cursor.peek(2) == "="
+    cursor.take("LOCAL")
+    return cursor.take("DIRECTORY") and cursor.peek() in ("", "USING")
+
+
+def _file_target(cursor: Cursor) -> str | None:
+    if path := setting(cursor, "path"):
+        return place(path)
+    while cursor and (cursor.peek() or cursor.peek(-1) not in ("DIRECTORY", "(")):
+        cursor.at += 1
+    return place(cursor) if cursor else None
+
+
+def unload(script: Script, statement: Statement) -> None:
+    cursor = Cursor(statement, 1)
+    inside = cursor.group()
+    cursor.expect("TO")
+    line = inside.line
+    if (text := inside.string()) is None:
+        result = query_result(script, statement, rest(inside))
+    else:
+        inside.expect_end()
+        pieces = list(split(text, script.dialect, line))
+        if len(pieces) != 1:
+            raise StatementError("an UNLOAD needs one query")
+        query = Statement(pieces[0].text, pieces[0].line, statement.grammar)
+        result = query_result(script, query, query.tokens)
+    record(script, statement.line, result, place(cursor))
+
+
+def export(script: Script, statement: Statement) -> None:
+    cursor = Cursor(statement, 1)
+    if cursor.take("DATA"):
+        uri = setting(until(cursor, {"AS"}), "uri")
+        cursor.expect("AS")
+        record(script, statement.line, query_result(script, statement, rest(cursor)), place(uri) if uri else None)
+    elif cursor.take("TABLE"):
+        listed = setting(cursor, "columns")
+        texts = (listed.string() or "").split(",") if listed else []
+        result = table_result(script, cursor, [script.names.column(Part(text.strip(" `"))) for text in texts if text])
+        cursor.expect("TO")
+        record(script, statement.line, result, place(cursor))
+    else:
+        raise UnsupportedError("EXPORT of a whole database or a model")

@@ -1,0 +1,267 @@
+"""Statements that fill a table from a file. The table is an output, and the file's fields are no columns."""
+
+import re
+from dataclasses import dataclass, field
+
+from sqlglot import exp
+
+from lineage_catalog.catalog.names import join_name
+from lineage_catalog.ingest.sql.faults import UnsupportedError
+from lineage_catalog.ingest.sql.naming import Part
+from lineage_catalog.ingest.sql.query.scope import Scope
+from lineage_catalog.ingest.sql.query.select_list import evaluate
+from lineage_catalog.ingest.sql.query.stored import read_table
+from lineage_catalog.ingest.sql.relations import Derived
+from lineage_catalog.ingest.sql.schema import TableDef
+from lineage_catalog.ingest.sql.script import Script
+from lineage_catalog.ingest.sql.statements.column_definitions import column_list as definitions
+from lineage_catalog.ingest.sql.statements.excerpts import column_list, condition, expression, until
+from lineage_catalog.ingest.sql.statements.insert import Placement
+from lineage_catalog.ingest.sql.statements.no_lineage import no_lineage
+from lineage_catalog.ingest.sql.statements.places import place, places, setting
+from lineage_catalog.ingest.sql.statements.writing import by_name, clear, write
+from lineage_catalog.ingest.sql.tables import Table
+from lineage_catalog.ingest.sql.text.cursor import Cursor
+from lineage_catalog.ingest.sql.text.statement import Statement
+from lineage_catalog.ingest.sql.values import NOTHING, Item, Output, Rows
+
+_CLICKHOUSE_ROWS = re.compile(
+    r"insert\s+into\s+(?!(?:table\s+)?function\b)(?:(?!\b(?:select|values)\b).){1,4000}?\s(?=format\s+\w|from\s+infile\b)",
+    re.IGNORECASE | re.DOTALL,
+)
+_INFILE = re.compile(r"from\s+infile\s+'([^']*)'", re.IGNORECASE)
+_DATA = frozenset({"DATA INFILE", "DATA FROM"})
+_AFTER_CONDITION = frozenset({"DELETE ON", "ORDER BY", "PROPERTIES", "WHERE", "SET", ","})
+
+
+@dataclass
+class Load:
+    table: Table
+    line: int
+    files: list[str | None]
+    fields: list[str | None] | None = None
+    """For each field of the file, the column that it fills."""
+    computed: list[tuple[int, str]] = field(default_factory=list)
+    fixed: list[str] = field(default_factory=list)
+    columns: list[Item] = field(default_factory=list)
+    """The columns that it fills from other tables."""
+    rows: Rows = field(default_factory=Rows)
+
+    def feed(self, position: int, name: str) -> None:
+        """Notes that a field goes into the expression that fills a column."""
+        fields = self.fields = self.fields or []
+        fields += [None] * (position + 1 - len(fields))
+        if fields[position] is None:
+            fields[position] = name
+        elif fields[position] != name and (position, name) not in self.computed:
+            self.computed.append((position, name))
+
+    def record(self, script: Script) -> None:
+        if self.table.content:
+            message = (
+                f"the temporary table {join_name(self.table.name[-1:])} is loaded from outside, so lineage ends here"
+            )
+            script.recorder.warn("unknown-source", self.line, message, [self.table.name])
+        for file in self.files:
+            write(script, self.table, self.line, self.columns, self.rows)
+            if not self.table.content:
+                written = script.recorder.result.writes[-1]
+                written.from_file, written.fixed = file, tuple(self.fixed)
+                written.file_columns = None if self.fields is None else tuple(self.fields)
+                written.file_computed = tuple(self.computed)
+
+
+def target(script: Script, cursor: Cursor, database: list[Part] | None = None) -> Table:
+    parts = cursor.name()
+    return script.tables.find(script.names.path(parts if len(parts) > 1 else [*(database or ()), *parts]))
+
+
+def load(script: Script, statement: Statement) -> None:
+    cursor = Cursor(statement, 1)
+    if cursor.take("LABEL"):
+        _labelled(script, cursor)
+    elif not cursor.take_any(("DATA", "XML")):  # An extension, a library or an index
+        if cursor.end > 2 and cursor.peek() not in ("INDEX", "EXTENSION", "MODULE"):
+            raise UnsupportedError("this kind of LOAD")
+        no_lineage(script, statement)
+    elif cursor.peek() in ("INTO", "OVERWRITE"):
+        _bigquery(script, cursor)
+    else:
+        until(cursor, {"INPATH", "INFILE"})
+        if not cursor.take_any(("INPATH", "INFILE")):
+            raise cursor.error("expected INPATH or INFILE")
+        files = places(cursor)
+        overwrite = cursor.take_any(("OVERWRITE", "REPLACE", "IGNORE")) == "OVERWRITE"
+        cursor.expect("INTO", "TABLE")
+        loading = Load(target(script, cursor), statement.line, files)
+        if overwrite and cursor.peek() != "PARTITION":
+            clear(loading.table, loading.line)
+        _layout(script, cursor, loading)
+        if not loading.columns:
+            no_lineage(script, statement)
+        loading.record(script)
+
+
+def _labelled(script: Script, cursor: Cursor) -> None:
+    """The broker and Spark loads of Doris and StarRocks, whose tables are in the label's database."""
+    database = cursor.name()[:-1]
+    body = cursor.group()
+    until(body, _DATA)
+    if not body:
+        raise body.error("expected DATA INFILE")
+    while body.take("DATA"):
+        item = until(body, _DATA)
+        line = item.line
+        source = item.name() if item.take("FROM", "TABLE") else None
+        files = places(item) if item.take("INFILE") else [None]
+        item.take("NEGATIVE")
+        item.expect("INTO", "TABLE")
+        loading = Load(target(script, item, database), line, files)
+        if source:
+            _from_table(script, item, loading, source if len(source) > 1 else [*database, *source])
+        else:
+            _layout(script, item, loading)
+            loading.record(script)
+
+
+def _from_table(script: Script, cursor: Cursor, loading: Load, parts: list[Part]) -> None:
+    """Columns go by name, unless SET computes them."""
+    scope, line = Scope(script, cursor.statement), loading.line
+    source = read_table(parts, scope, line)
+    scope.joined.add(source.relation)
+    columns: list[Item] = []
+    while until(cursor, {"SET", "WHERE"}).end < cursor.end:
+        if cursor.take("WHERE"):
+            condition(until(cursor, _AFTER_CONDITION), scope)
+        elif cursor.take("SET"):
+            columns += [_assignment(item, scope)[0] for item in cursor.group().items()]
+    assigned = [column.name for column in columns if isinstance(column, Output)]
+    copied = Placement(loading.table, scope, line).by_name(source.relation, assigned)
+    write(script, loading.table, line, by_name([*copied, *columns]), scope.rows)
+
+
+def routine_load(script: Script, statement: Statement) -> None:
+    cursor = Cursor(statement, 2)
+    cursor.expect("LOAD")
+    database = cursor.name()[:-1]
+    if not cursor.take("ON"):
+        raise UnsupportedError("a routine load whose messages name their tables")
+    loading = Load(target(script, cursor, database), statement.line, [None])
+    _layout(script, until(cursor, {"FROM"}), loading)
+    cursor.expect("FROM")
+    system = cursor.part().text.lower()
+    if (found := setting(cursor, f"{system}_topic")) and (topic := found.string()):
+        loading.files = [f"{system}://{topic}"]
+    loading.record(script)
+
+
+def _layout(script: Script, cursor: Cursor, loading: Load) -> None:
+    """Reads the partition, the list of fields and the SET of a LOAD DATA or its like."""
+    fields, assignments = list[str](), list[Cursor]()
+    while cursor:
+        if cursor.take_any(("PARTITION", "PARTITIONS")) and cursor.peek() == "(":
+            keys = cursor.group().items()
+            loading.fixed += [script.names.column(key.part()) for key in keys if key.peek(1) == "="]
+        elif cursor.take("FROM", "PATH", "AS") or (cursor.take("PROPERTIES") and cursor.peek() == "("):
+            cursor.skip()
+        elif cursor.take("WHERE") or cursor.take("PRECEDING", "FILTER") or cursor.take("DELETE", "ON"):
+            until(cursor, _AFTER_CONDITION)
+        elif cursor.peek() == "(":
+            for item in cursor.group().items():
+                if item.peek(1) == "=":
+                    assignments.append(item)
+                else:
+                    fields.append(script.names.column(item.part()))
+        elif cursor.peek(-1) != "CHARACTER" and cursor.take("SET"):
+            assignments += (cursor.group() if cursor.peek() == "(" else cursor).items()
+        else:
+            cursor.skip()
+    scope = Scope(script, cursor.statement)
+    scope.bound, loading.rows = frozenset(fields), scope.rows
+    scope.joined.add(Derived([], Rows(), otherwise=NOTHING))
+    filled = [_assignment(item, scope) for item in assignments]
+    loading.columns = [column for column, _ in filled if column.value.sources or column.value.candidates]
+    if not fields:
+        loading.fixed += [column.name for column, used in filled if not used]
+        return
+    definition = script.tables.definition(loading.table)
+    known = {column.name for column in definition.columns} if definition and definition.complete else None
+    replaced = {column.name for column, _ in filled}
+    loading.fields = [
+        None if name[0] == "@" or name in replaced or (known is not None and name not in known) else name
+        for name in fields
+    ]
+    for column, used in filled:
+        for position, name in enumerate(fields):
+            if name in used:
+                loading.feed(position, column.name)
+
+
+def _assignment(cursor: Cursor, scope: Scope) -> tuple[Output, set[str]]:
+    """The column that `name = expression` fills, and the names and variables in the expression."""
+    names = scope.script.names
+    name = names.column(cursor.name()[-1])
+    cursor.expect("=")
+    node = expression(cursor)
+    used = {
+        "@" * isinstance(part, exp.Parameter) + names.identifier(part)
+        for part in node.find_all(exp.Column, exp.Parameter)
+    }
+    return Output(name, *evaluate(node, scope, lambda: (cursor.at, cursor.end))), used
+
+
+def _bigquery(script: Script, cursor: Cursor) -> None:
+    line = cursor.statement.line
+    overwrite = cursor.take_any(("INTO", "OVERWRITE")) == "OVERWRITE"
+    temporary = cursor.take("TEMP", "TABLE") or cursor.take("TEMPORARY", "TABLE")
+    path = script.names.path(cursor.name())
+    columns = definitions(script, cursor.group()).columns if cursor.peek() == "(" else []
+    if temporary:
+        script.tables.create_temporary(path, line, TableDef(tuple(columns), bool(columns)), keep=not overwrite)
+    until(cursor, {"FROM FILES"})
+    cursor.expect("FROM", "FILES")
+    uris = setting(cursor, "uris")
+    loading = Load(script.tables.find(path), line, places(uris) if uris else [None])
+    loading.fields = [column.name for column in columns] if columns else None
+    if overwrite:
+        clear(loading.table, line)
+    loading.record(script)
+
+
+def bulk_insert(script: Script, statement: Statement) -> None:
+    cursor = Cursor(statement, 1)
+    cursor.expect("INSERT")
+    table = target(script, cursor)
+    cursor.expect("FROM")
+    loading = Load(table, statement.line, [place(cursor)])
+    if cursor.take("WITH"):
+        cursor.skip()
+    cursor.expect_end()
+    loading.record(script)
+
+
+def import_table(script: Script, statement: Statement) -> None:
+    cursor = Cursor(statement, 1)
+    cursor.take("EXTERNAL")
+    if not cursor.take("TABLE") or cursor.peek() == "FROM":
+        raise UnsupportedError("an IMPORT that does not name its table")
+    loading = Load(target(script, cursor), statement.line, [])
+    _layout(script, until(cursor, {"FROM"}), loading)
+    cursor.expect("FROM")
+    loading.files = [place(cursor)]
+    loading.record(script)
+
+
+def inline_rows(script: Script, statement: Statement) -> bool:
+    """Runs ClickHouse's INSERT with FORMAT or FROM INFILE, whose rows are not SQL. False for anything else."""
+    head = _CLICKHOUSE_ROWS.match(statement.text) if script.dialect.name == "clickhouse" else None
+    if not head:
+        return False
+    cursor = Cursor(Statement(head[0], statement.line, statement.grammar), 2)
+    cursor.take("TABLE")
+    file = _INFILE.match(statement.text, head.end())
+    loading = Load(target(script, cursor), statement.line, [file[1] if file else None])
+    if cursor.peek(1) != "*":
+        loading.fields = [*column_list(cursor, Scope(script, cursor.statement))] or None
+    loading.record(script)
+    return True

@@ -1,0 +1,252 @@
+"""MERGE. Each WHEN is a write of its own, and the conditions of all of them shape the rows of each."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from sqlglot import exp
+
+from lineage_catalog.ingest.sql.dialects import words
+from lineage_catalog.ingest.sql.query.columns import expand, member
+from lineage_catalog.ingest.sql.query.expressions import reads
+from lineage_catalog.ingest.sql.query.scope import Scope, Source
+from lineage_catalog.ingest.sql.query.select_list import SelectList
+from lineage_catalog.ingest.sql.query.sources import FromClause
+from lineage_catalog.ingest.sql.query.stored import count_as_read
+from lineage_catalog.ingest.sql.relations import Derived, Relation, without
+from lineage_catalog.ingest.sql.statements.excerpts import (
+    cells,
+    column_list,
+    condition,
+    expression,
+    from_item,
+    until,
+)
+from lineage_catalog.ingest.sql.statements.insert import Placement
+from lineage_catalog.ingest.sql.statements.update import assigned_columns, base_column, row_images
+from lineage_catalog.ingest.sql.statements.writing import by_name, write
+from lineage_catalog.ingest.sql.text.cursor import Cursor
+from lineage_catalog.ingest.sql.values import Item, Output, Rows
+
+_AFTER_WHENS = frozenset({"OUTPUT", "RETURNING", "OPTION (", "LOG ERRORS", "LOGGING ERRORS", "LOGGING ALL"})
+_WHEN = frozenset({"WHEN"})
+_CONDITION_ENDS = frozenset({"WHERE", "DELETE WHERE"})
+
+
+class _Change(NamedTuple):
+    columns: Sequence[Item]
+    rows: Rows
+    whole_rows: bool = True
+    opaque: bool = False
+
+
+def merge(outer: Scope) -> Derived:
+    """Runs the MERGE that is the scope's statement, and gives the result of its RETURNING or OUTPUT."""
+    cursor = Cursor(outer.statement, 1)
+    line = outer.statement.line_at(cursor.tokens[0].start)
+    if cursor.peek() == "TOP" and cursor.peek(1) == "(":
+        cursor.at += 1
+        cursor.skip()
+        cursor.take("PERCENT")
+    evolves = cursor.take("WITH", "SCHEMA", "EVOLUTION")
+    cursor.take("INTO")
+    cursor.take("ONLY")
+    target = until(cursor, {"USING"})
+    cursor.expect("USING")
+    source, join = _source_and_join(until(cursor, _WHEN))
+    merging = _Merge(outer, _target_item(target), from_item(source), line, evolves)
+    merging.join(join)
+    if cursor.peek() != "WHEN":
+        raise cursor.error("expected WHEN")
+    while cursor.take("WHEN"):
+        merging.branch(cursor)
+    returning = until(cursor, _AFTER_WHENS - {"OUTPUT", "RETURNING"})
+    merging.finish()
+    return merging.returned(returning)
+
+
+def _target_item(cursor: Cursor) -> exp.Expr:
+    """T-SQL's hints come before the alias here, and after it in a FROM."""
+    head = until(cursor, {"WITH (", "PARTITION ("})
+    node = from_item(head)
+    if cursor:
+        cursor.at += 1
+        cursor.skip()
+        cursor.take("AS")
+    if cursor:
+        alias = cursor.part()
+        node.set("alias", exp.TableAlias(this=exp.Identifier(this=alias.text, quoted=alias.quoted)))
+    return node
+
+
+def _source_and_join(cursor: Cursor) -> tuple[Cursor, Cursor]:
+    """The source can have joins of its own, so the last ON is the MERGE's."""
+    start, last = cursor.at, None
+    while until(cursor, {"ON", "USING"}).end < cursor.end:
+        last = cursor.at
+        cursor.at += 1
+    if last is None:
+        raise cursor.error("expected ON")
+    return Cursor(cursor.statement, start, last), Cursor(cursor.statement, last, cursor.end)
+
+
+class _Merge:
+    def __init__(self, outer: Scope, target: exp.Expr, source: exp.Expr, line: int, evolves: bool) -> None:
+        self._outer = outer
+        self._script = outer.script
+        self._line = line
+        self._evolves = evolves
+        self._changes: list[_Change] = []
+        self._rows = Rows()
+        """What all the branches share."""
+        self._target_side, self._source_side = outer.inner(), outer.inner()
+        self._target_side.rows = self._source_side.rows = self._rows
+        FromClause(self._target_side, []).add(target)
+        FromClause(self._source_side).add(source)
+        self._target: Source = self._target_side.sources[0]
+        self._source: Relation = self._source_side.joined
+        self._table = base_column(self._target, None)[0]
+        if self._target.table and self._table.content:
+            count_as_read(self._target, self._target_side)
+
+    def join(self, cursor: Cursor) -> None:
+        scope = self._scope()
+        if cursor.take("USING"):
+            line = cursor.line
+            names = column_list(cursor, scope)
+            values = [
+                member(side, name, scope, line) for name in names for side in (self._target.relation, self._source)
+            ]
+        else:
+            cursor.expect("ON")
+            values = reads(expression(cursor), scope)
+        self._rows.shaped_by(values, "join")
+        self._rows.probes.append(scope.rows)
+
+    def branch(self, cursor: Cursor) -> None:
+        """Reads on from a WHEN. A row that has no match has only one side's columns."""
+        matched = not cursor.take("NOT")
+        cursor.expect("MATCHED")
+        by_source = cursor.take("BY", "SOURCE")
+        cursor.take("BY", "TARGET")
+        scope = self._scope(target=matched or by_source, source=not by_source)
+        if cursor.take("AND"):
+            self._filter(until(cursor, {"THEN"}), scope)
+        cursor.expect("THEN")
+        action = self._action(cursor)
+        body = until(action, _CONDITION_ENDS)
+        verb = body.take_any(words("UPDATE UPD INSERT INS DELETE DEL"))
+        if verb in ("UPDATE", "UPD"):
+            change = self._update(body, scope)
+        elif verb in ("INSERT", "INS"):
+            change = self._insert(body, scope)
+        elif verb or action.peek() == "DELETE":
+            body.expect_end()
+            change = _Change([], scope.rows, whole_rows=not self._table.content)
+        elif body.take("DO", "NOTHING") or body.take("ERROR"):
+            return
+        else:
+            raise body.error("expected UPDATE, INSERT or DELETE")
+        self._changes.append(change)
+        if action.take("WHERE"):
+            self._filter(until(action, _CONDITION_ENDS), scope)
+        if action.take("DELETE", "WHERE"):
+            deleting = self._scope()
+            self._filter(action, deleting)
+            self._changes.append(_Change([], deleting.rows, whole_rows=not self._table.content))
+
+    def finish(self) -> None:
+        for columns, own, whole_rows, opaque in self._changes or [_Change([], Rows())]:
+            rows = Rows([self._rows, own])
+            write(self._script, self._table, self._line, columns, rows, whole_rows=whole_rows, opaque=opaque)
+
+    def returned(self, cursor: Cursor) -> Derived:
+        if not cursor:
+            return Derived([], self._rows)
+        if self._target.table:
+            self._target = self._target._replace(relation=self._script.tables.relation(self._table))
+        scope = self._scope()
+        scope.rows.feeds.append(self._rows)
+        scope.sources += row_images(self._target)
+        scope.bound |= {"$action"}
+        nodes = cursor.statement.parse(cursor.at, cursor.end, exp.Returning).expressions
+        cursor.skip()
+        spans = [(item.at, item.end) for item in cursor.items()]
+        return Derived(SelectList(nodes, scope, lambda: spans).columns(), scope.rows)
+
+    def _scope(self, target: bool = True, source: bool = True) -> Scope:
+        scope = self._outer.inner()
+        scope.sources = [self._target, *self._source_side.sources]
+        if target:
+            scope.joined.add(self._target.relation)
+        for relation in self._source_side.joined.members if source else ():
+            scope.joined.add(relation)
+        return scope
+
+    def _filter(self, cursor: Cursor, scope: Scope) -> None:
+        self._rows.shaped_by(condition(cursor, scope), "filter")
+        self._rows.probes += scope.rows.probes
+
+    def _action(self, cursor: Cursor) -> Cursor:
+        """Up to the next WHEN or the end. Outside T-SQL, OUTPUT is an ordinary name."""
+        return until(cursor, _WHEN | _AFTER_WHENS - (set() if self._script.dialect.name == "tsql" else {"OUTPUT"}))
+
+    def _update(self, cursor: Cursor, scope: Scope) -> _Change:
+        if not cursor.take("SET") or cursor.peek() == "*":
+            return self._whole_row(cursor, scope, [])._replace(whole_rows=False)
+        return _Change(self._assigned(cursor, scope), scope.rows, whole_rows=False)
+
+    def _assigned(self, cursor: Cursor, scope: Scope) -> list[Item]:
+        nodes, spans = [], []
+        for item in cursor.items():
+            spans.append((item.at, item.end))
+            left = until(item, {"="})
+            item.expect("=")
+            nodes.append(
+                exp.EQ(this=cursor.statement.parse(left.at, left.end, exp.Column), expression=expression(item))
+            )
+        if not nodes:
+            raise cursor.error("expected an assignment")
+        return by_name(self._in_table([column for _, column in assigned_columns(nodes, [self._target], spans, scope)]))
+
+    def _insert(self, cursor: Cursor, scope: Scope) -> _Change:
+        if cursor.take("DEFAULT", "VALUES"):
+            return _Change([], scope.rows)
+        if cursor.peek() == "(" and cursor.statement.closers[cursor.at] + 1 == cursor.end:  # Teradata needs no VALUES.
+            if cursor.peek(2) == "=":
+                return _Change(self._assigned(cursor.group(), scope), scope.rows)
+            return self._placed(cells(cursor.group(), scope), [], scope)
+        names = column_list(cursor, scope)
+        if not cursor.take("VALUES"):
+            return self._whole_row(cursor, scope, names)
+        values = cells(cursor.group(), scope)
+        cursor.expect_end()
+        return self._placed(values, names, scope)
+
+    def _whole_row(self, cursor: Cursor, scope: Scope, names: list[str]) -> _Change:
+        """`*` and BY NAME go by name, and ROW or nothing at all by position."""
+        line = cursor.line if cursor else self._line
+        cursor.take("ALL")
+        if cursor.take("*") or cursor.take("BY", "NAME"):
+            excluded = column_list(cursor, scope) if cursor.take("EXCEPT") else []
+            cursor.expect_end()
+            if self._evolves or not self._target.table:
+                return _Change(self._in_table(without(expand(self._source, scope, line), excluded)), scope.rows)
+            return _Change(Placement(self._table, scope, line).by_name(self._source, excluded), scope.rows)
+        if not cursor.take("ROW"):
+            cursor.take("BY", "POSITION")
+        cursor.expect_end()
+        return self._placed(expand(self._source, scope, line), names, scope)
+
+    def _placed(self, values: list[Item], names: list[str], scope: Scope) -> _Change:
+        shown = self._target.relation.items(self._line)
+        if not names and not self._target.table and all(isinstance(item, Output) for item in shown):
+            names = [item.name for item in shown if isinstance(item, Output)]
+        columns, opaque = Placement(self._table, scope, self._line).place(Derived(values, scope.rows), names, [], [])
+        return _Change(self._in_table(columns), scope.rows, opaque=opaque)
+
+    def _in_table(self, columns: Sequence[Item]) -> list[Item]:
+        """A target that is a CTE or a subquery can have other names for its table's columns."""
+        return [
+            item._replace(name=base_column(self._target, item.name)[1]) if isinstance(item, Output) else item
+            for item in columns
+        ]

@@ -1,0 +1,16 @@
+"""The statements that move rows between tables, or between a table and a file, by their opening words."""
+
+from lineage_catalog.ingest.sql.script import Handler
+from lineage_catalog.ingest.sql.statements import changes, copies, exports, loads
+
+MOVES: dict[str, Handler] = {
+    **dict.fromkeys(("SELECT", "WITH", "FROM", "TABLE", "("), changes.query),
+    **dict.fromkeys(("INSERT", "INS", "REPLACE", "UPSERT", "UPDATE", "UPD", "DELETE", "DEL", "MERGE"), changes.run),
+    "LOAD": loads.load,
+    "CREATE ROUTINE": loads.routine_load,
+    "BULK": loads.bulk_insert,
+    "IMPORT": loads.import_table,
+    "COPY": copies.copy,
+    "UNLOAD": exports.unload,
+    "EXPORT": exports.export,
+}

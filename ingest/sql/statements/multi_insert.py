@@ -1,0 +1,132 @@
+"""One INSERT into several tables: INSERT ALL and INSERT FIRST, and Hive's FROM ... INSERT ... INSERT."""
+
+from typing import NamedTuple
+
+from lineage_catalog.ingest.sql.query.scope import Result, Scope, Source
+from lineage_catalog.ingest.sql.relations import Derived
+from lineage_catalog.ingest.sql.script import Script
+from lineage_catalog.ingest.sql.statements.excerpts import (
+    assembled,
+    at_query,
+    cells,
+    column_list,
+    condition,
+    rest,
+    until,
+)
+from lineage_catalog.ingest.sql.statements.insert import Placement
+from lineage_catalog.ingest.sql.statements.writing import clear, write
+from lineage_catalog.ingest.sql.tables import Table
+from lineage_catalog.ingest.sql.text.cursor import Cursor
+from lineage_catalog.ingest.sql.text.statement import Statement
+from lineage_catalog.ingest.sql.values import Rows
+
+_NEXT = frozenset({"INTO", "WHEN", "ELSE", "SELECT", "WITH"})
+_BRANCH = frozenset({"INSERT INTO", "INSERT OVERWRITE"})
+_AFTER_SELECT_LIST = frozenset(
+    {"FROM", "LATERAL VIEW", "WHERE", "HAVING", "QUALIFY", "WINDOW", "LIMIT", "UNION"}
+    | {f"{verb} BY" for verb in ("GROUP", "ORDER", "SORT", "CLUSTER", "DISTRIBUTE")}
+)
+
+
+class _Into(NamedTuple):
+    table: Table
+    line: int
+    names: list[str]
+    values: Cursor | None
+    when: int | None
+    """The number of its WHEN. That of ELSE is one past the last."""
+
+
+def is_insert_all(cursor: Cursor) -> bool:
+    ahead = 1 + (cursor.peek(1) == "OVERWRITE")
+    ahead += (kind := cursor.peek(ahead) in ("ALL", "FIRST"))
+    return cursor.peek() == "INSERT" and (cursor.peek(ahead) == "WHEN" or (kind and cursor.peek(ahead) == "INTO"))
+
+
+def insert_all(outer: Scope) -> Derived:
+    script, cursor = outer.script, Cursor(outer.statement, 1)
+    overwrite = cursor.take("OVERWRITE")
+    first_only = cursor.take_any(("ALL", "FIRST")) == "FIRST"
+    targets, whens, when = list[_Into](), list[Cursor](), None
+    while keyword := cursor.take_any(("INTO", "WHEN", "ELSE")):
+        if keyword == "INTO":
+            targets.append(_into(cursor, outer, when))
+            continue
+        when = len(whens)
+        if keyword == "WHEN":
+            whens.append(until(cursor, {"THEN"}))
+            cursor.expect("THEN")
+    result = outer.query(outer.statement.parse(cursor.at))
+    tests = [_over(result, outer) for _ in whens]
+    for text, scope in zip(whens, tests, strict=True):
+        condition(text, scope)
+    for target in targets if overwrite else ():
+        clear(target.table, target.line)
+    for table, line, names, values, when in targets:
+        scope = _over(result, outer)
+        if when is not None:
+            scope.rows.feeds += [test.rows for test in tests[when : when + 1]]
+            if first_only or when == len(tests):  # It gets only the rows that those before it left.
+                scope.rows.probes += [test.rows for test in tests[:when]]
+        given = Derived(cells(values, scope), scope.rows) if values else result
+        columns, opaque = Placement(table, scope, line).place(given, names, [], [])
+        write(script, table, line, columns, scope.rows, opaque=opaque)
+    return Derived([], Rows())
+
+
+def _into(cursor: Cursor, scope: Scope, when: int | None) -> _Into:
+    script, line = scope.script, cursor.line
+    table = script.tables.find(script.names.path(cursor.name()))
+    if cursor.take_any(("PARTITION", "SUBPARTITION")):
+        cursor.take("FOR")
+        cursor.skip()
+    if cursor.peek() not in _NEXT | {"(", "VALUES", "LOG"}:
+        cursor.part()
+    names = [] if at_query(cursor) else column_list(cursor, scope)
+    values = cursor.group() if cursor.take("VALUES") else None
+    if cursor.take("LOG", "ERRORS"):
+        cursor.take("INTO")
+        until(cursor, _NEXT)
+    return _Into(table, line, names, values, when)
+
+
+def _over(result: Derived, outer: Scope) -> Scope:
+    """A scope that sees the query's columns."""
+    scope = outer.inner()
+    scope.joined.add(result)
+    scope.sources = [Source("", result), *(result.scope.sources if isinstance(result, Result) else ())]
+    scope.rows.feeds.append(result.rows)
+    return scope
+
+
+def single_inserts(script: Script, statement: Statement, start: int) -> list[Statement]:
+    """An ordinary INSERT for each branch of the FROM that starts there. None for a query that starts with FROM."""
+    cursor = Cursor(statement, start)
+    source = rest(until(cursor, _BRANCH))
+    read = {token.text.lower() for token in statement.tokens[: cursor.at]}
+    inserts = []
+    while cursor:
+        first = cursor.at
+        cursor.skip()
+        branch = Cursor(statement, first, until(cursor, _BRANCH).end)
+        head = rest(until(branch, {"SELECT"}))
+        branch.expect("SELECT")
+        until(branch, _AFTER_SELECT_LIST)
+        while branch.peek() == "FROM" and branch.peek(-1) == "DISTINCT":
+            branch.skip()
+            until(branch, _AFTER_SELECT_LIST)
+        tokens = statement.tokens
+        insert = assembled(statement, tokens[:start], tokens[first : branch.at], source, rest(branch))
+        inserts.append((_changes_source(script, assembled(statement, head), read), insert))
+    # All the branches read the source as it was, so one that writes to it goes last.
+    return [insert for _, insert in sorted(inserts, key=lambda pair: pair[0])]
+
+
+def _changes_source(script: Script, head: Statement, read: set[str]) -> bool:
+    cursor = Cursor(head, 2)
+    if cursor.peek() in ("LOCAL", "DIRECTORY"):
+        return False
+    cursor.take("TABLE")
+    path = script.names.path(cursor.name())
+    return path[-1].lower() in read and script.tables.find(path).content is not None

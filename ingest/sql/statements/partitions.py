@@ -1,0 +1,88 @@
+"""The forms of ALTER TABLE that move rows: whole partitions between tables, and ClickHouse's mutations."""
+
+from lineage_catalog.ingest.sql.query.scope import Scope
+from lineage_catalog.ingest.sql.query.stored import read_table
+from lineage_catalog.ingest.sql.naming import Part
+from lineage_catalog.ingest.sql.relations import Derived
+from lineage_catalog.ingest.sql.script import Script
+from lineage_catalog.ingest.sql.statements.excerpts import assembled, made, rest, until
+from lineage_catalog.ingest.sql.statements.insert import Placement
+from lineage_catalog.ingest.sql.statements.writing import clear, write
+from lineage_catalog.ingest.sql.text.cursor import Cursor
+from lineage_catalog.ingest.sql.values import Rows
+
+_NEXT_MUTATION = frozenset({", UPDATE", ", DELETE"})
+
+
+def move_rows(script: Script, name: Cursor, cursor: Cursor) -> bool:
+    """Runs what follows the name in an ALTER TABLE. False if that moves no rows."""
+    if cursor.peek() in ("UPDATE", "DELETE") and script.dialect.name == "clickhouse":
+        while cursor:
+            _mutate(script, name, until(cursor, _NEXT_MUTATION))
+            cursor.take(",")
+        return True
+    altered = Cursor(name.statement, name.at, name.end).name()
+    return any([_move(script, altered, action) for action in Cursor(cursor.statement, cursor.at, cursor.end).items()])
+
+
+def _move(script: Script, altered: list[Part], cursor: Cursor) -> bool:
+    verb = cursor.take_any(("EXCHANGE", "SWITCH", "APPEND", "ATTACH", "REPLACE", "MOVE"))
+    if verb == "EXCHANGE":
+        until(cursor, {"WITH TABLE"})
+        cursor.expect("WITH", "TABLE")
+        _exchange(script, altered, cursor.name(), cursor)
+    elif verb == "SWITCH":
+        whole = not until(cursor, {"TO"})
+        cursor.expect("TO")
+        _copy(script, altered, cursor.name(), cursor, emptied=whole)
+    elif verb == "APPEND" and cursor.take("FROM"):
+        _copy(script, cursor.name(), altered, cursor, emptied=True)
+    elif verb == "ATTACH" and script.dialect.name == "postgres" and cursor.take("PARTITION"):
+        _copy(script, cursor.name(), altered, cursor)
+    elif verb and script.dialect.name == "clickhouse" and until(cursor, {"FROM", "TO TABLE"}).end < cursor.end:
+        if cursor.take("FROM"):
+            _copy(script, cursor.name(), altered, cursor)
+        else:
+            cursor.expect("TO", "TABLE")
+            _copy(script, altered, cursor.name(), cursor)
+    else:
+        return False
+    return True
+
+
+def _copy(script: Script, source: list[Part], target: list[Part], cursor: Cursor, emptied: bool = False) -> None:
+    """The tables must have the same columns."""
+    scope, line = Scope(script, cursor.statement), cursor.statement.line
+    read = read_table(source, scope, line)
+    table = script.tables.find(script.names.path(target))
+    write(script, table, line, Placement(table, scope, line).by_name(read.relation), scope.rows)
+    if emptied and read.table:
+        clear(read.table, line)
+
+
+def _exchange(script: Script, partitioned: list[Part], other: list[Part], cursor: Cursor) -> None:
+    """Hive moves the partition into the altered table. Elsewhere the two trade rows."""
+    _copy(script, other, partitioned, cursor)
+    if script.dialect.partition_columns:
+        return
+    table = script.tables.find(script.names.path(other))
+    if table.content:  # The partitioned table is an input only if something reads these rows later.
+        relation = script.tables.relation(script.tables.find(script.names.path(partitioned)))
+        table.hold(Derived(relation.items(cursor.statement.line), Rows()))
+    else:
+        _copy(script, partitioned, other, cursor)
+
+
+def _mutate(script: Script, name: Cursor, cursor: Cursor) -> None:
+    """Runs it as an ordinary UPDATE or DELETE."""
+    first = cursor.tokens[cursor.at]
+    updates = cursor.take_any(("UPDATE", "DELETE")) == "UPDATE"
+    assignments = rest(until(cursor, {"IN PARTITION", "WHERE"}))
+    until(cursor, {"WHERE"})
+    where = rest(until(cursor, {"SETTINGS"}))
+    if updates:
+        runs = [made("UPDATE", first), rest(name), made("SET", first), assignments]
+    else:
+        runs = [made("DELETE FROM", first), rest(name)]
+    statement = assembled(cursor.statement, *runs, where)
+    Scope(script, statement).query(statement.parse())

@@ -1,0 +1,54 @@
+"""Reads where a file is: a path, a URL or a stage."""
+
+import re
+
+from lineage_catalog.ingest.sql.text.cursor import Cursor
+from lineage_catalog.ingest.sql.text.tokens import word
+
+_SECRET_IN_URL = re.compile(r"(?<=://)[^/]*:.*@|\?.*")
+_BARE_PLACE = re.compile(r'(?:"[^"]*"|\$\([^()]*\)|[^\s,()])+')
+_STREAMS = frozenset({"STDIN", "STDOUT", "PSTDIN", "PSTDOUT"})
+
+
+def without_secrets(location: str) -> str:
+    """Leaves out a URL's user and password, and its query, which can hold a signature."""
+    return _SECRET_IN_URL.sub("", location) if "://" in location else location
+
+
+def place(cursor: Cursor) -> str | None:
+    """Moves past a file's place. None for a stream, and for a program, whose command may hold a password."""
+    if cursor.take_any(_STREAMS):
+        return None
+    if cursor.take("PROGRAM"):
+        cursor.skip()
+        return None
+    if cursor and not word(token := cursor.tokens[cursor.at]):
+        cursor.skip()
+        return without_secrets(token.text)
+    match = _BARE_PLACE.match(cursor.statement.text, cursor.tokens[cursor.at].start) if cursor else None
+    if not match:
+        raise cursor.error("expected a file")
+    while cursor and cursor.tokens[cursor.at].start < match.end():
+        cursor.skip()
+    return without_secrets(match[0])
+
+
+def places(cursor: Cursor) -> list[str | None]:
+    """Moves past one place or a list of them, with or without brackets."""
+    bracketed = cursor.take_any(("(", "["))
+    found = [place(cursor)]
+    while cursor.take(","):
+        found.append(place(cursor))
+    if bracketed:
+        cursor.take_any((")", "]"))
+    return found
+
+
+def setting(cursor: Cursor, *keys: str) -> Cursor | None:
+    """What follows a key in the rest of a statement, as in `key = 'x'`, `key 'x'` or `"key" = "x"`."""
+    for index in range(cursor.at, cursor.end - 1):
+        if cursor.tokens[index].text.lower() in keys and word(cursor.tokens[index - 1]) in ("(", ","):
+            value = Cursor(cursor.statement, index + 1, cursor.end)
+            value.take("=")
+            return value
+    return None

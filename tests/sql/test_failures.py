@@ -1,0 +1,123 @@
+"""Statements that are not understood, and input that is large or broken."""
+
+import logging
+import random
+
+import pytest
+
+from lineage_catalog.ingest.sql import DIALECTS, Options, analyse
+from tests.sql.test_cases import CASES
+
+
+def run(sql, dialect="mysql"):
+    return analyse(sql, Options(dialect))
+
+
+def test_an_error_names_its_tables_and_line():
+    (error,) = run("SELECT 1;\n\nINSERT INTO d.o SELECT a b c\nFROM s.a x, s.b JOIN `s`.`c` ON 1").diagnostics
+    assert (error.severity, error.code, error.line) == ("error", "syntax-error", 3)
+    assert error.writes == {("d", "o")}
+    assert error.mentions == {("d", "o"), ("s", "a"), ("s", "b"), ("s", "c")}
+
+
+def test_the_digest_follows_the_statement_and_not_its_layout():
+    first, moved, other = (run(sql).diagnostics[0].statement for sql in ("oops a", "\n-- note\noops   a;", "oops b"))
+    assert first == moved != other
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "CREATE TEMPORARY TABLE t AS SELECT a b c FROM u;",
+        "CREATE TEMPORARY TABLE t (a INT); INSERT INTO t SELECT a b c FROM u;",
+        "CREATE TABLE t AS SELECT a b c FROM u;",
+    ],
+)
+def test_what_reads_a_failed_temporary_table_is_tainted(sql):
+    result = run(
+        sql + "CREATE TEMPORARY TABLE t2 AS SELECT a FROM t; INSERT INTO o (a) SELECT a FROM t2;"
+        "INSERT INTO p (a) SELECT a FROM v; DROP TABLE t"
+    )
+    assert [(write.table[1], write.tainted) for write in result.writes] == [("o", True), ("p", False)]
+    assert list(result.inputs) == [("default", "v")]
+
+
+@pytest.mark.parametrize(
+    ("dialect", "sql"),
+    [
+        ("snowflake", "MERGE INTO d.o USING s.t ON o.k = t.k WHEN MATCHED THEN UPDATE SET a = t.a"),
+        ("hive", "FROM s.t INSERT INTO TABLE d.o SELECT a INSERT INTO TABLE d.p SELECT b"),
+        ("hive", "LOAD DATA INPATH '/x' INTO TABLE d.o"),
+        ("postgres", "\\copy d.o FROM 'x.csv'"),
+        ("postgres", "DO $$ BEGIN INSERT INTO d.o SELECT a FROM s.t; END $$"),
+        ("oracle", "BEGIN EXECUTE IMMEDIATE 'INSERT INTO d.o SELECT a FROM s.t'; END;\n/"),
+        ("tsql", "SET NOCOUNT ON INSERT INTO d.o SELECT a FROM s.t"),
+        ("clickhouse", "ALTER TABLE d.o UPDATE a = b WHERE 1"),
+    ],
+)
+def test_nothing_that_moves_data_is_skipped_in_silence(dialect, sql):
+    (error,) = run(sql, dialect).diagnostics
+    assert (error.severity, error.code) == ("error", "unsupported-statement")
+    assert ("d", "o") in error.writes
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "SELECT 1 FROM t WHERE a = 1 'hunter2' 5",
+        'SELECT a FROM t "hunter2" "hunter2"',
+        "SELECT 'hunter2",
+        "'hunter2'",
+        "CREATE TABLE t AS 'hunter2'",
+        "COPY t FROM 's3://x' CREDENTIALS 'from hunter2'",
+        "SELECT a FROM t x y\x1b[31m",
+    ],
+)
+@pytest.mark.parametrize("dialect", ["mysql", "oracle"])
+def test_a_message_holds_no_string_and_no_escape(sql, dialect):
+    messages = [found.message for found in run(sql, dialect).diagnostics]
+    assert messages
+    assert not any("hunter2" in message or "\x1b" in message for message in messages)
+
+
+def test_sqlglot_logs_nothing(caplog):
+    with caplog.at_level(logging.DEBUG):
+        run("WITH a AS (CREATE nonsense here) SELECT 1; SELECT doc -> 'not a [path' FROM t", "duckdb")
+    assert not caplog.records
+
+
+def test_variables_that_expand_without_end():
+    (error,) = analyse("SELECT ${a}", Options("hive", variables={"a": "${a}${a}${a}${a}" + " " * 1000})).diagnostics
+    assert error.severity == "error"
+
+
+LARGE = {
+    "ors": "SELECT a FROM t WHERE " + " OR ".join(f"c{n} = 1" for n in range(5000)),
+    "union": " UNION ALL ".join(["SELECT a FROM t"] * 1000),
+    "diamond": "WITH c0 AS (SELECT a FROM t)"
+    + "".join(f", c{n + 1} AS (SELECT x.a + y.a AS a FROM c{n} x, c{n} y)" for n in range(200))
+    + " SELECT a FROM c200",
+}
+
+
+@pytest.mark.parametrize("shape", LARGE)
+def test_large_queries(shape):
+    result = run(LARGE[shape])
+    assert not result.diagnostics
+    assert result.writes[0].columns[0].sources == {(("default", "t"), "a")}
+
+
+def test_extreme_nesting_costs_only_its_statement():
+    result = run("SELECT a FROM (" * 9000 + "SELECT a FROM t" + ") x" * 9000 + "; SELECT b FROM u")
+    assert [found.severity for found in result.diagnostics] == ["error"]
+    assert len(result.writes) == 1
+
+
+def test_damaged_scripts_never_raise():
+    chance = random.Random(7)
+    junk = ["'", '"', "`", "/*", "$$", "${x}", ";", ".", "(", ")", "[", "#", "\\", "\x00", "\ud800", ""]
+    for _ in range(1500):
+        words = chance.choice(CASES).values[0]["sql"].split(" ")
+        for _ in range(3):
+            words[chance.randrange(len(words))] = chance.choice(junk + words)
+        analyse(" ".join(words), Options(chance.choice([None, *DIALECTS])))
