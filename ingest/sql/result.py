@@ -50,6 +50,16 @@ class Write:
     """Data moves from `reads`, but by which columns is not known."""
     tainted: bool = False
     """It reads a temporary table that a statement which was not understood may have written."""
+    from_file: str | None = None
+    """Of a load: its path, URL, stage or `kafka://topic`, without secrets. A load of several is a Write for each."""
+    file_columns: tuple[str | None, ...] | None = None
+    """The column that each of the file's fields fills, None for a skipped field. None if the load lists no columns."""
+    file_computed: tuple[tuple[int, str], ...] = ()
+    """Where a field fills more than one column: each further one, after the field's index."""
+    fixed: tuple[str, ...] = ()
+    """The columns that a load fills with constants, such as its static partition's. They are not in the file."""
+    to_file: str | None = None
+    """Of an export, which has no `table`, and whose columns are its query's."""
 
 
 @dataclass(slots=True)

@@ -45,14 +45,11 @@ def test_what_reads_a_failed_temporary_table_is_tainted(sql):
 @pytest.mark.parametrize(
     ("dialect", "sql"),
     [
-        ("snowflake", "MERGE INTO d.o USING s.t ON o.k = t.k WHEN MATCHED THEN UPDATE SET a = t.a"),
-        ("hive", "FROM s.t INSERT INTO TABLE d.o SELECT a INSERT INTO TABLE d.p SELECT b"),
-        ("hive", "LOAD DATA INPATH '/x' INTO TABLE d.o"),
-        ("postgres", "\\copy d.o FROM 'x.csv'"),
+        ("snowflake", "COPY INTO d.o FROM (SELECT a FROM s.t)"),
         ("postgres", "DO $$ BEGIN INSERT INTO d.o SELECT a FROM s.t; END $$"),
         ("oracle", "BEGIN EXECUTE IMMEDIATE 'INSERT INTO d.o SELECT a FROM s.t'; END;\n/"),
         ("tsql", "SET NOCOUNT ON INSERT INTO d.o SELECT a FROM s.t"),
-        ("clickhouse", "ALTER TABLE d.o UPDATE a = b WHERE 1"),
+        ("clickhouse", "ALTER TABLE d.o MODIFY QUERY SELECT a FROM s.t"),
     ],
 )
 def test_nothing_that_moves_data_is_skipped_in_silence(dialect, sql):
@@ -69,7 +66,7 @@ def test_nothing_that_moves_data_is_skipped_in_silence(dialect, sql):
         "SELECT 'hunter2",
         "'hunter2'",
         "CREATE TABLE t AS 'hunter2'",
-        "COPY t FROM 's3://x' CREDENTIALS 'from hunter2'",
+        "COPY t 's3://x' CREDENTIALS 'from hunter2'",
         "SELECT a FROM t x y\x1b[31m",
     ],
 )

@@ -6,6 +6,7 @@ from lineage_catalog.ingest.sql.faults import StatementError, UnsupportedError
 from lineage_catalog.ingest.sql.query import select, set_operations
 from lineage_catalog.ingest.sql.script import Handler, Handlers, Script
 from lineage_catalog.ingest.sql.statements import alter, assignments, create, drop, insert, queries, session, update
+from lineage_catalog.ingest.sql.statements.moves import CHANGE_TREES, MOVES
 from lineage_catalog.ingest.sql.statements.no_lineage import NO_LINEAGE, no_lineage
 from lineage_catalog.ingest.sql.text.statement import Statement
 
@@ -21,8 +22,7 @@ def _each(openings: str, handler: Handler) -> dict[str, Handler]:
 # By a statement's first two words, or else by its first.
 STATEMENTS: dict[str, Handler] = {
     **_each(NO_LINEAGE, no_lineage),
-    **_each("SELECT, SEL, WITH, (, VALUES, TABLE, FROM, PIVOT, UNPIVOT, LOCKING", queries.run),
-    **_each("INSERT, INS, REPLACE, UPDATE, UPD, DELETE, DEL", queries.run),
+    **_each("SEL, VALUES, PIVOT, UNPIVOT, LOCKING", queries.run),
     **_each("CREATE, REPLACE VIEW, REPLACE TABLE, REPLACE RECURSIVE, CACHE", create.run),
     "ALTER": alter.run,
     "RENAME": alter.rename,
@@ -37,10 +37,11 @@ STATEMENTS: dict[str, Handler] = {
     "BEGIN": session.begin,
     "EXPLAIN": session.explain,
     **_each(
-        "MERGE, UPSERT, LOAD, COPY, BULK, UNLOAD, EXPORT, IMPORT, RESTORE, SUBMIT, APPLY, CALL, EXEC, EXECUTE, PREPARE,"
+        "RESTORE, SUBMIT, APPLY, CALL, EXEC, EXECUTE, PREPARE,"
         " DO, ELSE, WHILE, LOOP, REPEAT, FOR, CASE, OPEN, FETCH, RETURN, LET, REPLACE PROCEDURE, REPLACE MACRO",
         _unsupported,
     ),
+    **MOVES,
 }
 
 
@@ -64,5 +65,6 @@ HANDLERS = Handlers(
         exp.Insert: insert.insert,
         exp.Update: update.update,
         exp.Delete: update.delete,
+        **CHANGE_TREES,
     },
 )

@@ -15,6 +15,7 @@ from lineage_catalog.ingest.sql.statements.column_definitions import (
     is_constraint,
 )
 from lineage_catalog.ingest.sql.statements.no_lineage import no_lineage, run_on
+from lineage_catalog.ingest.sql.statements.partitions import move_rows
 from lineage_catalog.ingest.sql.tables import Table
 from lineage_catalog.ingest.sql.text.cursor import Cursor
 from lineage_catalog.ingest.sql.text.statement import Statement
@@ -26,7 +27,6 @@ _NOT_COLUMNS = words(
     "PARTITION PARTITIONS SUBPARTITION INDEX CONSTRAINT CONSTRAINTS PRIMARY FOREIGN ROLLUP PROJECTION DEFAULT TTL"
     " SETTING CLUSTERING SEARCH ROW TEMPORARY DETACHED STATISTICS SORTKEY DISTKEY DISTSTYLE CHECK"
 ) | {"ORDER BY"}
-_MOVES_ROWS = words("EXCHANGE SWITCH APPEND UPDATE DELETE")
 _OTHER_STATEMENTS = words("INSERT SELECT MERGE CREATE EXEC")
 _COLUMN_SETTINGS = words("SET DROP ADD UNSET RESET RESTART REMOVE")
 _COLUMN_VERBS = words("ADD DROP CHANGE MODIFY ALTER")
@@ -49,12 +49,15 @@ def run(script: Script, statement: Statement) -> None:
     cursor.take("ONLY")
     start = cursor.at
     path = script.names.path(cursor.name())
+    name = Cursor(statement, start, cursor.at)
     if kind == "VIEW" and cursor.peek() in ("AS", "(", "WITH"):
         create.create(script, Cursor(statement, start), set(), view=True)
         return
     if cursor.take("ON", "CLUSTER"):
         cursor.part()
     _check_one_statement(script, Cursor(statement, cursor.at))
+    if move_rows(script, name, cursor):
+        return
     alteration, verb = _Alteration(script, path, statement.line), None
     for action in cursor.items():
         # `ADD a INT, b INT` goes on with the same verb, except in MySQL, where a table option may follow.
@@ -110,6 +113,7 @@ def _check_one_statement(script: Script, cursor: Cursor) -> None:
         if here == "QUERY" and cursor.peek(-1) == "MODIFY":
             raise UnsupportedError("ALTER TABLE ... MODIFY QUERY")
         changes_rows = here in ("UPDATE", "DELETE") and cursor.peek(-1) != "ON" and script.dialect.name != "clickhouse"
+        changes_rows &= following not in ("GLOBAL", "INDEXES")
         if cursor.at > first and (
             here in _OTHER_STATEMENTS or changes_rows or (here in ("ALTER", "DROP") and following == "TABLE")
         ):
@@ -146,12 +150,6 @@ class _Alteration:
         elif cursor.take("COMMENT", "COLUMN"):
             name = script.names.column(cursor.part())
             self.apply(name, ColumnDef(name, comment=cursor.string()))
-        elif cursor.peek() in _MOVES_ROWS or (
-            cursor.peek() in ("ATTACH", "REPLACE", "MOVE")
-            and script.dialect.name == "clickhouse"
-            and any(cursor.peek(ahead) in ("FROM", "TABLE") for ahead in range(cursor.end - cursor.at))
-        ):
-            raise UnsupportedError(f"ALTER TABLE ... {cursor.peek()}, which moves rows,")
 
     def change_columns(self, verb: str, cursor: Cursor) -> bool:
         """False if the action concerns something else, such as an index."""

@@ -3,7 +3,7 @@
 import re
 
 from sqlglot import exp
-from sqlglot.tokens import Token, TokenType
+from sqlglot.tokenizer_core import Token, TokenType
 
 from lineage_catalog.ingest.sql.faults import UnsupportedError
 from lineage_catalog.ingest.sql.query.ctes import enter
@@ -165,7 +165,7 @@ def _with_action(tokens: list[Token]) -> list[Token]:
 
 def _unparsed_spans(statement: Statement, start: int) -> list[tuple[int, int]]:
     """The changes that are not sqlglot's to parse: the statement's own, and those in brackets."""
-    cursor, spans = Cursor(statement, start), []
+    cursor, spans = Cursor(statement, start), list[tuple[int, int]]()
     own = cursor.peek() == "MERGE" or is_insert_all(cursor)
     nested = _CHANGES - {"REPLACE"} if statement.dialect.name == "tsql" else {"MERGE"}
     for opening, closing in sorted(statement.closers.items()):

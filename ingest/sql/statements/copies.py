@@ -14,6 +14,7 @@ from lineage_catalog.ingest.sql.text.cursor import Cursor
 from lineage_catalog.ingest.sql.text.statement import Statement
 from lineage_catalog.ingest.sql.text.tokens import STRINGS
 
+CLIENT_COPY = re.compile(r"(?:\\copy|\.import)\b", re.IGNORECASE)
 _FIELD = re.compile(r"\$(\d{1,4})\b")
 _DOT_IMPORT = re.compile(
     r"""\.import\s+(?:--?\w+(?:\s+\d+)?\s+)*(?:'([^']+)'|"([^"]+)"|(\S+))\s+(\S+)\s*""", re.IGNORECASE

@@ -14,6 +14,7 @@ from lineage_catalog.ingest.sql.query.stored import read_table
 from lineage_catalog.ingest.sql.relations import Derived
 from lineage_catalog.ingest.sql.schema import ColumnDef, CreateTable, TableDef
 from lineage_catalog.ingest.sql.script import Script
+from lineage_catalog.ingest.sql.statements.excerpts import until
 from lineage_catalog.ingest.sql.statements.no_lineage import no_lineage
 from lineage_catalog.ingest.sql.statements.table_options import TableOptions, read_options
 from lineage_catalog.ingest.sql.statements.writing import write
@@ -73,6 +74,13 @@ def run(script: Script, statement: Statement) -> None:
         else:
             cursor.skip()
     kind = cursor.take_any(_OBJECTS)
+    if kind == "PIPE":  # It runs its statement on each new file.
+        until(cursor, {"AS"})
+        cursor.expect("AS")
+        script.run(
+            statement.text[cursor.tokens[cursor.at - 1].end + 1 :], statement.line_at(cursor.tokens[cursor.at - 1].end)
+        )
+        return
     if (
         kind is None
         or kind in _UNSUPPORTED

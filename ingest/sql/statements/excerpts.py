@@ -4,7 +4,7 @@ from collections.abc import Container, Iterable
 from copy import copy
 
 from sqlglot import exp
-from sqlglot.tokens import Token, TokenType
+from sqlglot.tokenizer_core import Token, TokenType
 
 from lineage_catalog.ingest.sql.query.expressions import reads
 from lineage_catalog.ingest.sql.query.scope import Scope

@@ -1,6 +1,6 @@
 """Statements that write files. Each gives the columns of its query, as a bare SELECT does."""
 
-from sqlglot.tokens import Token
+from sqlglot.tokenizer_core import Token
 
 from lineage_catalog.ingest.sql.dialects import words
 from lineage_catalog.ingest.sql.faults import StatementError, UnsupportedError

@@ -9,14 +9,14 @@ from lineage_catalog.catalog.names import join_name
 from lineage_catalog.ingest.sql.faults import StatementError, UnsupportedError
 from lineage_catalog.ingest.sql.naming import table_parts
 from lineage_catalog.ingest.sql.positions import blurred, ends, outputs
-from lineage_catalog.ingest.sql.query.columns import expand
+from lineage_catalog.ingest.sql.query.columns import expand, member
 from lineage_catalog.ingest.sql.query.ctes import enter
 from lineage_catalog.ingest.sql.query.expressions import INSERTED, reads, reads_all
 from lineage_catalog.ingest.sql.query.scope import Result, Scope, Source
 from lineage_catalog.ingest.sql.query.select import filter_by
 from lineage_catalog.ingest.sql.query.select_list import evaluate
 from lineage_catalog.ingest.sql.query.sources import FromClause
-from lineage_catalog.ingest.sql.relations import Derived
+from lineage_catalog.ingest.sql.relations import Derived, Relation, without
 from lineage_catalog.ingest.sql.statements.update import assigned_columns, returned, settle
 from lineage_catalog.ingest.sql.statements.writing import by_name, clear, write
 from lineage_catalog.ingest.sql.tables import Table
@@ -30,7 +30,7 @@ def insert(node: exp.Insert, outer: Scope) -> Derived:
     head = node.this.this if isinstance(node.this, exp.Schema) else node.this
     result = _inserted(node, scope)
     if not isinstance(head, exp.Table) or args.get("is_function"):
-        raise UnsupportedError("an INSERT into a directory or a function")
+        raise UnsupportedError("an INSERT into this kind of function")
     parts = table_parts(head)
     table = script.tables.find(path := script.names.path(parts))
     alias = head.args.get("alias")
@@ -85,10 +85,11 @@ def _partitions(head: exp.Table, scope: Scope) -> tuple[list[Output], list[str]]
 
 
 class Placement:
-    """Matches a query's columns with its target's, by position."""
+    """Matches a query's columns with its target's."""
 
     def __init__(self, table: Table, scope: Scope, line: int) -> None:
         self._table = table
+        self._scope = scope
         self._script = scope.script
         self._line = line
         self._shown = join_name(table.name)
@@ -96,7 +97,7 @@ class Placement:
     def place(
         self, result: Derived, listed: list[str], static: Sequence[Output], dynamic: list[str]
     ) -> tuple[list[Item], bool]:
-        """The columns under the target's names, and whether some could not be placed."""
+        """By position: the columns under the target's names, and whether some could not be placed."""
         if not result.columns:
             return [], False
         fixed = {column.name for column in static}
@@ -111,6 +112,16 @@ class Placement:
         if self._script.dialect.partitions_last:
             names = [name for name in names if name not in dynamic] + dynamic
         return self._by_position(result, names, fixed, exact=not self._script.dialect.short_inserts)
+
+    def by_name(self, source: Relation, excluded: Sequence[str] = ()) -> list[Item]:
+        """The source's columns that the target has too."""
+        scope, line = self._scope, self._line
+        definition = self._script.tables.definition(self._table)
+        if not definition or not definition.complete:
+            return without(expand(source, scope, line), excluded)
+        names = [column.name for column in definition.columns if column.name not in excluded]
+        supplied = [name for name in names if source.known(name) or source.possible(name)]
+        return [Output(name, member(source, name, scope, line), line) for name in supplied]
 
     def _by_position(self, result: Derived, names: list[str], fixed: set[str], exact: bool) -> tuple[list[Item], bool]:
         head, middle, tail = ends(result.columns)
@@ -185,6 +196,7 @@ def _upserted(conflict: exp.Expr, target: Source, result: Derived, columns: list
         scope.joined.add(result.scope.joined)
         settle(target, [column.name for column in outputs(columns)], scope)
     clauses = Clauses(scope.statement, scope.statement.keyword_of(insert)).upsert()
-    changed = [column for _, column in assigned_columns(conflict.expressions, [target], clauses, scope)]
+    spans = clauses.assignments(len(conflict.expressions))
+    changed = [column for _, column in assigned_columns(conflict.expressions, [target], spans, scope)]
     filter_by(conflict, ("where",), clauses, scope)
     return changed

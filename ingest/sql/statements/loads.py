@@ -113,7 +113,7 @@ def _labelled(script: Script, cursor: Cursor) -> None:
         item = until(body, _DATA)
         line = item.line
         source = item.name() if item.take("FROM", "TABLE") else None
-        files = places(item) if item.take("INFILE") else [None]
+        files = places(item) if item.take("INFILE") else []
         item.take("NEGATIVE")
         item.expect("INTO", "TABLE")
         loading = Load(target(script, item, database), line, files)

@@ -52,14 +52,18 @@ def merge(outer: Scope) -> Derived:
     cursor.take("ONLY")
     target = until(cursor, {"USING"})
     cursor.expect("USING")
-    source, join = _source_and_join(until(cursor, _WHEN))
+    source, join = _source_and_join(until(cursor, _WHEN | {"REMOVE DUPLICATES"}))
     merging = _Merge(outer, _target_item(target), from_item(source), line, evolves)
     merging.join(join)
-    if cursor.peek() != "WHEN":
+    if cursor.take("REMOVE", "DUPLICATES"):
+        merging.copy_rows()
+    elif cursor.peek() != "WHEN":
         raise cursor.error("expected WHEN")
     while cursor.take("WHEN"):
         merging.branch(cursor)
     returning = until(cursor, _AFTER_WHENS - {"OUTPUT", "RETURNING"})
+    if returning and returning.peek() not in ("OUTPUT", "RETURNING"):
+        raise returning.error("expected the end of the statement")
     merging.finish()
     return merging.returned(returning)
 
@@ -153,6 +157,10 @@ class _Merge:
             deleting = self._scope()
             self._filter(action, deleting)
             self._changes.append(_Change([], deleting.rows, whole_rows=not self._table.content))
+
+    def copy_rows(self) -> None:
+        scope = self._scope(target=False)
+        self._changes.append(self._placed(expand(self._source, scope, self._line), [], scope))
 
     def finish(self) -> None:
         for columns, own, whole_rows, opaque in self._changes or [_Change([], Rows())]:

@@ -1,5 +1,11 @@
 """The statements that move rows between tables, or between a table and a file, by their opening words."""
 
+from collections.abc import Callable
+from typing import Any
+
+from sqlglot import exp
+
+from lineage_catalog.ingest.sql.relations import Derived
 from lineage_catalog.ingest.sql.script import Handler
 from lineage_catalog.ingest.sql.statements import changes, copies, exports, loads
 
@@ -14,3 +20,4 @@ MOVES: dict[str, Handler] = {
     "UNLOAD": exports.unload,
     "EXPORT": exports.export,
 }
+CHANGE_TREES: dict[type, Callable[[Any, Any], Derived]] = {exp.Merge: changes.set_aside}

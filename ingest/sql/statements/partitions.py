@@ -1,8 +1,8 @@
 """The forms of ALTER TABLE that move rows: whole partitions between tables, and ClickHouse's mutations."""
 
+from lineage_catalog.ingest.sql.naming import Part
 from lineage_catalog.ingest.sql.query.scope import Scope
 from lineage_catalog.ingest.sql.query.stored import read_table
-from lineage_catalog.ingest.sql.naming import Part
 from lineage_catalog.ingest.sql.relations import Derived
 from lineage_catalog.ingest.sql.script import Script
 from lineage_catalog.ingest.sql.statements.excerpts import assembled, made, rest, until
@@ -22,7 +22,8 @@ def move_rows(script: Script, name: Cursor, cursor: Cursor) -> bool:
             cursor.take(",")
         return True
     altered = Cursor(name.statement, name.at, name.end).name()
-    return any([_move(script, altered, action) for action in Cursor(cursor.statement, cursor.at, cursor.end).items()])
+    actions = Cursor(cursor.statement, cursor.at, cursor.end).items()
+    return sum(_move(script, altered, action) for action in actions) > 0
 
 
 def _move(script: Script, altered: list[Part], cursor: Cursor) -> bool:

@@ -12,7 +12,7 @@ _STREAMS = frozenset({"STDIN", "STDOUT", "PSTDIN", "PSTDOUT"})
 
 def without_secrets(location: str) -> str:
     """Leaves out a URL's user and password, and its query, which can hold a signature."""
-    return _SECRET_IN_URL.sub("", location) if "://" in location else location
+    return _SECRET_IN_URL.sub("", location)
 
 
 def place(cursor: Cursor) -> str | None:

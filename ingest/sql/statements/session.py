@@ -7,6 +7,7 @@ from lineage_catalog.ingest.sql.faults import UnsupportedError
 from lineage_catalog.ingest.sql.naming import dotted
 from lineage_catalog.ingest.sql.script import Script
 from lineage_catalog.ingest.sql.statements.assignments import assign, assigns_variable
+from lineage_catalog.ingest.sql.statements.copies import CLIENT_COPY, client_copy
 from lineage_catalog.ingest.sql.statements.no_lineage import no_lineage
 from lineage_catalog.ingest.sql.text.cursor import Cursor
 from lineage_catalog.ingest.sql.text.statement import Statement
@@ -20,7 +21,7 @@ _SEARCH_PATH = re.compile(
 _CATALOG = re.compile(r"set\s+catalog\s+'?([^']+)", _FLAGS)
 _TEXT_VARIABLE = re.compile(r"set\s+([\w.:-]+)\s*=(.*)", _FLAGS)
 _CLIENT_VARIABLE = re.compile(r"""(?:\\set|:setvar|def(?:ine)?)\s+(\w+)\s*=?\s*(['"]?)(.*?)\2;?\s*$""", _FLAGS)
-_CLIENT_MOVES_DATA = re.compile(r"\\copy|\\gexec|\\gset|\.import", _FLAGS)
+_CLIENT_MOVES_DATA = re.compile(r"\\gexec|\\gset", _FLAGS)
 _TRANSACTION = re.compile(r"begin(?:\s+(?:tran|transaction|work|isolation|read|distributed|name)\b.*)?", _FLAGS)
 _EXPLAIN_THAT_RUNS = re.compile(r"explain\s+\(?\s*analy[sz]e\b.*\b(?:insert|update|delete|merge|create)\s", _FLAGS)
 _NO_PLACES = words("WAREHOUSE ROLE SECONDARY MODULES")
@@ -80,6 +81,8 @@ def explain(script: Script, statement: Statement) -> None:
 
 
 def client_command(script: Script, statement: Statement) -> None:
+    if CLIENT_COPY.match(statement.text):
+        client_copy(script, statement)
     if match := _CLIENT_MOVES_DATA.match(statement.text):
         raise UnsupportedError(match[0].lower())
     if match := _CLIENT_VARIABLE.match(statement.text):

@@ -1,6 +1,5 @@
 """Reads what follows the name in a CREATE TABLE or CREATE VIEW, up to its query."""
 
-import re
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -10,6 +9,7 @@ from lineage_catalog.ingest.sql.schema import ColumnDef, TableDef
 from lineage_catalog.ingest.sql.script import Script
 from lineage_catalog.ingest.sql.statements.column_definitions import column_definition, column_list, key_values
 from lineage_catalog.ingest.sql.statements.no_lineage import run_on
+from lineage_catalog.ingest.sql.statements.places import without_secrets
 from lineage_catalog.ingest.sql.text.cursor import Cursor
 
 _QUERY_WORDS = words("SELECT SEL WITH VALUES TABLE FROM PIVOT UNPIVOT")
@@ -22,7 +22,6 @@ _PLACE_SETTINGS = words(
     " table.identifier kafka.topic hbase.table.name index"
 )
 _LOCATION_SETTINGS = ("path", "location", "external_location")
-_SECRET_IN_URL = re.compile(r"(?<=://)[^/]*:.*@|\?.*")
 _ORDER_KEEPING_FORMATS = words("delta iceberg paimon")
 
 
@@ -52,7 +51,7 @@ class TableOptions:
         if script.dialect.partitions_last and self.settings.get("format") not in _ORDER_KEEPING_FORMATS:
             columns = [column for column in columns if column.name not in partitions]
         placed = [partitions.pop(column.name, column) for column in columns]
-        location = self.location and _SECRET_IN_URL.sub("", self.location)
+        location = self.location and without_secrets(self.location)
         kind: Literal["table", "view"] = "view" if view else "table"
         return TableDef((*placed, *partitions.values()), complete, kind, self.comment, location, self.settings)
 

@@ -33,8 +33,10 @@ def update(node: exp.Update, outer: Scope) -> Derived:
         targets = [source for source in scope.sources if source.table] or targets
     clauses = Clauses(scope.statement, scope.statement.keyword_of(node))
     changed: dict[Table, list[Output]] = {}
-    for source, column in assigned_columns(node.expressions, targets, clauses, scope):
-        table, name = _base_column(source, column.name)
+    for source, column in assigned_columns(
+        node.expressions, targets, clauses.assignments(len(node.expressions)), scope
+    ):
+        table, name = base_column(source, column.name)
         changed.setdefault(table, []).append(column._replace(name=name))
     _finish_reading(node, clauses, scope, tables, list(changed))
     line = scope.statement.line_of_keyword(node)
@@ -57,7 +59,7 @@ def delete(node: exp.Delete, outer: Scope) -> Derived:
         )
     else:
         targets = _read_from([node.this], using, scope, tables)
-    emptied = list(dict.fromkeys(_base_column(target, None)[0] for target in targets))
+    emptied = list(dict.fromkeys(base_column(target, None)[0] for target in targets))
     _finish_reading(node, Clauses(scope.statement, scope.statement.keyword_of(node)), scope, tables, emptied)
     result, line = returned(node, scope), scope.statement.line_of_keyword(node)
     for table in emptied:
@@ -73,10 +75,9 @@ def delete(node: exp.Delete, outer: Scope) -> Derived:
 
 
 def assigned_columns(
-    assignments: Sequence[exp.Expr], targets: Sequence[Source], clauses: Clauses, scope: Scope
+    assignments: Sequence[exp.Expr], targets: Sequence[Source], spans: Sequence[Span] | None, scope: Scope
 ) -> Iterator[tuple[Source, Output]]:
     """The columns of a SET list, each with the FROM item that it belongs to."""
-    spans = clauses.assignments(len(assignments))
 
     def span(index: int) -> Span | None:
         return assigned(scope.statement, spans[index]) if spans else None
@@ -128,8 +129,16 @@ def returned(node: exp.Expr, scope: Scope) -> Derived:
     if returning.args.get("into"):
         raise UnsupportedError("RETURNING or OUTPUT with INTO")
     target = next((source for source in scope.sources if source.table), scope.sources[0])
-    scope.sources += [target._replace(alias=alias) for alias in ("inserted", "deleted", "old", "new")]
-    return Derived(SelectList(returning.expressions, scope, lambda: None).columns(), scope.rows)
+    scope.sources += row_images(target)
+    before_query = isinstance(node, exp.Insert) and scope.script.dialect.name == "tsql"  # No clause marks its end.
+    clauses = Clauses(scope.statement, None if before_query else scope.statement.keyword_of(node))
+    spans = partial(clauses.returned, len(returning.expressions))
+    return Derived(SelectList(returning.expressions, scope, spans).columns(), scope.rows)
+
+
+def row_images(target: Source) -> list[Source]:
+    """The target under the names that RETURNING and OUTPUT have for its rows before and after."""
+    return [target._replace(alias=alias) for alias in ("inserted", "deleted", "old", "new")]
 
 
 def _read_from(named: list[exp.Expr], items: list[exp.Expr], scope: Scope, tables: list[Source]) -> list[Source]:
@@ -186,7 +195,7 @@ def _assigned_name(column: exp.Expr, targets: Sequence[Source], scope: Scope, li
     return targets[0], name
 
 
-def _base_column(source: Source, name: str | None) -> tuple[Table, str]:
+def base_column(source: Source, name: str | None) -> tuple[Table, str]:
     """The table and column behind a target, which may be a CTE or a subquery over one table."""
     while source.table is None:
         relation = source.relation

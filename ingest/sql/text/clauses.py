@@ -50,6 +50,9 @@ class Clauses:
     def assignments(self, count: int) -> list[Span] | None:
         return self._items(TokenType.SET, count) or self._items(TokenType.UPDATE, count)
 
+    def returned(self, count: int) -> list[Span] | None:
+        return self._items(TokenType.RETURNING, count)
+
     def upsert(self) -> "Clauses":
         """Of an INSERT: the clauses from the UPDATE of its upsert on."""
         tokens, index = self._statement.tokens, self._keyword

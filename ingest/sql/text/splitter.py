@@ -11,6 +11,8 @@ from lineage_catalog.ingest.sql.text.lexis import quoted_patterns
 
 _SPACE = re.compile(r"\s*")
 _DELIMITER = re.compile(r"delimiter[ \t]+(\S+)[^\n]*", re.IGNORECASE)
+_COPY_FROM_STDIN = re.compile(r"\\?copy\s.*?\bfrom\s+stdin\b", re.IGNORECASE | re.DOTALL)
+_END_OF_ROWS = re.compile(r"\n\\\.[ \t]*(?=\n|\Z)")
 _COMMENT_EDGE = re.compile(r"/\*|\*/")
 _EXECUTABLE_COMMENT = re.compile(r"/\*M?!\d*")
 _DOLLAR_TAG = r"\$(?<![\w$]\$)(?:[^\W\d]\w*)?\$"
@@ -93,9 +95,16 @@ class _Splitter:
                 self.patterns = _patterns(self.dialect, self.delimiter)
             elif patterns.client and (match := patterns.client.match(text, start)):
                 self.at = match.end()
+                self._skip_rows(match[0])
                 yield Piece(match[0], self.line, client=True)
             elif (piece := self._statement()).text or piece.fault:
+                self._skip_rows(piece.text)
                 yield piece
+
+    def _skip_rows(self, statement: str) -> None:
+        """What follows COPY ... FROM stdin is data, if a line ends it."""
+        if _COPY_FROM_STDIN.match(statement) and (end := _END_OF_ROWS.search(self.text, self.at)):
+            self.at = end.end()
 
     def _statement(self) -> Piece:
         text, dialect, search = self.text, self.dialect, self.patterns.stop.search
