@@ -1,10 +1,10 @@
-"""Prints the id of a much-read column of an ingested folder, for `make demo` to ask about."""
+"""Prints a much-read column of an ingested folder, for `make demo` to ask about."""
 
 import sys
 
-from lineage_catalog.catalog.catalog import Catalog, busiest_id
+from lineage_catalog.catalog.catalog import Catalog, busiest_name
 from lineage_catalog.ingest.location import checked_out
 
 if __name__ == "__main__":
     with Catalog() as catalog, checked_out(sys.argv[1], None, None) as checkout:
-        print(busiest_id(catalog, checkout.source) or sys.exit(f"{sys.argv[1]} has no lineage to ask about"))
+        print(busiest_name(catalog, checkout.sources) or sys.exit(f"{sys.argv[1]} has no lineage to ask about"))

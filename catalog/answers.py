@@ -34,7 +34,7 @@ class Edge(Answer):
     transformation: str | None = None
     steps: list[str] = Field(default=[], description="Inner expressions, in subqueries, CTEs and temporary tables.")
     filter: str | None = None
-    role: str | None = Field(default=None, description="Of an indirect edge: filter, join, group or sort.")
+    role: str | None = Field(default=None, description="Of an indirect edge: filter, join, group, sort or rows.")
     inferred: bool = Field(default=False, description="Matched by name through an unexpanded `*`.")
     stale: bool = Field(default=False, description="Its statement no longer parses; this is its last known lineage.")
     valid_from: datetime

@@ -1,6 +1,6 @@
 """The catalog, as programs use it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from typing import Self, TypeVar, get_args
@@ -141,17 +141,18 @@ class Catalog:
 
 
 @contextmanager
-def ingesting(catalog: Catalog, source: str, at: datetime | None, progress: Progress) -> Iterator[Ingestion]:
-    """Take the turn to write. For this package's readers and collectors; not part of the public interface."""
+def ingesting(catalog: Catalog, sources: Sequence[str], at: datetime | None, progress: Progress) -> Iterator[Ingestion]:
+    """Take the turn to write, as the first of the names that is known, or else the first. Not a public function."""
     catalog.ping()
     with exclusive_writer(catalog._database, progress) as writer:
-        yield Ingestion(writer, source, at)
+        known = (name for name in sources if writer.read("write/last_time", source=name)[0]["at"])
+        yield Ingestion(writer, next(known, sources[0]), at)
 
 
-def busiest_id(catalog: Catalog, source: str) -> str | None:
-    """A column that much of a source's lineage comes from. Not part of the public interface."""
-    rows = catalog._read(None, lambda snapshot: snapshot.run("read/busiest", source=source))
-    return rows[0]["id"] if rows else None
+def busiest_name(catalog: Catalog, sources: Sequence[str]) -> str | None:
+    """A column that much of a source's lineage comes from. Not a public function."""
+    rows = catalog._read(None, lambda snapshot: snapshot.run("read/busiest", sources=sources))
+    return rows[0]["name"] if rows else None
 
 
 def _check(depth: int | None, kind: str | None, limit: int | None) -> None:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from lineage_catalog.catalog.entities import Dataset, Field
 from lineage_catalog.catalog.ids import digest
 from lineage_catalog.catalog.names import split_name
-from lineage_catalog.catalog.spans import Shape, Wanted
+from lineage_catalog.catalog.spans import Difference, Shape, Wanted
 from lineage_catalog.catalog.times import Interval, from_store
 
 INFERRED = ""
@@ -27,6 +27,8 @@ class Claim:
     definition: Dataset | None
     start: datetime
     end: datetime
+    defined_at: str = ""
+    """Since when the source has given this definition, as ISO 8601 text."""
 
     def holds(self, at: datetime) -> bool:
         return self.start <= at < self.end
@@ -45,7 +47,17 @@ class Claim:
             "definition": self.definition.model_dump_json(exclude_defaults=True) if self.definition else None,
         }
         key = digest(*properties.values())
+        if self.definition:
+            properties |= {"definition_key": digest(properties["definition"]), "defined_at": self.start.isoformat()}
         return key, Wanted(Shape("Claim"), {**properties, "key": key}, intervals)
+
+
+def keep_definition_times(change: Difference) -> None:
+    """A claim that only uses other columns than before is no newer a definition."""
+    before = {span.properties["definition_key"]: span.properties["defined_at"] for span, _ in change.closed}
+    for want in change.opened:
+        if since := before.get(want.properties.get("definition_key")):
+            want.properties["defined_at"] = since
 
 
 def by_dataset(rows: Iterable[Mapping[str, Any]]) -> dict[str, list[Claim]]:
@@ -63,6 +75,7 @@ def by_dataset(rows: Iterable[Mapping[str, Any]]) -> dict[str, list[Claim]]:
                 Dataset.model_validate_json(definition) if definition else None,
                 from_store(stored["valid_from"]),
                 from_store(stored["valid_to"]),
+                stored.get("defined_at", ""),
             )
         )
     return claims
@@ -85,9 +98,7 @@ class DatasetState(NamedTuple):
 
 def merge(claims: Sequence[Claim]) -> DatasetState:
     """What claims that hold together add up to. Of several definitions a whole one wins, and then the newest."""
-    ranked = sorted(
-        claims, key=lambda c: (bool(c.definition), bool(c.definition and c.definition.complete), c.start, c.source)
-    )
+    ranked = sorted(claims, key=lambda c: (bool(c.definition and c.definition.complete), c.defined_at, c.source))
     best = ranked[-1]
     complete = bool(best.definition and best.definition.complete)
     fields = {

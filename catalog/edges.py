@@ -12,7 +12,7 @@ from lineage_catalog.catalog.spans import Shape, Stored, Wanted
 from lineage_catalog.catalog.times import Interval
 from lineage_catalog.catalog.writer import Writer
 
-IN_PLACE = ("line", "transformation", "filter", "steps", "stale")
+IN_PLACE = ("line", "other_lines", "transformation", "filter", "steps", "stale")
 """What may differ between two spellings of one edge."""
 
 _STRING = re.compile(r"('(?:[^'\\]|\\.)*'|\"[^\"]*\")", re.DOTALL)
@@ -41,7 +41,7 @@ def wanted_lineage(
     beside = sorted(map(id_of, lineage.beside))
     key = digest(process_id, meaning(lineage), *ids, *beside)
     properties: dict[str, Any] = {"process_id": process_id, "line": lineage.line}
-    for name in ("transformation", "filter", "role"):
+    for name in ("other_lines", "transformation", "filter", "role"):
         if value := getattr(lineage, name):
             properties[name] = value
     if lineage.steps:

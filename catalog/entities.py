@@ -58,6 +58,8 @@ class Lineage(BaseModel):
     target: Ref | None = None
     source: Ref | None = None
     line: int | None = None
+    other_lines: list[int] = []
+    """Where else the process names the source, on lines that none of its edges show."""
     transformation: str | None = None
     steps: tuple[str, ...] = ()
     filter: str | None = None
@@ -68,6 +70,8 @@ class Lineage(BaseModel):
     """Of a Star: the other datasets of the same join that also give all their columns."""
     partial: bool = False
     """Part of its derivation was not understood, so it doesn't replace a known edge between the same two ends."""
+    only_if_known: bool = False
+    """It stays if it is there, but is never opened: its source is one of several that a dropped column could be."""
 
 
 class Unknown(BaseModel):
@@ -93,7 +97,7 @@ class Process(BaseModel):
     """The columns that it fills, those with no source included."""
     unknowns: list[Unknown] = []
     doubted: list[Ref] = []
-    """Datasets that it may write by a statement that was not understood. Their earlier lineage stays, marked stale."""
+    """Datasets that it may use in a statement that was not understood. Their earlier lineage stays, marked stale."""
 
 
 class Rename(BaseModel):

@@ -1,5 +1,6 @@
 """Which id a name has at a time, and which name an id has, given the recorded renames."""
 
+from bisect import insort
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -9,7 +10,7 @@ from typing import Any
 from lineage_catalog.catalog.entities import Ref
 from lineage_catalog.catalog.ids import dataset_scope, digest
 from lineage_catalog.catalog.names import join_name, split_name
-from lineage_catalog.catalog.times import from_store
+from lineage_catalog.catalog.times import FOREVER, from_store
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +26,10 @@ class Renaming:
     entity_id: str
     at: datetime
 
+    @property
+    def of_dataset(self) -> bool:
+        return self.scope.startswith(dataset_scope(""))
+
     @classmethod
     def read(cls, row: Mapping[str, Any]) -> "Renaming":
         return cls(**{**row, "at": from_store(row["at"])})
@@ -33,6 +38,9 @@ class Renaming:
 class Identity:
     def __init__(self, renamings: Iterable[Renaming] = ()) -> None:
         self.renamings: list[Renaming] = []
+        self.displaced: dict[Renaming, str] = {}
+        """The id that the new name had before each rename."""
+        self._vacated: dict[str, Renaming] = {}
         self._holders: dict[tuple[str, str], list[tuple[datetime, str]]] = defaultdict(list)
         self._by_entity: dict[str, list[Renaming]] = defaultdict(list)
         for renaming in renamings:
@@ -40,10 +48,21 @@ class Identity:
 
     def add(self, renaming: Renaming) -> None:
         """The new name takes the id. Whatever uses the old name afterwards is another thing."""
+        self.displaced[renaming] = self.id_in(renaming.scope, renaming.new, renaming.at)
         self.renamings.append(renaming)
-        self._by_entity[renaming.entity_id].append(renaming)
-        self._holders[renaming.scope, renaming.new].append((renaming.at, renaming.entity_id))
-        self._holders[renaming.scope, renaming.old].append((renaming.at, digest(renaming.entity_id, renaming.old)))
+        insort(self._by_entity[renaming.entity_id], renaming, key=lambda other: other.at)
+        for name, holder in (renaming.new, renaming.entity_id), (renaming.old, _successor(renaming)):
+            insort(self._holders[renaming.scope, name], (renaming.at, holder), key=lambda pair: pair[0])
+        self._vacated[_successor(renaming)] = renaming
+
+    def until(self, renaming: Renaming) -> datetime:
+        """When the same thing is next renamed."""
+        own = self._by_entity[renaming.entity_id]
+        return next((later.at for later in own[own.index(renaming) + 1 :]), FOREVER)
+
+    def vacated_by(self, entity_id: str) -> Renaming | None:
+        """The rename after which an old name has this id."""
+        return self._vacated.get(entity_id)
 
     def id_in(self, scope: str, name: str, at: datetime) -> str:
         for since, holder in reversed(self._holders.get((scope, name), ())):
@@ -69,6 +88,10 @@ class Identity:
             return known_as
         *dataset, column = split_name(known_as)
         return qualified(self.name_at(dataset_id, at, join_name(dataset)), self.name_at(entity_id, at, column))
+
+
+def _successor(renaming: Renaming) -> str:
+    return digest(renaming.entity_id, renaming.old)
 
 
 def qualified(dataset: str, column: str) -> str:

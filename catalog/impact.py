@@ -52,6 +52,11 @@ def _readers(snapshot: Snapshot, root: Entity, ids: list[str]) -> list[Reader]:
         for row in rows
         if row["type"] != "CONSUMES" or row["process_id"] not in writers
     }
+    readers.update(
+        (*names[row["process_id"]], line, "reference", "", bool(row["stale"]))
+        for row in rows
+        for line in row.get("other_lines") or ()
+    )
     return [
         Reader(process=process, source=source, line=line or None, use=use, target=target or None, stale=stale)
         for process, source, line, use, target, stale in sorted(readers)

@@ -8,13 +8,14 @@ from functools import cache
 from itertools import count
 from typing import Any
 
-from lineage_catalog.catalog.claims import Claim, by_dataset, merge
+from lineage_catalog.catalog.claims import Claim, by_dataset, keep_definition_times, merge
 from lineage_catalog.catalog.edges import in_place_changes, wanted_gap, wanted_lineage
 from lineage_catalog.catalog.entities import Dataset, Process, Ref, Rename, Unknown
 from lineage_catalog.catalog.errors import RefusedError
 from lineage_catalog.catalog.identity import Identity, Renaming
 from lineage_catalog.catalog.ids import digest
 from lineage_catalog.catalog.inference import infer
+from lineage_catalog.catalog.links import links
 from lineage_catalog.catalog.projection import project
 from lineage_catalog.catalog.renames import RenameLog
 from lineage_catalog.catalog.spans import LINEAGE_TYPES, Difference, Shape, Stored, Wanted, compare
@@ -25,7 +26,7 @@ Uses = dict[str, tuple[str, str, dict[str, str]]]
 """What a process names, by dataset id: the namespace, the dataset's name, and the names of columns by id."""
 
 _PROCESSES_AT_ONCE = 200
-_STALE = "a statement that writes {} is not understood, so its last known lineage is shown"
+_STALE = "a statement that uses {} is not understood, so its last known lineage is shown"
 
 
 @dataclass(frozen=True, slots=True)
@@ -111,6 +112,7 @@ class Ingestion:
         """Write it all. Gives the numbers of edges opened and closed."""
         writer = self._writer
         claims = compare(self._records("Claim"), dict(self._claims()), self.at)
+        keep_definition_times(claims)
         changes = (claims, self._records_change, self._edges_change)
         if self._repeat and any(change.opened or change.closed for change in changes):
             raise RefusedError(
@@ -123,7 +125,7 @@ class Ingestion:
         updates = {element: properties for name, element, properties in self._updates if name == "Star"}
         inferred, inferred_edges = infer(writer, self._identity, changed | self._starred, updates, self.at)
         project(writer, self._identity, sorted(changed | inferred | self._renames.datasets()), self.at)
-        writer.open(self._renames.links(writer))
+        writer.apply(links(writer, self._identity, changed | self._renames.datasets(), self.at))
         writer.apply(self._edges_change, "Writing lineage")
         writer.apply(inferred_edges)
         for update in self._updates:
@@ -146,9 +148,12 @@ class Ingestion:
     def _put(self, process_id: str, process: Process, memo: str, stored: list[Stored]) -> None:
         doubted = {self._id_of(ref): ref for ref in process.doubted}
         linked = {(span.name, *span.properties.get("ends", ())) for span in stored} if doubted else set()
+        known = {span.key for span in stored}
         wanted: dict[str, Wanted] = {}
         for lineage in process.lineage:
             key, want = wanted_lineage(process_id, lineage, self._id_of, self._from_now)
+            if lineage.only_if_known and key not in known:
+                continue
             if not (lineage.partial and (lineage.kind, want.start_id, want.end_id) in linked):
                 wanted.setdefault(key, want)
         uses = self._uses_of(process)
@@ -164,13 +169,14 @@ class Ingestion:
             for dataset_id, ref in doubted.items()
             if dataset_id in touched
         ]
+        unknowns += self._renames.still_used(process)
         wanted.update(wanted_gap(process_id, u, self._id_of, self._from_now) for u in (*process.unknowns, *unknowns))
         self._change(compare(stored, wanted, self.at))
         self._uses[process_id] = uses
         self._revise(process_id, process, memo, bool(stale))
 
     def _uses_of(self, process: Process) -> Uses:
-        refs = {ref for lineage in process.lineage for ref in (lineage.target, lineage.source) if ref}
+        refs = {ref for edge in process.lineage for ref in (edge.target, edge.source) if ref}
         uses: Uses = {}
         for ref in refs.union(process.written):
             columns = uses.setdefault(self._id_of(ref.whole), (ref.namespace, ref.dataset, {}))[2]
@@ -245,5 +251,5 @@ def _in_doubt(
         span for span in lost if span.properties["source_id" if span.name == "PRODUCES" else "target_id"] in doubted
     ]
     read = {span.properties["source_id"] for span in stale if span.name != "PRODUCES"}
-    read |= {id_of(unknown.about.whole) for unknown in process.unknowns if unknown.side == "any"}
+    read.update(doubted, (id_of(unknown.about.whole) for unknown in process.unknowns if unknown.side == "any"))
     return stale + [s for s in lost if s.name in ("CONSUMES", "REFERENCES") and s.properties["source_id"] in read]

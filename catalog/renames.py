@@ -1,17 +1,15 @@
 """Recording a source's renames: each once, and taken back when its statement is."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from datetime import datetime
 
-from lineage_catalog.catalog.claims import by_dataset, merge
-from lineage_catalog.catalog.entities import Dataset, Rename
+from lineage_catalog.catalog.entities import Dataset, Process, Ref, Rename, Unknown
 from lineage_catalog.catalog.identity import Identity, Renaming
 from lineage_catalog.catalog.ids import dataset_scope, digest
 from lineage_catalog.catalog.spans import Shape, Wanted
 from lineage_catalog.catalog.times import FOREVER
-from lineage_catalog.catalog.writer import Writer
 
 
 class RenameLog:
@@ -22,7 +20,7 @@ class RenameLog:
         self._source = source
         self._at = at
         self.added: list[Renaming] = []
-        self._displaced: list[tuple[Renaming, str]] = []
+        self._defined: set[Ref] = set()
 
     def record(self, renames: Sequence[Rename], datasets: Sequence[Dataset]) -> None:
         """`renames` are all that the source has, in order, and `datasets` what it defines after them."""
@@ -36,6 +34,8 @@ class RenameLog:
         gone = [r for step, r in last.items() if step not in steps and r.source == self._source and not r.undo]
         if gone:
             self._take_back(gone, datasets)
+        if steps or last:
+            self._defined = {d.ref._replace(column=f) for d in datasets for f in (None, *(f.name for f in d.fields))}
         for step, (old, new) in ((step, (rename.old, rename.new)) for step, rename in steps.items()):
             if step in last and not last[step].undo:
                 continue
@@ -54,11 +54,7 @@ class RenameLog:
             reverted = []
             for renaming in gone:
                 old, new = (renaming.scope, renaming.old), (renaming.scope, renaming.new)
-                if (
-                    renaming.scope.startswith(dataset_scope("")) == of_datasets
-                    and old in defined
-                    and new not in defined
-                ):
+                if renaming.of_dataset == of_datasets and old in defined and new not in defined:
                     reverted.append(renaming)
                     defined = defined - {old} | {new}
             for renaming in reversed(reverted):
@@ -67,7 +63,6 @@ class RenameLog:
     def _add(self, step: str, undo: bool, scope: str, old: str, new: str) -> None:
         entity_id = self._identity.id_in(scope, old, self._at)
         renaming = Renaming(step, undo, self._source, scope, old, new, entity_id, self._at)
-        self._displaced.append((renaming, self._identity.id_in(scope, new, self._at)))
         self._identity.add(renaming)
         self.added.append(renaming)
 
@@ -79,26 +74,18 @@ class RenameLog:
 
     def datasets(self) -> set[str]:
         """The datasets whose nodes, or whose fields' nodes, get a new name."""
-        return {r.entity_id if r.scope.startswith(dataset_scope("")) else r.scope for r in self.added}
+        return {renaming.entity_id if renaming.of_dataset else renaming.scope for renaming in self.added}
 
-    def links(self, writer: Writer) -> list[Wanted]:
-        """Where another source already uses the new name, its id and the renamed one are the same thing."""
-        ids = [*self.datasets(), *(displaced for _, displaced in self._displaced)]
-        claims = by_dataset(writer.read("read/claims", ids=ids, at=self._at)) if self.added else {}
-        fields = {key: {f.name: i for i, f in merge(found).fields.items()} for key, found in claims.items()}
-        pairs: list[tuple[str, str, str]] = []
-        for renaming, displaced in self._displaced:
-            if renaming.entity_id in claims and displaced in claims:
-                pairs.append(("Dataset", renaming.entity_id, displaced))
-                pairs += _same_fields(fields[renaming.entity_id], fields[displaced])
-            elif {renaming.entity_id, displaced} <= {i for c in claims.get(renaming.scope, ()) for i in c.columns}:
-                pairs.append(("Field", renaming.entity_id, displaced))
-        return [
-            Wanted(Shape("SAME_AS", label, label), {}, [(self._at, FOREVER)], *ends)
-            for label, one, other in pairs
-            for ends in ((one, other), (other, one))
-        ]
-
-
-def _same_fields(one: Mapping[str, str], other: Mapping[str, str]) -> list[tuple[str, str, str]]:
-    return [("Field", one[name], other[name]) for name in one if name in other]
+    def still_used(self, process: Process) -> Iterator[Unknown]:
+        """Gaps, at both names, where a process uses a name that was given up and is not defined anew."""
+        if not self._identity.renamings:
+            return
+        lines = {ref: edge.line for edge in reversed(process.lineage) for ref in (edge.target, edge.source) if ref}
+        for ref, line in lines.items():
+            renaming = self._identity.vacated_by(self._identity.id_of(ref, self._at))
+            if renaming is None or ref in self._defined:
+                continue
+            new = self._identity.name_at(renaming.entity_id, self._at, renaming.new)
+            message = f"it still uses {renaming.old}, which was renamed to {new}"
+            for about in ref, ref._replace(dataset=new) if renaming.of_dataset else ref._replace(column=new):
+                yield Unknown(about=about, side="any", line=line, code="old-name", message=message)

@@ -3,6 +3,7 @@
 import pickle
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from lineage_catalog.catalog.answers import Problem
 from lineage_catalog.catalog.edges import meaning
@@ -18,15 +19,21 @@ _READER_VERSION = 1
 """Raise it when the same analysis would give other entities."""
 
 
+class Fault(NamedTuple):
+    """The tables that a statement which wasn't understood seems to write, and all that it seems to name."""
+
+    writes: set[Table]
+    mentions: set[Table]
+
+
 @dataclass(slots=True)
 class Analysis:
     memo: Memo
     packed: bytes
     """The process, pickled: all of a large repository's are kept until its schema has settled."""
-    written_blindly: list[Table]
-    """What statements that weren't understood seem to write, and what was written from their temporary tables."""
-    loose_faults: dict[str, list[Table]]
-    """The faults whose target can't be told, with the tables that each mentions."""
+    tainted: list[Table]
+    """What was written from temporary tables that statements which weren't understood may have filled."""
+    faults: dict[str, Fault]
 
     def process(self) -> Process:
         process: Process = pickle.loads(self.packed)
@@ -70,7 +77,7 @@ def analyse_script(script: Script, tables: Mapping[Table, TableDef]) -> Analysis
     else:
         lineage = analyse(script.text, script.options, schema)
     process = Process(name=script.path, kind="sql", path=script.path)
-    ProcessBuilder(process, script.namespace).add(lineage)
+    ProcessBuilder(process, script.namespace, schema).add(lineage)
     errors = [found for found in lineage.diagnostics if found.severity == "error"]
     outputs = {write.table for write in lineage.writes if write.table}
     blind = {write.table for write in lineage.writes if write.table and write.tainted}
@@ -87,12 +94,13 @@ def analyse_script(script: Script, tables: Mapping[Table, TableDef]) -> Analysis
         ],
         faults=[error.statement for error in errors],
         outputs=sorted(map(placed, outputs)),
+        suspected=sorted({placed(name) for error in errors for name in error.writes}),
         tables=sorted(map(placed, outputs.union(lineage.inputs))),
         lineage=digest(*edges) if edges else "",
     )
     return Analysis(
         memo,
         pickle.dumps(process),
-        sorted(map(placed, blind.union(*(error.writes for error in errors)))),
-        {error.statement: sorted(map(placed, error.mentions)) for error in errors if not error.writes},
+        sorted(map(placed, blind)),
+        {error.statement: Fault(set(map(placed, error.writes)), set(map(placed, error.mentions))) for error in errors},
     )

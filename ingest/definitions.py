@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from lineage_catalog.catalog.entities import Dataset, Field, Rename
 from lineage_catalog.catalog.names import join_name
-from lineage_catalog.ingest.migrations import is_migration, swaps
+from lineage_catalog.ingest.migrations import is_migration, runs_before, swaps
 from lineage_catalog.ingest.script import Table, table_ref
 from lineage_catalog.ingest.sql.schema import (
     AlterColumn,
@@ -25,6 +25,8 @@ class Renamed(NamedTuple):
     path: str
     line: int
     defined_in: str | None
+    swap: bool
+    """A column that takes the place of another. Only its own script's names follow, and nothing is recorded."""
 
 
 class Definitions:
@@ -34,7 +36,8 @@ class Definitions:
         self._tables: dict[Table, TableDef] = {}
         self._defined_in: dict[Table, str] = {}
         self._gone: set[Table] = set()
-        self._before: dict[tuple[str, Table], TableDef | None] = {}
+        self._before: dict[Table, dict[str, TableDef | None]] = defaultdict(dict)
+        """Each table as it was before each file that changes it."""
         self._creations: dict[Table, list[tuple[str, CreateTable]]] = defaultdict(list)
         self._applied: set[int] = set()
         self.renames: list[Renamed] = []
@@ -45,12 +48,16 @@ class Definitions:
         for path, found in changes.items():
             swapped = swaps(found)
             for change in found:
-                self._apply(path, change, isinstance(change, RenameTable) and change in swapped)
+                self._apply(path, change, change in swapped)
 
     def seen_from(self, path: str, table: Table) -> TableDef | None:
-        """A script sees a table as it ends up, unless it changes it itself: then as the earlier files leave it."""
-        if (path, table) in self._before:
-            return self._before[path, table]
+        """A script sees a table as it ends up, but not what it does to it itself, or what later migrations do."""
+        before = self._before.get(table, {})
+        if path in before:
+            return before[path]
+        for changer, earlier in before.items():
+            if earlier and runs_before(path, changer) and self._defined_in.get(table) != changer:
+                return earlier
         definition = self._tables.get(table)
         if definition is None:
             return self._elsewhere.get(table)
@@ -68,12 +75,14 @@ class Definitions:
 
     def _apply(self, path: str, change: SchemaChange, swapped: bool) -> None:
         table = change.table
-        other = next(((by, made) for by, made in self._creations.get(table, ()) if by != path), None)
-        if other and table not in self._tables and isinstance(change, AlterColumn | RenameTable):
-            self._create(*other)  # ahead of its turn, as a table is made before it is altered
+        others = [(by, made) for by, made in self._creations.get(table, ()) if by != path]
+        if table not in self._tables and isinstance(change, AlterColumn | RenameTable):
+            for by, made in others:  # ahead of their turn, as a table is made before it is altered
+                if not runs_before(path, by):
+                    self._create(by, made)
         current = self._tables.get(table) or self._elsewhere.get(table)
         if not (isinstance(change, CreateTable) and change.if_not_exists and not change.from_query):
-            self._before.setdefault((path, table), current or (other[1].definition if other else None))
+            self._before[table].setdefault(path, current or (others[0][1].definition if others else None))
         if isinstance(change, CreateTable):
             self._create(path, change)
         elif isinstance(change, DropTable):
@@ -85,7 +94,7 @@ class Definitions:
         else:
             self._tables[table] = change.applied_to(current or TableDef(complete=False))
             if change.old and change.new and change.old != change.new.name:
-                self._record(Rename(old=table_ref(table, change.old), new=change.new.name), path, change)
+                self._record(Rename(old=table_ref(table, change.old), new=change.new.name), path, change, swapped)
 
     def _create(self, path: str, change: CreateTable) -> None:
         if id(change) in self._applied:
@@ -101,7 +110,7 @@ class Definitions:
 
     def _rename(self, path: str, change: RenameTable, current: TableDef | None, swapped: bool) -> None:
         if current:
-            self._before.setdefault((path, change.to), self._tables.get(change.to) or self._elsewhere.get(change.to))
+            self._before[change.to].setdefault(path, self._tables.get(change.to) or self._elsewhere.get(change.to))
             self._tables[change.to] = current
             self._gone.discard(change.to)
         if not swapped:
@@ -110,8 +119,8 @@ class Definitions:
             if change.table in self._defined_in:
                 self._defined_in[change.to] = self._defined_in[change.table]
 
-    def _record(self, rename: Rename, path: str, change: SchemaChange) -> None:
-        self.renames.append(Renamed(rename, path, change.line, self._defined_in.get(change.table)))
+    def _record(self, rename: Rename, path: str, change: SchemaChange, swap: bool = False) -> None:
+        self.renames.append(Renamed(rename, path, change.line, self._defined_in.get(change.table), swap))
 
 
 def _dataset(table: Table, definition: TableDef) -> Dataset:

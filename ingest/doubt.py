@@ -11,12 +11,15 @@ def with_doubt(analysis: Analysis, before: Memo | None) -> Memo:
         return memo
     defined = {change.table for change in memo.changes if change.action != "drop"}
     had = {*before.outputs, *before.doubted, *(change.table for change in before.changes if change.action != "drop")}
-    doubted = had.intersection(analysis.written_blindly)
-    # A fault that names no target may hide anything that has gone missing since. One that was there all along
-    # explains only what was already in doubt.
-    for fault, mentions in analysis.loose_faults.items():
-        suspects = set(before.doubted) if fault in before.faults else had
-        doubted |= (suspects - defined.union(memo.outputs)) | suspects.intersection(mentions)
+    doubted = had.intersection((*memo.suspected, *analysis.tainted))
+    missing = had.union(before.tables) - defined.union(memo.outputs) - set(memo.tables).difference(had)
+    for key, fault in analysis.faults.items():
+        # A new fault that names no target may hide anything that has gone missing since, and so may one whose target
+        # is a piece of such a name. One that was there all along explains only what was already in doubt.
+        suspects = set(before.doubted) if key in before.faults else had | missing
+        if not fault.writes:
+            doubted |= suspects & (missing | fault.mentions)
+        doubted.update(table for table in suspects & missing if any(t[-1] in table for t in fault.writes - had))
     kept = [change for change in before.changes if change.table in doubted]
     restated = {table for table in doubted if _signs(memo, table) >= _signs(before, table)}
     changes = [change for change in memo.changes if change.table not in doubted - restated]

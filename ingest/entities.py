@@ -1,14 +1,16 @@
 """From a script's lineage to the catalog's entities."""
 
-from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterator
+from typing import Literal
 
 from lineage_catalog.catalog.entities import Lineage, Process, Ref, Unknown
 from lineage_catalog.catalog.identity import qualified
 from lineage_catalog.catalog.names import join_name
+from lineage_catalog.ingest.lines import ConditionLines
 from lineage_catalog.ingest.migrations import swaps
 from lineage_catalog.ingest.sql.result import STAR, Column, ColumnLineage, ScriptLineage, Write
-from lineage_catalog.ingest.sql.schema import DropTable, TableName
+from lineage_catalog.ingest.sql.schema import DropTable, RenameTable, Schema, TableName
 
 _GAPS_OF_THEIR_OWN = ("unexpanded-star", "ambiguous-column")
 """Diagnostics whose gaps are made from the lineage, which tells just where they lie."""
@@ -17,9 +19,10 @@ _GAPS_OF_THEIR_OWN = ("unexpanded-star", "ambiguous-column")
 class ProcessBuilder:
     """Adds the lineage of analysed SQL to a process."""
 
-    def __init__(self, process: Process, namespace: str) -> None:
+    def __init__(self, process: Process, namespace: str, schema: Schema) -> None:
         self._process = process
         self._namespace = namespace
+        self._schema = schema
         self._refs: dict[tuple[TableName, str | None], Ref] = {}
 
     def ref(self, table: TableName, column: str | None = None) -> Ref:
@@ -28,15 +31,22 @@ class ProcessBuilder:
         return self._refs[table, column]
 
     def add(self, script: ScriptLineage) -> None:
-        edges = [edge for write in script.writes if write.table for edge in self._write(write, write.table, script)]
+        lines = ConditionLines(script)
+        edges = [edge for write in script.writes if write.table for edge in self._write(write, write.table, lines)]
         edges += self._swaps(script)
-        shown = {edge.source for edge in edges}
-        named = script.candidates | {column: lines[0] for column, lines in script.references.items()}
-        for column, line in sorted(named.items()):
+        shown: dict[Ref | None, list[Lineage]] = defaultdict(list)
+        for edge in edges:
+            if not edge.only_if_known:
+                shown[edge.source].append(edge)
+        named = {column: [line] for column, line in script.candidates.items()} | script.references
+        for column, places in sorted(named.items()):
             if column.name == STAR:
-                self._reads_all(column.table, line)
-            elif self.ref(*column) not in shown:
-                edges.append(Lineage(kind="REFERENCES", source=self.ref(*column), line=line))
+                self._reads_all(column.table, places[0])
+                continue
+            if not (own := shown[self.ref(*column)]):
+                own.append(Lineage(kind="REFERENCES", source=self.ref(*column), line=places[0]))
+                edges += own
+            own[0].other_lines = sorted(set(places).difference(edge.line for edge in own))
         edges += [Lineage(kind="CONSUMES", source=self.ref(table), line=line) for table, line in script.inputs.items()]
         self._process.lineage += edges
         for column, line in sorted(script.candidates.items()):
@@ -56,7 +66,7 @@ class ProcessBuilder:
             for table in sorted(found.mentions | found.writes)
         ]
 
-    def _write(self, write: Write, table: TableName, script: ScriptLineage) -> Iterator[Lineage]:
+    def _write(self, write: Write, table: TableName, lines: ConditionLines) -> Iterator[Lineage]:
         target = self.ref(table)
         yield Lineage(kind="PRODUCES", target=target, line=write.line)
         for read in sorted(write.reads):
@@ -72,12 +82,31 @@ class ProcessBuilder:
             yield from (
                 self._stars(write, target, column) if column.name == STAR else self._column(write, target, column)
             )
-        # A DELETE fills nothing, so the columns of its conditions are only referenced.
-        for source, role in sorted(write.indirect) if write.columns else ():
+        if write.columns:  # A DELETE fills nothing, so the columns of its conditions are only referenced.
+            for shaped in [target] if write.whole_rows else fields:
+                yield from self._shaping(write, shaped, lines)
+
+    def _shaping(self, write: Write, shaped: Ref, lines: ConditionLines) -> Iterator[Lineage]:
+        dropped = {(column, role) for column, role in write.maybe_indirect - write.indirect if self._lacks(column)}
+        for source, role in sorted(write.indirect | dropped):
             if source.name != STAR:
-                line = _line_of(source, write, script)
-                for shaped in [target] if write.whole_rows else fields:
-                    yield Lineage(kind="SHAPED_BY", target=shaped, source=self.ref(*source), role=role, line=line)
+                yield Lineage(
+                    kind="SHAPED_BY",
+                    target=shaped,
+                    source=self.ref(*source),
+                    role=role,
+                    line=lines.of(source, role, write),
+                    only_if_known=(source, role) in dropped,
+                )
+        used = {column.table for column, _ in write.indirect}
+        used.update(source.table for column in write.columns for source in column.sources)
+        for table in sorted(write.reads - used):  # COUNT(*) reads no column, but changes with the table's rows
+            yield Lineage(kind="SHAPED_BY", target=shaped, source=self.ref(table), role="rows", line=write.line)
+
+    def _lacks(self, column: Column) -> bool:
+        """Where no table of a join has a column, it may have been dropped from the one that last supplied it."""
+        definition = self._schema.table(column.table)
+        return bool(definition and definition.complete and all(c.name != column.name for c in definition.columns))
 
     def _column(self, write: Write, dataset: Ref, column: ColumnLineage) -> Iterator[Lineage]:
         target = dataset._replace(column=column.name)
@@ -85,7 +114,7 @@ class ProcessBuilder:
         if column.candidates:
             choices = ", ".join(sorted(join_name((*found.table, found.name)) for found in column.candidates))
             self._unknown(target, "write", column.line, "ambiguous-column", f"{name} may also come from: {choices}")
-        for source in sorted(column.sources):
+        for source in sorted(column.sources.union(filter(self._lacks, column.candidates))):
             if source.name == STAR:
                 message = f"{name} takes columns of {join_name(source.table)} that are not known: add its DDL"
                 self._unknown(target, "write", column.line, "unexpanded-star", message)
@@ -96,9 +125,10 @@ class ProcessBuilder:
                 source=self.ref(*source),
                 line=column.line,
                 transformation=column.transformation,
-                steps=column.steps,
+                steps=column.steps(source),
                 filter=write.filter,
                 partial=write.tainted,
+                only_if_known=source not in column.sources,
             )
 
     def _stars(self, write: Write, target: Ref, star: ColumnLineage) -> Iterator[Lineage]:
@@ -129,7 +159,7 @@ class ProcessBuilder:
 
     def _swaps(self, script: ScriptLineage) -> Iterator[Lineage]:
         """A table that is filled elsewhere and swapped in here hands all its columns to the name that it takes."""
-        for swap in sorted(swaps(script.changes), key=lambda swap: (swap.line, swap.table)):
+        for swap in (change for change in swaps(script.changes) if isinstance(change, RenameTable)):
             later = script.changes[script.changes.index(swap) + 1 :]
             moved_on = [c for c in later if c.table == swap.to and c.action in ("drop", "rename")]
             if moved_on and isinstance(moved_on[0], DropTable):
@@ -148,16 +178,6 @@ class ProcessBuilder:
         message = f"{target.dataset} takes `*` from {join_name(table)}, whose columns are not known: add its DDL"
         self._unknown(target, "write", line, "unexpanded-star", message)
 
-    def _unknown(self, about: Ref, side: str, line: int, code: str, message: str) -> None:
-        fields = {"about": about, "side": side, "line": line, "code": code, "message": message}
-        self._process.unknowns.append(Unknown.model_validate({**fields, "columns_only": True}))
-
-
-def _line_of(source: Column, write: Write, script: ScriptLineage) -> int:
-    """Where a statement's conditions name a column: in the statement but off its select list, or else above it."""
-    lines = sorted(script.references.get(source) or [write.line])
-    end = min((other.line for other in script.writes if other.line > write.line), default=lines[-1] + 1)
-    inside = lines[bisect_left(lines, write.line) : bisect_left(lines, end)]
-    selected = {column.line for column in write.columns if source in column.sources}
-    above = [line for line in lines if line < write.line]
-    return next((line for line in inside if line not in selected), (inside or above[-1:] or lines)[0])
+    def _unknown(self, about: Ref, side: Literal["read", "write"], line: int, code: str, message: str) -> None:
+        unknown = Unknown(about=about, side=side, columns_only=True, line=line, code=code, message=message)
+        self._process.unknowns.append(unknown)

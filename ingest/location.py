@@ -17,7 +17,8 @@ _SCP = re.compile(r"(?:[^/@\s]+@(?P<host>[^/:\s]+)|(?P<dotted>[\w-]+(?:\.[\w-]+)
 
 class Checkout(NamedTuple):
     folder: Path
-    source: str
+    sources: list[str]
+    """Its name, then the one that it had if it was ingested before it got a remote."""
 
 
 @contextmanager
@@ -34,7 +35,7 @@ def checked_out(location: str | Path, ref: str | None, subdir: str | None) -> It
         remote, prefix = _origin(path)
         if ref is None and not _is_bare(path):
             folder = _below(path, subdir, text)
-            yield Checkout(folder, _source(*_origin(folder)))
+            yield Checkout(folder, [_source(*_origin(folder)), str(folder)])
             return
         url = str(path) if _is_bare(path) else git_line(path, "rev-parse", "--show-toplevel")
     with tempfile.TemporaryDirectory(prefix="lineage-") as temporary:
@@ -43,7 +44,7 @@ def checked_out(location: str | Path, ref: str | None, subdir: str | None) -> It
         # Links become plain files, so that another's repository can't make us read this machine's files.
         git(clone, "-c", "core.symlinks=false", "checkout", "--quiet", "--detach", _commit(clone, ref, text))
         folder = _below(clone, f"{prefix}{subdir or ''}", text)
-        yield Checkout(folder, _source(remote, folder.relative_to(clone).as_posix()))
+        yield Checkout(folder, [_source(remote, folder.relative_to(clone).as_posix())])
 
 
 def remote_name(url: str) -> str:

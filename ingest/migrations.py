@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from pathlib import PurePosixPath
 
 from lineage_catalog.catalog.entities import Lineage, Process, Ref, Rename
-from lineage_catalog.ingest.sql.schema import CreateTable, DropTable, RenameTable, SchemaChange
+from lineage_catalog.ingest.files import natural_key
+from lineage_catalog.ingest.sql.schema import AlterColumn, CreateTable, RenameTable, SchemaChange
 
 _VERSIONED = re.compile(r"v?\d", re.IGNORECASE)
 
@@ -24,28 +25,34 @@ def same_series(one: str, other: str) -> bool:
     return bool(numbered) and first.parent.parent == second.parent.parent and first.name == second.name
 
 
-def swaps(changes: Sequence[SchemaChange]) -> set[RenameTable]:
-    """The renames that only move rows: the old name is filled again, or the new one is cleared before or after."""
-    found = set()
-    for position, change in enumerate(changes):
-        if not isinstance(change, RenameTable):
+def runs_before(one: str, other: str) -> bool:
+    return same_series(one, other) and natural_key(one) < natural_key(other)
+
+
+def swaps(changes: Sequence[SchemaChange]) -> list[SchemaChange]:
+    """The renames that only move data: the old name is filled again, or the new one is cleared before or after."""
+    moves = list(map(_move, changes))
+    found: list[SchemaChange] = []
+    arrived = set()
+    for position, (old, new) in enumerate(moves):
+        if old is None or new is None or old == new:
             continue
-        earlier, later = changes[:position], changes[position + 1 :]
-        refilled = any(_fills(other) == change.table for other in later)
-        cleared = any(isinstance(other, DropTable | RenameTable) and other.table == change.to for other in earlier)
-        dropped = any(isinstance(other, DropTable) and other.table == change.to for other in later)
-        passed_on = any(
-            isinstance(other, RenameTable) and other in found and other.to == change.table for other in earlier
-        )
-        if refilled or cleared or dropped or passed_on:
-            found.add(change)
+        earlier, later = moves[:position], moves[position + 1 :]
+        refilled = any(to == old for _, to in later)
+        cleared = any(name == new != to for name, to in earlier) or (new, None) in later
+        if refilled or cleared or old in arrived:
+            found.append(changes[position])
+            arrived.add(new)
     return found
 
 
-def _fills(change: SchemaChange) -> tuple[str, ...] | None:
-    if isinstance(change, RenameTable):
-        return change.to
-    return change.table if isinstance(change, CreateTable) else None
+def _move(change: SchemaChange) -> tuple[object, object]:
+    """The name that a change takes away and the name that it gives, of a table or a column."""
+    if isinstance(change, AlterColumn):
+        return change.old and (change.table, change.old), change.new and (change.table, change.new.name)
+    if isinstance(change, CreateTable):
+        return None, change.table
+    return change.table, change.to if isinstance(change, RenameTable) else None
 
 
 def with_new_names(process: Process, renames: Sequence[tuple[Rename, int | None]]) -> Process:

@@ -15,6 +15,7 @@ _SIGNS: tuple[Callable[[str, Memo], Hashable], ...] = (
     lambda path, memo: path,
     lambda path, memo: tuple(memo.outputs) and (PurePosixPath(path).name, *memo.outputs),
     lambda path, memo: tuple(memo.outputs),
+    lambda path, memo: tuple(sorted({*memo.outputs, *memo.suspected, *memo.doubted})),
     lambda path, memo: tuple(sorted({change.table for change in memo.changes})),
     lambda path, memo: PurePosixPath(path).name,
 )
@@ -36,4 +37,10 @@ def match_processes(before: Mapping[str, tuple[str, Memo]], now: Mapping[str, Me
             if path not in matched and (key := sign(path, memo)) and waiting.get(key):
                 matched[path] = waiting[key].pop()
                 del left[matched[path]]
+    for path, memo in now.items():
+        if path not in matched and memo.suspected:  # moved and broken at once
+            found = (key for key, (_, old) in left.items() if not set(old.outputs).isdisjoint(memo.suspected))
+            if process_id := next(found, None):
+                matched[path] = process_id
+                del left[process_id]
     return matched

@@ -19,13 +19,14 @@ from lineage_catalog.catalog.ingestion import Ingestion
 from lineage_catalog.catalog.times import parse_time
 from lineage_catalog.catalog.writer import batches
 from lineage_catalog.ingest.definitions import Renamed, table_definition
-from lineage_catalog.ingest.files import natural_key, sql_files
+from lineage_catalog.ingest.files import sql_files
 from lineage_catalog.ingest.git import without_credentials
 from lineage_catalog.ingest.location import checked_out
-from lineage_catalog.ingest.migrations import same_series, with_new_names
+from lineage_catalog.ingest.migrations import runs_before, with_new_names
 from lineage_catalog.ingest.resolution import Resolution
 from lineage_catalog.ingest.script import Memo, Script, Table, ref_table, table_ref
 from lineage_catalog.ingest.sql import Options, detect_dialect, dialect_name
+from lineage_catalog.ingest.sql.dialects import dialect_named
 from lineage_catalog.ingest.sql.schema import TableDef
 from lineage_catalog.ingest.text import decode
 from lineage_catalog.ingest.workers import Workers
@@ -66,7 +67,7 @@ def ingest_repository(
         if not files:
             raise LineageError(f"{without_credentials(str(location))} has no SQL files. Nothing was changed")
         scripts = [_read(file, checkout.folder, namespace or DEFAULT_NAMESPACE, options) for file in files]
-    with ingesting(catalog, source or checkout.source, time, tell) as ingestion, Workers() as workers:
+    with ingesting(catalog, [source] if source else checkout.sources, time, tell) as ingestion, Workers() as workers:
         return _ingest(ingestion, scripts, workers, tell)
 
 
@@ -92,7 +93,7 @@ def _ingest(ingestion: Ingestion, scripts: Sequence[Script], workers: Workers, p
     resolution = Resolution(scripts, before, defined_elsewhere, workers, progress)
     resolution.settle()
     definitions, ids = resolution.definitions, resolution.process_ids
-    ingestion.declare(definitions.datasets(), [renamed.rename for renamed in definitions.renames])
+    ingestion.declare(definitions.datasets(), [renamed.rename for renamed in definitions.renames if not renamed.swap])
 
     later = _later_renames(definitions.renames, resolution.memos)
     unchanged = (path for path in ids if path not in resolution.analyses)
@@ -143,7 +144,12 @@ def _with_dialects(scripts: Sequence[Script], memos: Sequence[Memo]) -> list[Scr
     ]
     votes = Counter(script.detected for script in scripts if script.detected)
     usual = min(votes, key=lambda name: (-votes[name], name), default=None)
-    return [replace(script, options=replace(script.options, fallback_dialect=usual)) for script in scripts]
+    # A bare name must mean one table, whatever dialect each file seems to have.
+    own_db = (dialect_named(usual).default_db if usual else None) or "default"
+    return [
+        replace(s, options=replace(s.options, fallback_dialect=usual, default_db=s.options.default_db or own_db))
+        for s in scripts
+    ]
 
 
 def _later_renames(renames: Sequence[Renamed], memos: Mapping[str, Memo]) -> dict[str, list[tuple[Rename, int | None]]]:
@@ -153,10 +159,9 @@ def _later_renames(renames: Sequence[Renamed], memos: Mapping[str, Memo]) -> dic
         for table in (*memo.tables, *memo.doubted):
             users[table_ref(table)].add(path)
     later: dict[str, list[tuple[Rename, int | None]]] = defaultdict(list)
-    for rename, renamed_in, line, defined_in in renames:
+    for rename, renamed_in, line, defined_in, swap in renames:
         for path in sorted(users[rename.old.whole]):
-            earlier = same_series(path, renamed_in) and natural_key(path) < natural_key(renamed_in)
-            if earlier or path in (renamed_in, defined_in):
+            if path == renamed_in or (not swap and (path == defined_in or runs_before(path, renamed_in))):
                 later[path].append((rename, line if path == renamed_in else None))
                 if rename.old.column is None:
                     users[rename.old._replace(dataset=rename.new)].add(path)

@@ -52,6 +52,10 @@ class Resolution:
             if (memo.content, memo.settings) == (script.content, settings_digest(script))
         }
         self.definitions = self._replay()
+        # Definitions that come from each other would keep each other valid, whatever became of their origin.
+        if circular := self._in_circles():
+            self.memos = {path: memo for path, memo in self.memos.items() if path not in circular}
+            self.definitions = self._replay()
 
     def settle(self) -> None:
         new = [path for path in self._scripts if path not in self.memos]
@@ -63,7 +67,7 @@ class Resolution:
             self._remember(path)
         self.definitions = self._replay()
         while outdated := {path for path in self.memos if self._outdated(path) and self._tries[path] < _MOST_TRIES}:
-            ready = [path for path in outdated if not self._waits_for(path, outdated)]
+            ready = [path for path in outdated if self._providers(path).isdisjoint(outdated)]
             self._tries.update(ready or outdated)
             self.analyse(sorted(ready or outdated))
         for path in filter(self._outdated, self._tries):
@@ -113,6 +117,16 @@ class Resolution:
             self._digests[id(definition)] = definition, definition_digest(definition)
         return self._digests[id(definition)][1]
 
-    def _waits_for(self, path: str, outdated: Collection[str]) -> bool:
-        providers = (self.definitions.provider(table) for table, _ in self.memos[path].lookups)
-        return any(provider != path and provider in outdated for provider in providers)
+    def _providers(self, path: str) -> set[str]:
+        """The other files that define the tables which a script asked about."""
+        found = (self.definitions.provider(table) for table, _ in self.memos[path].lookups)
+        return {provider for provider in found if provider and provider != path}
+
+    def _in_circles(self) -> set[str]:
+        left = {path: self._providers(path) for path, memo in self.memos.items() if memo.changes}
+        while True:
+            used = set().union(*left.values())
+            inner = {path: found for path, found in left.items() if path in used and any(key in left for key in found)}
+            if len(inner) == len(left):
+                return set(left)
+            left = inner

@@ -51,6 +51,8 @@ class Memo(BaseModel):
     """Digests of the statements that were not understood."""
     doubted: list[Table] = []
     outputs: list[Table] = []
+    suspected: list[Table] = []
+    """What the statements that were not understood seem to write."""
     tables: list[Table] = []
     """All that it reads or writes."""
     lineage: str = ""

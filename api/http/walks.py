@@ -6,7 +6,7 @@ The handlers are plain functions, so FastAPI runs them, and their rendering, off
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query, Response
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, ConfigDict, Field
 
 from lineage_catalog.api.http.dependencies import AppCatalog
 from lineage_catalog.api.http.problems import documented
@@ -31,6 +31,8 @@ router = APIRouter(
 
 
 class _Question(BaseModel):
+    model_config = ConfigDict(extra="forbid")  # A mistyped `as_of` must not get today's answer.
+
     as_of: str | None = Field(default=None, description="ISO 8601, UTC if it has no zone. By default, now.")
     depth: int | None = Field(default=None, ge=0, description="Go at most this many hops.")
     indirect: bool = Field(default=False, description=_INDIRECT)

@@ -8,7 +8,8 @@ CALL () {
   }
   WITH r, startNode(r) AS a, endNode(r) AS b WHERE r.valid_to IS NULL OR r.valid_to > $at
   RETURN type(r) AS name, elementId(r) AS element, r.lineage_id AS key, r.valid_from AS start, r.valid_to AS end,
-         r {.process_id, .line, .transformation, .filter, .steps, .stale, target_id: a.dataset_id, source_id: b.dataset_id,
+         r {.process_id, .line, .other_lines, .transformation, .filter, .steps, .stale,
+            target_id: a.dataset_id, source_id: b.dataset_id,
             ends: [coalesce(a.field_id, a.dataset_id), coalesce(b.field_id, b.dataset_id)]} AS properties
   UNION ALL
   MATCH (x:Star|Gap) WHERE x.process_id IN $ids AND (x.valid_to IS NULL OR x.valid_to > $at)

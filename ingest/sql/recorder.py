@@ -77,6 +77,11 @@ class Recorder:
         indirect = frozenset(
             [(column, role) for part in upstream for value, role in part.indirect for column in value.sources]
         )
+        maybe = frozenset(
+            [(column, role) for part in upstream for value, role in part.indirect for column in value.candidates]
+            if self.result.candidates
+            else ()
+        )
         reads = {name for part in upstream for name in part.reads}
         sources = frozenset[Column]().union(*[column.sources for column in columns])
         for name in sorted({source.table for source in sources} - reads):  # A target that feeds itself
@@ -90,16 +95,16 @@ class Recorder:
             self.warn("unexpanded-star", star_line, message, (name, table) if table else (name,))
         tainted = any(part.tainted for part in upstream)
         self.result.writes.append(
-            Write(table, line, columns, indirect, rows.filter(), frozenset(reads), whole_rows, opaque, tainted)
+            Write(table, line, columns, indirect, rows.filter(), frozenset(reads), whole_rows, opaque, maybe, tainted)
         )
 
 
 def _lineage(item: Item) -> ColumnLineage:
     if isinstance(item, Output):
         value = item.value
-        return ColumnLineage(item.name, value.sources, value.text or DIRECT, item.line, value.candidates, value.steps())
+        return ColumnLineage(item.name, value.sources, value.text or DIRECT, item.line, value.candidates, value.steps)
     value = item.whole()
     if item.strays and item.tables:
         own = Value(frozenset(Column(table, STAR) for table in item.tables))
         value = either([own, item.fill, one_of(stray.value for stray in item.strays)])
-    return ColumnLineage(STAR, value.sources, value.text or DIRECT, item.line, value.candidates, (), item.excluded)
+    return ColumnLineage(STAR, value.sources, value.text or DIRECT, item.line, value.candidates, excluded=item.excluded)

@@ -1,5 +1,6 @@
 """The lineage of one script. Only lasting tables appear, and every name is folded (see docs/sql.md)."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -17,6 +18,10 @@ class Column(NamedTuple):
     """STAR stands for the unknown columns of the table."""
 
 
+def _no_steps(source: Column) -> tuple[str, ...]:
+    return ()
+
+
 @dataclass(slots=True)
 class ColumnLineage:
     """One output column. Each unexpanded star of a join is an entry; a union of stars is one, with several sources."""
@@ -27,8 +32,8 @@ class ColumnLineage:
     line: int
     candidates: frozenset[Column] = frozenset()
     """What an ambiguous name in the expression could mean."""
-    steps: tuple[str, ...] = ()
-    """The other expressions that the value passed through, in subqueries, CTEs and temporary tables."""
+    steps: Callable[[Column], tuple[str, ...]] = field(default=_no_steps, compare=False)
+    """The other expressions that a source passed through, in subqueries, CTEs and temporary tables."""
     excluded: frozenset[str] = frozenset()
     """Of a STAR: the names that it leaves out (EXCEPT, EXCLUDE, REPLACE, RENAME)."""
 
@@ -48,6 +53,8 @@ class Write:
     """False for an UPDATE, whose conditions shape only the columns that it sets."""
     opaque: bool = False
     """Data moves from `reads`, but by which columns is not known."""
+    maybe_indirect: frozenset[tuple[Column, Role]] = frozenset()
+    """What the ambiguous names in its conditions could mean."""
     tainted: bool = False
     """It reads a temporary table that a statement which was not understood may have written."""
     from_file: str | None = None
@@ -84,6 +91,8 @@ class ScriptLineage:
     """Input tables, each with the first line that reads it."""
     references: dict[Column, list[int]] = field(default_factory=dict)
     """Every column read anywhere, with the lines where it is named, in order."""
+    namings: list[tuple[frozenset[Column], int, str]] = field(default_factory=list)
+    """Each name in an expression: the columns behind it, its line, and its clause (select, from, where, group...)."""
     candidates: dict[Column, int] = field(default_factory=dict)
     """What the ambiguous names anywhere in the script could mean, each with its first line."""
     changes: list[SchemaChange] = field(default_factory=list)

@@ -28,14 +28,13 @@ class Value:
         """The last expression that changed it. None for a copy."""
         self.inputs = inputs
 
-    def steps(self) -> tuple[str, ...]:
-        """The other expressions on its way, the nearest first."""
-        if not self.inputs:
-            return ()
+    def steps(self, source: Column) -> tuple[str, ...]:
+        """The other expressions on its way from that source, with those of constants, the nearest first."""
         queue, seen = [self], {self}
         for value in queue:
             for earlier in value.inputs:
-                if earlier not in seen:
+                constant = not (earlier.sources or earlier.candidates)
+                if earlier not in seen and (constant or source in earlier.sources or source in earlier.candidates):
                     seen.add(earlier)
                     queue.append(earlier)
         return tuple(dict.fromkeys(value.text for value in queue if value.text and value.text != self.text))

@@ -185,3 +185,26 @@ def test_files_that_do_not_show_a_dialect_take_their_neighbours(repo, catalog):
     }
     repo.ingest(files, dialect=None)
     assert names(catalog.downstream("public.s.x")) == {"public.a.x", "public.b.x"}
+
+
+def test_a_bare_name_is_one_table_whatever_each_files_dialect(repo, catalog):
+    files = {"a.sql": "CREATE TABLE a AS SELECT x::text FROM s", "b.sql": "CREATE VIEW b AS SELECT `x` FROM a"}
+    repo.ingest(files, dialect=None)
+    assert len(names(catalog.downstream("s.x"))) == 2
+
+
+@pytest.mark.parametrize(
+    ("good", "files"),
+    [
+        (LOAD, {"load.sql": LOAD.replace("dwd.orders", "dwd orders (")}),
+        (LOAD, {"load.sql": None, "moved.sql": LOAD.replace("SELECT id", "SELECT (id")}),
+        ("SELECT amount FROM ods.orders", {"load.sql": b"\x00\x01\x00\x00\x00\xff"}),
+        ("DELETE FROM ods.orders WHERE amount < 0", {"load.sql": b"\x00\x01\x00\x00\x00\xff"}),
+    ],
+)
+def test_a_broken_script_stays_a_reader(repo, catalog, good, files):
+    repo.ingest({**SHOP, "load.sql": good})
+    assert changes(repo.ingest(files)) == (0, 0)
+    impact = catalog.impact("ods.orders.amount")
+    assert [reader.stale for reader in impact.readers] == [True]
+    assert impact.gaps

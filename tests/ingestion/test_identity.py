@@ -133,3 +133,38 @@ def test_load_then_swap_is_no_rename(repo, catalog, cypher):
     )
     assert cypher("MATCH (r:Rename) RETURN count(r)") == [(0,)]
     assert names(catalog.downstream("s.t.a")) == {"d.t_new.v", "d.t.v", "r.t.w"}
+
+
+@pytest.mark.parametrize(("owner_at", "reader_at"), [(FEB, MAR), (MAR, FEB)])
+@pytest.mark.parametrize("owner_first", [True, False])
+def test_a_rename_joins_sources_in_any_order(repository, catalog, owner_at, reader_at, owner_first):
+    migrations = {"V1.sql": "CREATE TABLE d.t AS SELECT a AS v FROM s.t", "V2.sql": "RENAME TABLE d.t TO d.u"}
+    steps = [("owner", migrations, owner_at), ("reader", {"r.sql": "CREATE VIEW r.t AS SELECT v FROM d.u"}, reader_at)]
+    for name, files, at in steps if owner_first else reversed(steps):
+        repository(name).ingest(files, at)
+    assert names(catalog.downstream("s.t.a")) == {"d.u.v", "r.t.v"}
+
+
+def test_a_link_ends_when_its_rename_is_reverted(repository, catalog):
+    owner = repository("owner")
+    repository("reader").ingest({"r.sql": "CREATE VIEW r.t AS SELECT v FROM d.u"})
+    owner.ingest({**V1, "db/V2.sql": "RENAME TABLE d.t TO d.u"})
+    assert names(catalog.downstream("d.u.v")) == {"d.u.v", "r.t.v"}
+    owner.ingest({"db/V2.sql": None})
+    assert names(catalog.downstream("d.t.v")) == set()
+
+
+def test_a_script_that_still_uses_a_tables_old_name_is_a_gap_at_both(repo, catalog):
+    repo.ingest({**V1, **REPORT})
+    repo.ingest({"db/V2.sql": "RENAME TABLE d.t TO d.u"})
+    for name in ("d.u.v", "d.t.v"):
+        assert [(gap.process, gap.code) for gap in catalog.impact(name).gaps] == [("report.sql", "old-name")]
+
+
+def test_replacing_a_column_by_a_new_one_is_no_rename(repo, catalog):
+    repo.ingest({**V1, **REPORT})
+    field_id = id_of(catalog, "d.t.v")
+    retype = "ALTER TABLE d.t ADD w BIGINT;\nUPDATE d.t SET w = v;\nALTER TABLE d.t DROP v, CHANGE w v BIGINT"
+    repo.ingest({"db/V2.sql": retype})
+    impact = catalog.impact("d.t.v")
+    assert (impact.nodes[0].id, impact.undeclared, impact.columns) == (field_id, [], ["r.t.w"])

@@ -79,3 +79,11 @@ def test_ingestion_leaves_what_people_entered(repo, cypher):
     cypher("MATCH (n:Dataset|Process) SET n.owner = 'finance'")
     repo.ingest({"a.sql": None, "b.sql": f"CREATE TABLE d.t (v INT); {LOAD}"})
     assert cypher("MATCH (n:Dataset|Process) RETURN DISTINCT n.owner") == [("finance",)]
+
+
+def test_a_folder_that_gets_a_remote_stays_its_source(repo):
+    commit(repo, {"a.sql": LOAD})
+    first = repo.ingest()
+    git(repo.folder, "remote", "add", "origin", "https://git.example/data/etl.git")
+    again = repo.ingest()
+    assert (again.source, changes(again)) == (first.source, (0, 0))

@@ -151,3 +151,22 @@ def test_a_query_past_its_time_limit_says_so(neo4j_env, monkeypatch):
     monkeypatch.setattr("lineage_catalog.catalog.database.query", lambda *_, **slots: endless)
     with Catalog() as catalog, pytest.raises(TimeLimitError, match="LINEAGE_QUERY_TIMEOUT"):
         catalog.ping()
+
+
+def test_a_count_of_rows_is_affected_by_what_decides_them(repo, catalog):
+    repo.ingest({**SHOP, "count.sql": "CREATE TABLE ads.n AS SELECT COUNT(*) AS n FROM dwd.orders"})
+    assert "ads.n.n" in catalog.impact("ods.orders.status").columns
+    assert "ods.orders.status" in names(catalog.upstream("ads.n.n", indirect=True))
+    assert names(catalog.upstream("ads.n.n")) == set()
+
+
+def test_impact_gives_every_line(repo, catalog):
+    load = "INSERT INTO d.t (x)\nSELECT x\nFROM s.t\nWHERE x > 0\nGROUP BY x;\n"
+    repo.ingest({"a.sql": load + "DELETE FROM s.t WHERE x = 1;\nDELETE FROM s.t WHERE x = 2"})
+    lines = [(reader.line, reader.use) for reader in catalog.impact("s.t.x").readers]
+    assert lines == [(2, "value"), (4, "filter"), (5, "group"), (6, "reference"), (7, "reference")]
+
+
+def test_a_hop_has_only_the_steps_of_its_own_source(repo, catalog):
+    repo.ingest({"a.sql": "CREATE TABLE d.t AS SELECT p / q AS r FROM (SELECT SUM(a) p, MAX(b) q FROM s.t) x"})
+    assert [edge.steps for edge in catalog.upstream("d.t.r").edges] == [["SUM(a)"], ["MAX(b)"]]

@@ -126,3 +126,45 @@ def test_an_ambiguous_column_is_a_reference_and_a_gap_but_no_edge(repo, catalog)
     assert (impact.columns, [r.use for r in impact.readers]) == ([], ["reference"])
     assert gap_codes(impact) == gap_codes(catalog.upstream("d.t.note")) == {"ambiguous-column"}
     assert catalog.upstream("d.t.k").gaps == []
+
+
+def test_a_migration_sees_the_table_of_its_own_time(repo, catalog):
+    repo.ingest(
+        {
+            "V1.sql": "CREATE TABLE d.t (a INT, b INT)",
+            "V2.sql": "INSERT INTO d.t SELECT x, y FROM s.t; CREATE TABLE d.c AS SELECT * FROM d.t",
+            "V3.sql": "ALTER TABLE d.t DROP a, ADD c INT, RENAME COLUMN b TO e",
+        }
+    )
+    assert names(catalog.downstream("s.t.y")) == {"d.t.e", "d.c.b"}
+
+
+def test_an_alter_that_sorts_before_two_creates_applies(repo, catalog):
+    create = "CREATE TABLE d.t (a INT)"
+    repo.ingest({"alter.sql": "ALTER TABLE d.t ADD z INT", "t.sql": create, "t_dev.sql": create})
+    assert catalog.impact("d.t.z").undeclared == []
+
+
+def test_tables_made_from_each_other_follow_a_ddl_change(repo, catalog):
+    backup, restore = "CREATE TABLE d.b AS SELECT * FROM d.t", "DROP TABLE d.t; CREATE TABLE d.t AS SELECT * FROM d.b"
+    repo.ingest({"ddl.sql": "CREATE TABLE d.t (x INT, y INT)", "j/backup.sql": backup, "j/restore.sql": restore})
+    assert changes(repo.ingest()) == (0, 0)
+    repo.ingest({"ddl.sql": "CREATE TABLE d.t (x INT, z INT)"})
+    assert catalog.impact("d.t", indirect=False).columns == ["d.b.x", "d.b.z"]
+
+
+def test_the_newest_definition_wins_whatever_else_changes(repository, catalog):
+    old = repository("old")
+    old.ingest({"t.sql": "CREATE TABLE d.t (y INT)"})
+    repository("new").ingest({"t.sql": "CREATE TABLE d.t (z INT)"})
+    old.ingest({"q.sql": "SELECT q FROM d.t"})
+    assert (catalog.impact("d.t.y").undeclared, catalog.impact("d.t.z").undeclared) == (["d.t.y"], [])
+
+
+def test_a_dropped_column_that_a_join_names_bare_keeps_its_edges(repo, catalog):
+    ddl = "CREATE TABLE s.t (k INT, y INT, f INT); CREATE TABLE s.q (j INT)"
+    repo.ingest({"ddl.sql": ddl, "o.sql": "CREATE TABLE d.o AS SELECT y + 1 AS y FROM s.t JOIN s.q ON k = j WHERE f"})
+    assert repo.ingest({"ddl.sql": ddl.replace(", y INT, f INT", "")}).summary.closed == 0
+    for name in ("s.t.y", "s.t.f"):
+        assert (catalog.impact(name).columns, catalog.impact(name).undeclared) == (["d.o.y"], [name])
+    assert catalog.impact("s.q.y").columns == []

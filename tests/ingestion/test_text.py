@@ -35,4 +35,4 @@ def test_what_is_not_text_names_the_cause(data, cause):
 
 def test_natural_order():
     paths = ["V1__a.sql", "V1.1__a.sql", "V1_2__a.sql", "v2__a.sql", "V10__a.sql", "views/a.sql"]
-    assert sorted(paths[::-1], key=natural_key) == paths
+    assert sorted(set(paths), key=natural_key) == paths

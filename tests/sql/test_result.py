@@ -57,7 +57,8 @@ def test_steps_hold_the_earlier_expressions():
         "CREATE TEMPORARY TABLE t AS SELECT a + 1 AS b FROM (SELECT md5(x) AS a FROM u) q;"
         "INSERT INTO o (c) SELECT b * 2 FROM t"
     )
-    assert (write.columns[0].transformation, write.columns[0].steps) == ("b * 2", ("a + 1", "MD5(x)"))
+    (column,) = write.columns
+    assert (column.transformation, *map(column.steps, column.sources)) == ("b * 2", ("a + 1", "MD5(x)"))
     assert write.reads == {("default", "u")}
 
 
