@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from lineage_catalog.ingest.sql.naming import Names
+from lineage_catalog.ingest.sql.naming import UNKNOWN_MARK, Names
 from lineage_catalog.ingest.sql.relations import Derived, Stored
 from lineage_catalog.ingest.sql.schema import (
     AlterColumn,
@@ -24,6 +24,8 @@ Fates = Mapping[Life, TableName | None]
 """The last name of each table that ends the script under another. None for one that is dropped."""
 
 _SESSION_DATABASES = frozenset({"pg_temp", "global_temp", "_session", "_SESSION"})
+
+_FILE_FORMATS = frozenset({"parquet", "delta", "csv", "json", "orc", "avro", "text"})
 
 
 @dataclass(eq=False)
@@ -46,6 +48,8 @@ class Table:
 
     foreign: bool = False
     """A temporary table that some other script must have made."""
+    file: str | None = None
+    """The path, where a name such as delta.`/path` stands for files. Such a table is no part of a result."""
 
     @property
     def created(self) -> bool:
@@ -65,12 +69,21 @@ def empty(definition: TableDef | None, line: int) -> Derived:
     return Derived(items, Rows())
 
 
+def _unnamed(table: Table) -> Table:
+    """Lineage ends at a table whose name is partly unknown."""
+    if UNKNOWN_MARK in "".join(table.name):
+        table.unasked, table.content = False, Derived([Star(0)], Rows())
+    return table
+
+
 class Tables:
     """Only the end of a script shows that a table was a mere stage. So a first run finds `fates`, and if there are
     any, a second run is given them as `foreseen`."""
 
     def __init__(self, names: Names, schema: Schema | None, changes: list[SchemaChange], foreseen: Fates) -> None:
         self.fates: dict[Life, TableName | None] = {}
+        self.in_pipeline = False
+        """The script defines a Databricks pipeline, where `LIVE.t` is its own table t."""
         self._names = names
         self._schema = schema
         self._changes = changes
@@ -81,8 +94,23 @@ class Tables:
         self._stored: dict[Table, Stored] = {}
 
     def find(self, path: tuple[str, ...]) -> Table:
+        if "/" in path[-1] and len(path) == 2 and path[0] in _FILE_FORMATS:
+            return Table(path, file=path[1])
         space, key = self._locate(path)
         return space[key]
+
+    def spaces(self) -> tuple[dict[TableName, Table], dict[TableName, Table]]:
+        """The temporary and the lasting tables, for control flow to save and restore."""
+        return self._temporary, self._lasting
+
+    def checkpoint(self) -> Callable[[], None]:
+        """Gives what undoes the creations and drops of lasting tables from here on."""
+        saved = dict(self._lasting), self._creations.copy(), dict(self.fates)
+
+        def undo() -> None:
+            self._lasting, self._creations, self.fates = dict(saved[0]), saved[1].copy(), dict(saved[2])
+
+        return undo
 
     def definition(self, table: Table) -> TableDef | None:
         if table.unasked and table.life:
@@ -143,6 +171,7 @@ class Tables:
             self._creations[name] += 1
             life = (name, self._creations[name])
         last_name = self._foreseen.get(life, name)
+        last_name = None if UNKNOWN_MARK in "".join(last_name or ()) else last_name
         table = self._lasting[name] = Table(last_name or name, life, definition, unasked=definition is None)
         if last_name is None:
             table.content = empty(definition, line)
@@ -154,6 +183,8 @@ class Tables:
             del space[key]
         elif not only_temporary:
             table = self._vacate(key)
+            if table.created and table.definition and "connector" in table.definition.options:
+                return  # The topic or table behind it stays.
             if table.life and (table.created or table.life[0] != key):
                 self.fates[table.life] = None
             if table.name == key:
@@ -180,6 +211,8 @@ class Tables:
                     definition, from_query = table.definition or table.creation.definition, table.creation.from_query
                     arrivals.append(CreateTable(name, table.creation.line, definition, from_query=from_query))
                     table.creation = None
+            elif UNKNOWN_MARK in "".join(key + name):
+                space[name] = _unnamed(Table(name, (name, -1)))
             elif table.life not in self._foreseen:
                 self._changes.append(RenameTable(key, line, name))
                 table.name = name
@@ -189,6 +222,8 @@ class Tables:
         self._changes += arrivals
 
     def _locate(self, path: tuple[str, ...]) -> tuple[dict[TableName, Table], TableName]:
+        if self.in_pipeline and path[:-1] == ("live",):
+            path = path[1:]
         name = self._names.qualify(path)
         if self._temporary:
             bare = path[-1:] if len(path) == 1 or path[-2] in _SESSION_DATABASES or path[-1][:1] == "#" else name
@@ -207,9 +242,9 @@ class Tables:
 
     def _at(self, name: TableName) -> Table:
         if name not in self._lasting:
-            self._lasting[name] = Table(name, (name, 0), unasked=True)
+            self._lasting[name] = _unnamed(Table(name, (name, 0), unasked=True))
         return self._lasting[name]
 
     def _vacate(self, name: TableName) -> Table:
-        table, self._lasting[name] = self._lasting[name], Table(name, (name, -1))
+        table, self._lasting[name] = self._lasting[name], _unnamed(Table(name, (name, -1)))
         return table

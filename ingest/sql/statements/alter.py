@@ -34,6 +34,9 @@ _COLUMN_VERBS = words("ADD DROP CHANGE MODIFY ALTER")
 
 def run(script: Script, statement: Statement) -> None:
     cursor = Cursor(statement, 1)
+    if cursor.peek() == "SCHEMA" and cursor.peek(2) == "TRANSFER":
+        _transfer(script, Cursor(statement, 2))
+        return
     while cursor.take_any(_MODIFIERS):
         pass
     while cursor and statement.opening[1] in ("ALGORITHM", "DEFINER", "SQL") and cursor.peek() not in ("VIEW", "EVENT"):
@@ -98,6 +101,15 @@ def comment(script: Script, statement: Statement) -> None:
         name = script.names.column(part)
         if owner and cursor.take_any(("IS", "AS")) and (text := cursor.string()):
             _Alteration(script, script.names.path(owner), statement.line).apply(name, ColumnDef(name, comment=text))
+
+
+def _transfer(script: Script, cursor: Cursor) -> None:
+    schema = cursor.name()
+    cursor.expect("TRANSFER")
+    cursor.take("OBJECT", "::")
+    path = script.names.path(cursor.name())
+    if not cursor:  # Or else it moves a type.
+        script.tables.rename([(path, (*script.names.path(schema), path[-1]))], cursor.statement.line)
 
 
 def _swap(script: Script, one: tuple[str, ...], other: tuple[str, ...], line: int) -> None:

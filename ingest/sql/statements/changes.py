@@ -1,9 +1,7 @@
 """Sorts the statements that change rows: those that sqlglot parses whole, and those that are taken apart first."""
 
-import re
-
 from sqlglot import exp
-from sqlglot.tokenizer_core import Token, TokenType
+from sqlglot.tokenizer_core import Token
 
 from lineage_catalog.ingest.sql.faults import UnsupportedError
 from lineage_catalog.ingest.sql.query.ctes import enter
@@ -11,26 +9,17 @@ from lineage_catalog.ingest.sql.query.scope import Scope
 from lineage_catalog.ingest.sql.relations import Derived
 from lineage_catalog.ingest.sql.script import Script
 from lineage_catalog.ingest.sql.statements import exports, loads, queries
-from lineage_catalog.ingest.sql.statements.excerpts import assembled, at_query, column_list, made, rest, until
+from lineage_catalog.ingest.sql.statements.excerpts import assembled, column_list, made, until
 from lineage_catalog.ingest.sql.statements.insert import Placement
 from lineage_catalog.ingest.sql.statements.merge import merge
 from lineage_catalog.ingest.sql.statements.multi_insert import insert_all, is_insert_all, single_inserts
+from lineage_catalog.ingest.sql.statements.plain import CHANGES, output_in_place, plain
 from lineage_catalog.ingest.sql.statements.writing import write
 from lineage_catalog.ingest.sql.text.cursor import Cursor
 from lineage_catalog.ingest.sql.text.statement import Statement
-from lineage_catalog.ingest.sql.text.tokens import word
 
 _MAY_MOVE = ("merge", "insert", "upsert", "output", "outfile", "dumpfile", "delete")
-_INSERTS = frozenset({"INSERT", "INS", "REPLACE", "UPSERT"})
-_CHANGES = _INSERTS | {"UPDATE", "UPD", "DELETE", "DEL", "MERGE"}
-_VERBS = _CHANGES | {"SELECT", "SEL", "FROM", "VALUES", "TABLE"}
-_AFTER_OUTPUT = frozenset({"INTO", "OUTPUT", "FROM", "WHERE", "SELECT", "VALUES", "DEFAULT VALUES", "EXEC", "EXECUTE"})
-_NO_LINEAGE_TAILS = {
-    "tsql": frozenset({"OPTION ("}),
-    "oracle": frozenset({"LOG ERRORS"}),
-    "teradata": frozenset({"LOGGING ERRORS", "LOGGING ALL"}),
-}
-_CURRENT_OF = re.compile(r"\bcurrent\s+of\b", re.IGNORECASE)
+_VERBS = CHANGES | {"SELECT", "SEL", "FROM", "VALUES", "TABLE"}
 _SET_ASIDE = "change"
 
 
@@ -56,7 +45,7 @@ def run(script: Script, statement: Statement) -> None:
         run(script, assembled(statement, statement.tokens[: cursor.at]))
         run(script, assembled(statement, statement.tokens[cursor.at + 1 :]))
     elif not exports.from_query(script, statement, start):
-        _change(script, _plain(statement, start) if verb in _CHANGES else statement, start)
+        _change(script, plain(statement, start) if verb in CHANGES else statement, start)
 
 
 def set_aside(node: exp.Merge, outer: Scope) -> Derived:
@@ -69,14 +58,14 @@ def set_aside(node: exp.Merge, outer: Scope) -> Derived:
         return merge(scope)
     if is_insert_all(cursor):
         return insert_all(scope)
-    statement, into = _output_in_place(_plain(statement, 0), 0)
+    statement, into = output_in_place(plain(statement, 0), 0)
     if into:
         raise UnsupportedError("OUTPUT INTO in a nested change")
     return Scope(outer.script, statement, scope).query(statement.parse())
 
 
 def _change(script: Script, statement: Statement, start: int) -> None:
-    statement, into = _output_in_place(statement, start)
+    statement, into = output_in_place(statement, start)
     spans = _unparsed_spans(statement, start)
     if not spans and not into:
         queries.run(script, statement)
@@ -90,7 +79,7 @@ def _change(script: Script, statement: Statement, start: int) -> None:
         columns, opaque = Placement(table, scope, line).place(result, column_list(into, scope), [], [])
         write(script, table, line, columns, result.rows, opaque=opaque)
     elif not isinstance(tree, exp.DML):
-        script.recorder.write(None, statement.line, result.columns, result.rows)
+        script.give(statement.line, result)
 
 
 def _after_ctes(statement: Statement) -> int:
@@ -102,72 +91,11 @@ def _after_ctes(statement: Statement) -> int:
     return cursor.at if cursor else 0
 
 
-def _plain(statement: Statement, start: int) -> Statement:
-    """The same change in the words that sqlglot knows, without the clauses that have no bearing on lineage."""
-    dialect, tokens = statement.dialect.name, statement.tokens
-    cursor = Cursor(statement, start)
-    verb, end = cursor.peek(), cursor.end
-    if dialect in _NO_LINEAGE_TAILS and not is_insert_all(cursor):
-        end = until(cursor, _NO_LINEAGE_TAILS[dialect]).end
-    if verb not in _INSERTS and _CURRENT_OF.search(statement.text):
-        cursor = Cursor(statement, start, end)
-        if until(cursor, {"WHERE CURRENT"}).end < end and cursor.peek(2) == "OF":
-            where = cursor.at
-            until(cursor, {"RETURNING"})
-            return _plain(assembled(statement, tokens[:where], rest(cursor)), start)
-    head, body = tokens[: start + 1], tokens[start + 1 : end]
-    if verb in _INSERTS and tokens[start].token_type is not TokenType.INSERT:
-        return _plain(assembled(statement, tokens[:start], made("INSERT", tokens[start]), body), start)
-    if verb in _INSERTS and dialect == "teradata" and (row := _bare_row(Cursor(statement, start + 1, end))):
-        return assembled(statement, tokens[:row], made("VALUES", tokens[row]), tokens[row:end])
-    if verb == "DELETE" and dialect == "tsql":  # DELETE FROM t FROM t JOIN u
-        cursor = Cursor(statement, start + 1, end)
-        if cursor.take("FROM") and until(cursor, {"FROM", "WHERE"}) and cursor.peek() == "FROM":
-            return assembled(statement, head, body[1:])
-    return statement if end == len(tokens) else assembled(statement, head, body)
-
-
-def _bare_row(cursor: Cursor) -> int | None:
-    """Where the values of Teradata's `INSERT INTO t (1, 'a')` start."""
-    cursor.take("INTO")
-    cursor.name()
-    alone = cursor.peek() == "(" and cursor.statement.closers[cursor.at] + 1 == cursor.end
-    return cursor.at if alone and not at_query(cursor) else None
-
-
-def _output_in_place(statement: Statement, start: int) -> tuple[Statement, Cursor | None]:
-    """Puts T-SQL's OUTPUT where sqlglot takes a RETURNING, and gives what follows its INTO."""
-    cursor = Cursor(statement, start)
-    if statement.dialect.name != "tsql" or (verb := cursor.peek()) not in _CHANGES:
-        return statement, None
-    before = statement.tokens[: until(cursor, {"OUTPUT"}).end]
-    if not cursor.take("OUTPUT"):
-        return statement, None
-    until(cursor, _AFTER_OUTPUT)
-    output, into = _with_action(statement.tokens[len(before) : cursor.at]), None
-    if cursor.take("INTO"):
-        into = until(cursor, _AFTER_OUTPUT)
-    if cursor.take("OUTPUT"):  # A second one goes to the client.
-        until(cursor, _AFTER_OUTPUT)
-    parts = (output, rest(cursor)) if verb in _INSERTS else (rest(cursor), output)
-    return assembled(statement, before, *parts), into
-
-
-def _with_action(tokens: list[Token]) -> list[Token]:
-    """Makes one name of `$action`."""
-    joined: list[Token] = []
-    for token in tokens:
-        if joined and word(joined[-1]) == "$" and word(token) == "ACTION":
-            token = Token(TokenType.VAR, "$action", token.line, token.col, joined.pop().start, token.end)
-        joined.append(token)
-    return joined
-
-
 def _unparsed_spans(statement: Statement, start: int) -> list[tuple[int, int]]:
     """The changes that are not sqlglot's to parse: the statement's own, and those in brackets."""
     cursor, spans = Cursor(statement, start), list[tuple[int, int]]()
     own = cursor.peek() == "MERGE" or is_insert_all(cursor)
-    nested = _CHANGES - {"REPLACE"} if statement.dialect.name == "tsql" else {"MERGE"}
+    nested = CHANGES - {"REPLACE"} if statement.dialect.name == "tsql" else {"MERGE"}
     for opening, closing in sorted(statement.closers.items()):
         inside = Cursor(statement, opening + 1, closing)
         if (

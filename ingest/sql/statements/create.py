@@ -15,6 +15,7 @@ from lineage_catalog.ingest.sql.relations import Derived
 from lineage_catalog.ingest.sql.schema import ColumnDef, CreateTable, TableDef
 from lineage_catalog.ingest.sql.script import Script
 from lineage_catalog.ingest.sql.statements.excerpts import until
+from lineage_catalog.ingest.sql.statements.feeds import run_body
 from lineage_catalog.ingest.sql.statements.no_lineage import no_lineage
 from lineage_catalog.ingest.sql.statements.table_options import TableOptions, read_options
 from lineage_catalog.ingest.sql.statements.writing import write
@@ -30,9 +31,9 @@ _HARMLESS = words(
     " RESOURCE VOLUME DIRECTORY PROFILE PARTITION SOURCE KEY"
 ) | {"CLUSTERED INDEX", "NONCLUSTERED INDEX", "FILE FORMAT", "STORAGE INTEGRATION"}
 _UNSUPPORTED = words(
-    "PROC PROCEDURE FUNCTION TRIGGER PACKAGE EVENT TASK MACRO SYNONYM STREAM PIPE RULE DICTIONARY ROUTINE JOB MODEL"
+    "PROC PROCEDURE FUNCTION TRIGGER PACKAGE EVENT TASK MACRO SYNONYM RULE DICTIONARY ROUTINE JOB MODEL"
 )
-_OBJECTS = _HARMLESS | _UNSUPPORTED | {"TABLE", "VIEW"}
+_OBJECTS = _HARMLESS | _UNSUPPORTED | {"TABLE", "VIEW", "STREAM", "PIPE", "FLOW"}
 _EXTERNAL_CODE = re.compile(r"create\s+(?:or\s+replace\s+)?(?:\w+\s+){0,2}function\s+[^(]*?\bas\s+['\"]", re.IGNORECASE)
 _AFTER_QUERY = (
     ("WITH", "DATA"),
@@ -65,6 +66,9 @@ def run(script: Script, statement: Statement) -> None:
         no_lineage(script, statement)
         return
     cursor, modifiers = Cursor(statement), set[str]()
+    if short := cursor.take_any(("CT", "CV")):
+        create(script, cursor, modifiers, view=short == "CV")
+        return
     while cursor and cursor.peek() not in _OBJECTS:
         if cursor.peek() in ("(", "AS", "SELECT"):
             raise cursor.error("expected TABLE or VIEW")
@@ -74,12 +78,11 @@ def run(script: Script, statement: Statement) -> None:
         else:
             cursor.skip()
     kind = cursor.take_any(_OBJECTS)
-    if kind == "PIPE":  # It runs its statement on each new file.
-        until(cursor, {"AS"})
-        cursor.expect("AS")
-        script.run(
-            statement.text[cursor.tokens[cursor.at - 1].end + 1 :], statement.line_at(cursor.tokens[cursor.at - 1].end)
-        )
+    if kind in ("PIPE", "FLOW"):
+        run_body(script, statement)
+        return
+    if kind == "STREAM":
+        _stream(script, cursor)
         return
     if (
         kind is None
@@ -99,13 +102,17 @@ def create(script: Script, cursor: Cursor, modifiers: set[str], view: bool) -> N
     statement = cursor.statement
     if_not_exists = cursor.take("IF", "NOT", "EXISTS")
     path = script.names.path(cursor.name())
-    options = read_options(script, cursor)
+    options = read_options(script, cursor, view)
+    script.tables.in_pipeline |= not modifiers.isdisjoint(("LIVE", "STREAMING", "REFRESH"))
     temporary = not modifiers.isdisjoint(_TEMPORARY) and "connector" not in options.settings
     target = Target(path, statement.line, temporary, if_not_exists, view)
     if options.query is not None or options.clone:
         _create_from_query(script, statement, target, options, "RECURSIVE" in modifiers)
     elif "CACHE" not in modifiers:
-        if view:
+        if view and temporary and "format" in options.settings:  # Spark's view of files
+            message = f"rows of {path[-1]} come from files, and what lies behind them is not known"
+            script.recorder.warn("unknown-source", statement.line, message, ())
+        elif view:
             raise StatementError("a view needs a query")
         columns, complete = options.columns, options.complete and bool(options.columns)
         if options.like:
@@ -117,6 +124,8 @@ def create(script: Script, cursor: Cursor, modifiers: set[str], view: bool) -> N
 
 def define(script: Script, target: Target, definition: TableDef, from_query: bool) -> Table:
     path = target.path
+    if "/" in path[-1] and (files := script.tables.find(path)).file:
+        return files
     if target.temporary or path[-1].startswith("#") or path[0] == "pg_temp":
         return script.tables.create_temporary(path, target.line, definition, keep=target.if_not_exists)
     name = script.names.qualify(path)
@@ -138,6 +147,16 @@ def create_as(script: Script, target: Target, result: Derived, options: TableOpt
     else:
         write(script, table, target.line, result.columns, result.rows)
     return table
+
+
+def _stream(script: Script, cursor: Cursor) -> None:
+    """Snowflake's stream shows the changed rows of a table, so it counts as a view of it."""
+    if_not_exists = cursor.take("IF", "NOT", "EXISTS")
+    target = Target(script.names.path(cursor.name()), cursor.statement.line, if_not_exists=if_not_exists, view=True)
+    until(cursor, {"TABLE", "VIEW", "CLONE"})
+    if not cursor.take_any(("TABLE", "VIEW", "CLONE")):
+        raise UnsupportedError("a stream on anything but a table or a view")
+    _create_from_query(script, cursor.statement, target, TableOptions(clone=cursor.name()), recursive=False)
 
 
 def _create_from_query(
@@ -189,6 +208,10 @@ def _named(script: Script, target: Target, options: TableOptions, result: Derive
     """Gives a query's columns the names that the statement declares."""
     names = [column.name for column in options.columns]
     if not target.view and script.dialect.ctas_by_name:
+        if all(column.stored and not column.data_type and result.known(column.name) for column in options.columns):
+            return result.with_columns(
+                [item for name in names for item in outputs(result.columns) if item.name == name]
+            )
         own = [Output(name, NOTHING, target.line) for name in names if not (result.known(name) or result.stars)]
         return result.with_columns([*own, *result.columns])
     names += [column.name for column in options.partitions if column.data_type]

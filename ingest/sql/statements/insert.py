@@ -35,7 +35,7 @@ def insert(node: exp.Insert, outer: Scope) -> Derived:
     table = script.tables.find(path := script.names.path(parts))
     alias = head.args.get("alias")
     listed = node.this.expressions if isinstance(node.this, exp.Schema) else (alias and alias.columns) or []
-    names = [script.names.identifier(name) for name in listed]
+    names = [name for item in listed for name in _listed_names(item, table, scope)]
     static, dynamic = _partitions(head, scope)
     if args.get("by_name"):
         columns, opaque = list(result.columns), False
@@ -52,6 +52,19 @@ def insert(node: exp.Insert, outer: Scope) -> Derived:
         clear(table, line)
     write(script, table, line, columns, scope.rows, opaque=opaque)
     return returned(node, _scope_of(target._replace(relation=script.tables.relation(table)), scope))
+
+
+def _listed_names(item: exp.Expr, table: Table, scope: Scope) -> list[str]:
+    """What an item of the column list names. ClickHouse's `* EXCEPT (a)` names nothing if the columns are unknown."""
+    identifier = scope.script.names.identifier
+    if not isinstance(item, exp.Star):
+        if not (name := identifier(item)):
+            raise UnsupportedError("this kind of column list")
+        return [name]
+    definition = scope.script.tables.definition(table)
+    excluded = {identifier(name) for name in item.args.get("except_") or ()}
+    columns = definition.columns if definition and definition.complete else ()
+    return [column.name for column in columns if column.insertable and column.name not in excluded]
 
 
 def _inserted(node: exp.Insert, scope: Scope) -> Derived:
@@ -102,7 +115,7 @@ class Placement:
             return [], False
         fixed = {column.name for column in static}
         if listed:
-            names = [name for name in dict.fromkeys(listed + dynamic) if name not in fixed]
+            names = [name for name in listed if name not in fixed] + [name for name in dynamic if name not in listed]
             return self._by_position(result, names, fixed, exact=True)
         definition = self._script.tables.definition(self._table)
         if not definition or not definition.complete:

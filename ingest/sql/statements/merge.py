@@ -8,7 +8,7 @@ from sqlglot import exp
 from lineage_catalog.ingest.sql.dialects import words
 from lineage_catalog.ingest.sql.query.columns import expand, member
 from lineage_catalog.ingest.sql.query.expressions import reads
-from lineage_catalog.ingest.sql.query.scope import Scope, Source
+from lineage_catalog.ingest.sql.query.scope import Scope
 from lineage_catalog.ingest.sql.query.select_list import SelectList
 from lineage_catalog.ingest.sql.query.sources import FromClause
 from lineage_catalog.ingest.sql.query.stored import count_as_read
@@ -22,7 +22,7 @@ from lineage_catalog.ingest.sql.statements.excerpts import (
     until,
 )
 from lineage_catalog.ingest.sql.statements.insert import Placement
-from lineage_catalog.ingest.sql.statements.update import assigned_columns, base_column, row_images
+from lineage_catalog.ingest.sql.statements.update import as_target, assigned_columns, base_column, row_images
 from lineage_catalog.ingest.sql.statements.writing import by_name, write
 from lineage_catalog.ingest.sql.text.cursor import Cursor
 from lineage_catalog.ingest.sql.values import Item, Output, Rows
@@ -106,7 +106,7 @@ class _Merge:
         self._target_side.rows = self._source_side.rows = self._rows
         FromClause(self._target_side, []).add(target)
         FromClause(self._source_side).add(source)
-        self._target: Source = self._target_side.sources[0]
+        self._target = as_target(self._target_side.sources[0], target, outer)
         self._source: Relation = self._source_side.joined
         self._table = base_column(self._target, None)[0]
         if self._target.table and self._table.content:

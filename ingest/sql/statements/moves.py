@@ -7,11 +7,16 @@ from sqlglot import exp
 
 from lineage_catalog.ingest.sql.relations import Derived
 from lineage_catalog.ingest.sql.script import Handler
-from lineage_catalog.ingest.sql.statements import changes, copies, exports, loads
+from lineage_catalog.ingest.sql.statements import changes, copies, create, exports, feeds, loads
+from lineage_catalog.ingest.sql.statements.no_lineage import no_lineage
 
 MOVES: dict[str, Handler] = {
     **dict.fromkeys(("SELECT", "WITH", "FROM", "TABLE", "("), changes.query),
     **dict.fromkeys(("INSERT", "INS", "REPLACE", "UPSERT", "UPDATE", "UPD", "DELETE", "DEL", "MERGE"), changes.run),
+    **dict.fromkeys(("CT", "CV"), create.run),
+    "UNDROP": no_lineage,
+    **dict.fromkeys(("APPLY CHANGES", "AUTO CDC"), feeds.apply_changes),
+    "SUBMIT TASK": feeds.run_body,
     "LOAD": loads.load,
     "CREATE ROUTINE": loads.routine_load,
     "BULK": loads.bulk_insert,

@@ -1,5 +1,6 @@
 """Reads what follows the name in a CREATE TABLE or CREATE VIEW, up to its query."""
 
+import re
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -8,6 +9,7 @@ from lineage_catalog.ingest.sql.naming import Part
 from lineage_catalog.ingest.sql.schema import ColumnDef, TableDef
 from lineage_catalog.ingest.sql.script import Script
 from lineage_catalog.ingest.sql.statements.column_definitions import column_definition, column_list, key_values
+from lineage_catalog.ingest.sql.statements.excerpts import until
 from lineage_catalog.ingest.sql.statements.no_lineage import run_on
 from lineage_catalog.ingest.sql.statements.places import without_secrets
 from lineage_catalog.ingest.sql.text.cursor import Cursor
@@ -18,9 +20,27 @@ _BEFORE_ACTION = words("COMMIT FOR ON")
 _SETTINGS = words("WITH TBLPROPERTIES PROPERTIES OPTIONS")
 # Only these are kept, since others can hold passwords.
 _PLACE_SETTINGS = words(
-    "connector connector.type format value.format topic topic-pattern database-name schema-name table-name"
-    " table.identifier kafka.topic hbase.table.name index"
+    "connector format value.format topic topic-pattern database-name schema-name table-name"
+    " topics table.identifier kafka.topic hbase.table.name index path url database collection"
 )
+# Flink's older spellings
+_SYNONYMS = {
+    "connector.type": "connector",
+    "connector.topic": "topic",
+    "connector.table": "table-name",
+    "connector.table-name": "table-name",
+    "connector.index": "index",
+    "connector.path": "path",
+    "connector.url": "url",
+    "format.type": "format",
+}
+_JDBC_SCHEME = re.compile(r"jdbc:\w+(?=:)", re.IGNORECASE)
+_JDBC_DATABASES = (
+    re.compile(r"jdbc:sqlserver://[^{]*?;\s*database(?:name)?=([\w$.-]+)", re.IGNORECASE),
+    re.compile(r"jdbc:[\w:]+://[^/?;@]*/([\w${}.-]+)(?:\Z|[?;][^@]*\Z|\?\w+=)", re.IGNORECASE),
+    re.compile(r"jdbc:[^?;]*@[^?;@]*[/:]([A-Za-z_][\w$.-]*)(?:\Z|\?[^@]*\Z)", re.IGNORECASE),
+)
+_LIKE_FEATURES = words("OPTIONS GENERATED METADATA PARTITIONS")
 _LOCATION_SETTINGS = ("path", "location", "external_location")
 _ORDER_KEEPING_FORMATS = words("delta iceberg paimon")
 
@@ -56,10 +76,12 @@ class TableOptions:
         return TableDef((*placed, *partitions.values()), complete, kind, self.comment, location, self.settings)
 
 
-def read_options(script: Script, cursor: Cursor) -> TableOptions:
+def read_options(script: Script, cursor: Cursor, view: bool) -> TableOptions:
     options = TableOptions()
     if cursor.take("ON", "CLUSTER"):
         cursor.part()
+    if view and script.dialect.name == "clickhouse" and cursor.peek() == "REFRESH":
+        until(cursor, {"TO", "(", "ENGINE", "AS"})
     if cursor.take("TO"):
         options.to = cursor.name()
     if cursor.peek() == ",":  # Teradata's options come before the columns.
@@ -95,6 +117,10 @@ def _read_option(script: Script, cursor: Cursor, options: TableOptions) -> None:
     elif cursor.take("STORED", "AS") or (cursor.peek(1) != "(" and cursor.take("USING")):
         cursor.take("INPUTFORMAT")
         options.settings["format"] = cursor.part().text.lower()
+    elif cursor.take("AS", "OF"):  # The version of a clone's source
+        pass
+    elif cursor.take("AS", "REPLICA", "OF"):
+        options.clone = cursor.name()
     elif cursor.peek(-1) != "DEFINED" and cursor.take("AS"):
         if _starts_query(cursor):
             options.query = cursor.at
@@ -105,6 +131,8 @@ def _read_option(script: Script, cursor: Cursor, options: TableOptions) -> None:
             raise cursor.error("expected a query")
     elif cursor.take("LIKE") or cursor.take("PARTITION", "OF"):
         options.like = cursor.name()
+        if script.dialect.name == "flink":
+            _take_from_model(script, cursor, options)
     elif cursor.take("CLONE") or (here == "COPY" and cursor.peek(1) not in ("GRANTS", "TAGS") and cursor.take(here)):
         cursor.take("AS")
         options.clone = cursor.name()
@@ -124,13 +152,49 @@ def _read_option(script: Script, cursor: Cursor, options: TableOptions) -> None:
     elif here in _SETTINGS and cursor.peek(1) == "(":
         cursor.skip()
         found = key_values(cursor.group())
-        options.settings.update((key, value) for key, value in found.items() if key in _PLACE_SETTINGS)
+        found = {_SYNONYMS.get(key, key): value for key, value in found.items()}
+        options.settings.update(_places(found))
         options.location = next((found[key] for key in _LOCATION_SETTINGS if key in found), options.location)
         options.comment = found.get("description") or found.get("comment") or options.comment
     elif here in _OTHER_STATEMENTS and cursor.peek(-1) not in _BEFORE_ACTION and not _is_expiry(script, here):
         raise run_on(script)
     else:
         cursor.skip()
+
+
+def _places(settings: dict[str, str]) -> dict[str, str]:
+    """The settings that say where the data is, with nothing of how to log in there."""
+    places = {key: value for key, value in settings.items() if key in _PLACE_SETTINGS}
+    if "path" in places:
+        places["path"] = without_secrets(places["path"])
+    if scheme := _JDBC_SCHEME.match(url := places.pop("url", "")):
+        database = next((match[1] for pattern in _JDBC_DATABASES if (match := pattern.match(url))), "")
+        places["url"] = f"{scheme[0].lower()}:///{database}"
+    return places
+
+
+def _take_from_model(script: Script, cursor: Cursor, options: TableOptions) -> None:
+    """Flink's LIKE, which copies options too, and can leave out some kinds of column."""
+    model = script.tables.definition(script.tables.find(script.names.path(options.like or ())))
+    excluded: set[str] = set()
+    choices = cursor.group() if cursor.peek() == "(" else None
+    while choices:
+        verb, feature = choices.peek(), choices.peek(1)
+        features = _LIKE_FEATURES if feature == "ALL" else {feature}
+        excluded = excluded | features if verb == "EXCLUDING" else excluded - features
+        choices.at += 2
+    if model is None:
+        return
+    kept = [
+        replace(column, partition=column.partition and "PARTITIONS" not in excluded)
+        for column in model.columns
+        if column.stored or ("METADATA" if column.data_type else "GENERATED") not in excluded
+    ]
+    options.columns = list({column.name: column for column in kept + options.columns}.values())
+    options.complete, options.like = model.complete, None
+    if "OPTIONS" not in excluded:
+        options.settings = model.options | options.settings
+        options.location = options.location or model.location
 
 
 def _is_expiry(script: Script, word: str) -> bool:

@@ -4,11 +4,12 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from sqlglot import exp
+from sqlglot.helper import seq_get
 
 from lineage_catalog.ingest.sql.faults import StatementError, UnsupportedError
 from lineage_catalog.ingest.sql.naming import table_parts
 from lineage_catalog.ingest.sql.positions import spread
-from lineage_catalog.ingest.sql.query.columns import column_parts
+from lineage_catalog.ingest.sql.query.columns import column_parts, member
 from lineage_catalog.ingest.sql.query.ctes import enter
 from lineage_catalog.ingest.sql.query.expressions import function_name, reads_all, variable_key
 from lineage_catalog.ingest.sql.query.scope import Result, Scope, Source
@@ -86,11 +87,20 @@ def assigned_columns(
         names = (node.this for node in assignments if isinstance(node.this, exp.Column))
         settle(targets[0], [_assigned_name(name, targets, scope, targets[0].line)[1] for name in names], scope)
     for index, node in enumerate(assignments):
+        if isinstance(node, exp.Dot) and isinstance(node.expression, exp.Func):  # T-SQL's `doc.WRITE(...)`
+            column = exp.Column(this=node.this.copy()) if isinstance(node.this, exp.Identifier) else node.this
+            value, line = evaluate(node, scope, partial(seq_get, spans or (), index))
+            source, name = _assigned_name(column, targets, scope, line)
+            yield source, Output(name, computed([value, member(source.relation, name, scope, line)], value.text), line)
+            continue
         if not isinstance(node, (exp.EQ, exp.PropertyEQ)):
             raise StatementError("its SET list holds something other than assignments")
         left, right = node.this, node.expression
         columns = left.expressions if isinstance(left, exp.Tuple) else [left.unnest()]
-        if len(columns) == 1:
+        if isinstance(left, exp.Parameter) and isinstance(right, exp.EQ):  # T-SQL's `@v = column = value`
+            columns = [left, right.this]
+            values = [evaluate(right.expression, scope, lambda: None)] * 2
+        elif len(columns) == 1:
             values = [evaluate(right, scope, partial(span, index))]
         elif isinstance(right, exp.Subquery):
             result = scope.query(right)
@@ -149,10 +159,19 @@ def _read_from(named: list[exp.Expr], items: list[exp.Expr], scope: Scope, table
         if alias is None:
             first = len(scope.sources)
             from_clause.add(node)
-            targets.append(scope.sources[first])
+            targets.append(as_target(scope.sources[first], node, scope))
+            scope.sources[first] = targets[-1]
     for item in items:
         from_clause.add(item)
     return targets + [source for alias in among_items if alias and (source := scope.source((alias,)))]
+
+
+def as_target(source: Source, node: exp.Expr, scope: Scope) -> Source:
+    """A FROM item that is a file has no table, but needs one to be written to."""
+    if source.table is None and isinstance(node, exp.Table) and node.db:
+        table = scope.script.tables.find(scope.script.names.path(table_parts(node)))
+        return source._replace(table=table) if table.file else source
+    return source
 
 
 def _among(target: exp.Expr, items: list[exp.Expr], scope: Scope) -> str | None:

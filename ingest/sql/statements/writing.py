@@ -6,6 +6,7 @@ from dataclasses import replace
 from lineage_catalog.ingest.sql.positions import merged, outputs
 from lineage_catalog.ingest.sql.relations import Derived
 from lineage_catalog.ingest.sql.script import Script
+from lineage_catalog.ingest.sql.statements.places import without_secrets
 from lineage_catalog.ingest.sql.tables import Table, empty
 from lineage_catalog.ingest.sql.values import NOTHING, Item, Output, Rows, Star, either
 
@@ -24,6 +25,9 @@ def write(
     script.check_table(table, line)
     if table.content:
         table.hold(_added(table.content, columns, rows, whole_rows))
+    elif table.file:
+        script.recorder.write(None, line, columns, rows, whole_rows=whole_rows, opaque=opaque)
+        script.recorder.result.writes[-1].to_file = without_secrets(table.file)
     else:
         script.recorder.write(table.name, line, columns, rows, whole_rows=whole_rows, opaque=opaque)
 

@@ -5,11 +5,12 @@ from collections.abc import Container
 from sqlglot.tokenizer_core import Token, TokenType
 
 from lineage_catalog.ingest.sql.dialects import words
-from lineage_catalog.ingest.sql.faults import StatementError
-from lineage_catalog.ingest.sql.naming import Part
+from lineage_catalog.ingest.sql.faults import StatementError, UnsupportedError
+from lineage_catalog.ingest.sql.naming import Part, dotted
 from lineage_catalog.ingest.sql.text.statement import Statement
 from lineage_catalog.ingest.sql.text.tokens import STRINGS, word
 
+_NAMES_IN_STRINGS = words("snowflake spark databricks")
 _ANGLED_TYPES = words("ARRAY MAP STRUCT ROW MULTISET UNIONTYPE RANGE TABLE")
 
 
@@ -109,6 +110,12 @@ class Cursor:
 
     def name(self) -> list[Part]:
         """Reads a dotted name."""
+        if self.peek() == "IDENTIFIER" and self.peek(1) == "(" and self.statement.dialect.name in _NAMES_IN_STRINGS:
+            self.at += 1
+            inside = self.group()
+            if not (text := inside.string()) or inside:
+                raise UnsupportedError("a table whose name is computed")
+            return dotted(text)
         parts = [self.part()]
         while self.take("."):
             parts.append(Part("") if self.peek() == "." else self.part())

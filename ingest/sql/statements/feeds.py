@@ -1,0 +1,58 @@
+"""Statements that have an engine keep a table up to date: change feeds, pipes, flows and submitted tasks."""
+
+from lineage_catalog.ingest.sql.query.columns import member
+from lineage_catalog.ingest.sql.query.expressions import reads
+from lineage_catalog.ingest.sql.query.scope import Scope
+from lineage_catalog.ingest.sql.query.sources import FromClause
+from lineage_catalog.ingest.sql.script import Script
+from lineage_catalog.ingest.sql.statements.excerpts import column_list, condition, expression, from_item, until
+from lineage_catalog.ingest.sql.statements.insert import Placement
+from lineage_catalog.ingest.sql.statements.writing import write
+from lineage_catalog.ingest.sql.text.cursor import Cursor
+from lineage_catalog.ingest.sql.text.statement import Statement
+from lineage_catalog.ingest.sql.values import Item, Output
+
+_CLAUSES = frozenset({"WHERE", "IGNORE NULL", "APPLY AS", "SEQUENCE BY", "COLUMNS", "STORED AS", "TRACK HISTORY"})
+
+
+def run_body(script: Script, statement: Statement) -> None:
+    """Runs the statement after the AS of a pipe, a flow or a task."""
+    cursor = Cursor(statement)
+    until(cursor, {"AS"})
+    cursor.expect("AS")
+    start = cursor.tokens[cursor.at - 1].end + 1
+    script.run(statement.text[start:], statement.line_at(start))
+
+
+def apply_changes(script: Script, statement: Statement) -> None:
+    """Databricks' APPLY CHANGES INTO and AUTO CDC INTO. Columns go by name."""
+    cursor, scope, line = Cursor(statement, 2), Scope(script, statement), statement.line
+    cursor.take("ONCE")
+    cursor.expect("INTO")
+    table = script.tables.find(script.names.path(cursor.name()))
+    cursor.expect("FROM")
+    FromClause(scope).add(from_item(until(cursor, {"KEYS ("})))
+    cursor.expect("KEYS")
+    for key in cursor.group().items():
+        scope.rows.shaped_by(reads(expression(key), scope), "join")
+    listed, excluded = list[str](), list[str]()
+    while cursor:
+        verb = cursor.take_any(("WHERE", "IGNORE", "APPLY", "SEQUENCE", "COLUMNS", "STORED", "TRACK"))
+        if not verb:
+            raise cursor.error("expected a clause of APPLY CHANGES")
+        clause = until(cursor, _CLAUSES)
+        if verb == "WHERE":
+            condition(clause, scope)
+        elif verb == "APPLY":
+            until(clause, {"WHEN"})
+            clause.expect("WHEN")
+            scope.rows.shaped_by(reads(expression(clause), scope), "filter")
+        elif verb == "SEQUENCE":
+            clause.expect("BY")
+            scope.rows.shaped_by(reads(expression(clause), scope), "sort")
+        elif verb == "COLUMNS" and clause.take("*"):
+            excluded = column_list(clause, scope) if clause.take("EXCEPT") else []
+        elif verb == "COLUMNS":
+            listed = column_list(clause, scope) or [script.names.column(item.part()) for item in clause.items()]
+    columns: list[Item] = [Output(name, member(scope.joined, name, scope, line), line) for name in listed]
+    write(script, table, line, columns or Placement(table, scope, line).by_name(scope.joined, excluded), scope.rows)
