@@ -2,14 +2,23 @@
 
 from lineage_catalog.ingest.sql.detect import choose_dialect
 from lineage_catalog.ingest.sql.dialects import Dialect, dialect_name, dialect_named
+from lineage_catalog.ingest.sql.faults import TooLargeError
 from lineage_catalog.ingest.sql.options import Options
 from lineage_catalog.ingest.sql.result import ScriptLineage
+from lineage_catalog.ingest.sql.routines.registry import Foresight
 from lineage_catalog.ingest.sql.schema import Schema
 from lineage_catalog.ingest.sql.script import Script
+from lineage_catalog.ingest.sql.stack import on_a_deep_stack
 from lineage_catalog.ingest.sql.statements import HANDLERS
+from lineage_catalog.ingest.sql.tables import Fates
+from lineage_catalog.ingest.sql.text.dumps import without_dumped_rows
 
 ANALYSER_VERSION = 1
 """Goes up whenever the same script may give another result."""
+
+_MAX_FORESIGHTS = 2
+_SAFE_ON_ANY_STACK = 10_000
+"""Characters. A shorter script gets a thread only if it runs into Python's recursion limit."""
 
 
 def dialect_of(sql: str, options: Options) -> Dialect:
@@ -19,9 +28,26 @@ def dialect_of(sql: str, options: Options) -> Dialect:
 def analyse(sql: str, options: Options, schema: Schema | None = None) -> ScriptLineage:
     """The lineage of a script. Bad SQL gives diagnostics; only an unknown dialect raises."""
     dialect = dialect_of(sql, options)
-    script = Script(dialect, options, schema, HANDLERS, foreseen={})
-    script.run(sql)
-    if script.tables.fates:
-        script = Script(dialect, options, schema, HANDLERS, foreseen=script.tables.fates)
+    sql = without_dumped_rows(sql, dialect)
+    if len(sql) < _SAFE_ON_ANY_STACK:
+        lineage = _run(sql, dialect, options, schema)
+        if all(found.code != TooLargeError.code for found in lineage.diagnostics):
+            return lineage
+    return on_a_deep_stack(lambda: _run(sql, dialect, options, schema), len(sql))
+
+
+def _run(sql: str, dialect: Dialect, options: Options, schema: Schema | None) -> ScriptLineage:
+    def once(fates: Fates, routines: Foresight) -> Script:
+        script = Script(dialect, options, schema, HANDLERS, fates)
+        script.routines.begin(routines, len(sql))
         script.run(sql)
+        HANDLERS.finish(script)
+        return script
+
+    script = once({}, Foresight({}, frozenset()))
+    for _ in range(_MAX_FORESIGHTS):
+        if foresight := script.routines.foresight():
+            script = once({}, foresight)
+    if script.tables.fates:
+        script = once(script.tables.fates, script.routines.foreseen)
     return script.recorder.finish()

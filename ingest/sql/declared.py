@@ -12,9 +12,11 @@ from lineage_catalog.ingest.sql.schema import AlterColumn, CreateTable, RenameTa
 class DeclaredSchema:
     def __init__(self, texts: tuple[str, ...], options: Options) -> None:
         self._tables: dict[TableName, TableDef] = {}
+        self._routines: dict[TableName, str] = {}
         self.diagnostics: list[Diagnostic] = []
         for number, text in enumerate(texts, 1):
             lineage = analyse(text, options, self)
+            self._routines.update(dict.fromkeys(lineage.routines, text))
             for change in lineage.changes:
                 self._apply(change)
             which = f"schema {number}" if len(texts) > 1 else "the schema"
@@ -26,6 +28,9 @@ class DeclaredSchema:
 
     def table(self, name: TableName) -> TableDef | None:
         return self._tables.get(name)
+
+    def routine(self, name: TableName) -> str | None:
+        return self._routines.get(name)
 
     def _apply(self, change: SchemaChange) -> None:
         if isinstance(change, CreateTable):

@@ -11,6 +11,9 @@ from lineage_catalog.ingest.sql.faults import UnsupportedError
 from lineage_catalog.ingest.sql.options import Options
 from lineage_catalog.ingest.sql.schema import TableName
 
+UNKNOWN_MARK = "${?"
+"""Opens a piece of dynamic SQL that is not a constant. A name that has one is never a lasting table's."""
+
 _VARIABLE = re.compile(r"(\$\{[^{}]*\}|\$\(\w+\))")
 
 
@@ -60,6 +63,10 @@ def table_parts(table: exp.Expr) -> list[Part]:
             parts += dotted(node.name)
         else:
             raise UnsupportedError("a table whose name is computed")
+    if len(parts) > 1:
+        for index, part in enumerate(parts[:-1]):
+            if "@" in part.text[1:] and not part.quoted:  # The dots of a database link are part of its name.
+                return [*parts[:index], Part(".".join(piece.text for piece in parts[index:]))]
     return parts
 
 
@@ -73,6 +80,7 @@ class Names:
         """The current database, then any others where a bare name is looked for."""
         self._bare: dict[str, str] = {}
         self._engine_defaults = options.engine_defaults
+        self._spellings: dict[TableName, TableName] = {}
         if default := dotted(options.default_db or ""):
             self.use(default)
 
@@ -96,13 +104,38 @@ class Names:
         """A table's name, folded but no longer than it was written."""
         case, path = self.dialect.table_case, []
         for text, quoted in parts:
-            if "." in text and self.dialect.quotes_hold_paths:
+            if "/" in text and self.dialect.partition_columns:  # The path of delta.`/a/b`
+                path.append(text)
+            elif "." in text and self.dialect.quotes_hold_paths:
                 path += [fold(piece.text, quoted, case) for piece in dotted(text)]
             else:
                 path.append(fold(text, quoted, case))
         return tuple(path)
 
+    def foresee(self, text: str) -> None:
+        """A table that a script calls by its home catalog's name is shown that way throughout that script."""
+        home = self.dialect.home
+        if home and not self._engine_defaults:
+            for name in re.findall(rf"`?\b(?:{'|'.join(home)})\b`?(?:\.(?:`[^`\n]+`|\w+)){{1,2}}", text):
+                path = self.path(dotted(name))
+                if len(path) == (3 if path[0] == home[0] else 2):
+                    self._spellings.setdefault(self._at_home(path, home), path)
+
     def qualify(self, path: Sequence[str]) -> TableName:
+        if home := self.dialect.home:
+            name = self._at_home(self._completed(path), home)
+            return self._spellings.get(name, name)
+        return self._completed(path)
+
+    def _at_home(self, name: TableName, home: tuple[str, str]) -> TableName:
+        """One name for a table of the home catalog, whether or not that is written."""
+        if len(name) == 3 and name[0] != home[0]:
+            return name
+        if name[-2] in (home[1], "default"):
+            return (home[1] if self._engine_defaults else "default", name[-1])
+        return name[-2:]
+
+    def _completed(self, path: Sequence[str]) -> TableName:
         if len(path) > 2:  # A linked server counts as part of the catalog's name.
             return (".".join(path[:-2]), path[-2] or self.dialect.default_db or "default", path[-1])
         name = (path[0] if len(path) == 2 else self._database(), path[-1])

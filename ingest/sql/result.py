@@ -97,4 +97,6 @@ class ScriptLineage:
     """What the ambiguous names anywhere in the script could mean, each with its first line."""
     changes: list[SchemaChange] = field(default_factory=list)
     """DDL on lasting tables, in order. A table created and then renamed is a CreateTable of its last name."""
+    routines: list[TableName] = field(default_factory=list)
+    """The procedures, functions and macros that it defines. A package's member has the package in its name."""
     diagnostics: list[Diagnostic] = field(default_factory=list)

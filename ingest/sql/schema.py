@@ -15,6 +15,8 @@ class ColumnDef:
     partition: bool = False
     insertable: bool = True
     """False for a computed or virtual column, which takes no position in an INSERT."""
+    stored: bool = True
+    """False for a metadata or computed column, which the system behind a connector does not have."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,9 +33,12 @@ class TableDef:
 
 
 class Schema(Protocol):
-    """The tables that exist before a script starts."""
+    """The tables and routines that exist before a script starts."""
 
     def table(self, name: TableName) -> TableDef | None: ...
+
+    def routine(self, name: TableName) -> str | None:
+        """The whole text of the script that has this name among its `routines`."""
 
 
 @dataclass(frozen=True, slots=True)

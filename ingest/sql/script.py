@@ -1,17 +1,20 @@
 """The state of a script as it runs, and the loop that runs its statements."""
 
 import hashlib
-from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 from lineage_catalog.catalog.errors import LineageError
 from lineage_catalog.ingest.sql.dialects import Dialect
-from lineage_catalog.ingest.sql.faults import StatementError, UnsupportedError
+from lineage_catalog.ingest.sql.faults import StatementError, TooLargeError, UnsupportedError
 from lineage_catalog.ingest.sql.naming import Names
 from lineage_catalog.ingest.sql.options import Options
 from lineage_catalog.ingest.sql.recorder import Recorder
 from lineage_catalog.ingest.sql.relations import Derived
 from lineage_catalog.ingest.sql.result import Diagnostic
+from lineage_catalog.ingest.sql.routines.registry import Routines
+from lineage_catalog.ingest.sql.routines.tree import Node
 from lineage_catalog.ingest.sql.schema import Schema, TableName
 from lineage_catalog.ingest.sql.tables import Fates, Table, Tables
 from lineage_catalog.ingest.sql.text.grammar import grammar_of
@@ -26,8 +29,15 @@ from lineage_catalog.ingest.sql.variables import Variables
 Handler = Callable[["Script", Statement], None]
 
 
-class Handlers(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Handlers:
     statement: Handler
+    plain: Handler
+    """For a statement that is known not to be procedural."""
+    body: Callable[["Script", Sequence[Node]], object]
+    finish: Callable[["Script"], None]
+    function_rows: Callable[[Any, Any], Derived | None]
+    """From a call in FROM and its scope: its rows, if the function is a known routine."""
     client_command: Handler
     trees: Mapping[type, Callable[[Any, Any], Derived]]
     """By the type of a node: what gives its result, from the node and the scope around it."""
@@ -38,21 +48,42 @@ class Script:
         self, dialect: Dialect, options: Options, schema: Schema | None, handlers: Handlers, foreseen: Fates
     ) -> None:
         self.dialect = dialect
+        self.options = options
+        self.schema = schema
         self.handlers = handlers
         self.recorder = Recorder(dialect.name)
         self.names = Names(dialect, options)
         self.tables = Tables(self.names, schema, self.recorder.result.changes, foreseen)
         self.text_variables = TextVariables(dialect, options.variables)
         self.variables = Variables()
+        self.routines = Routines()
+        self.current_line = 1
+        self.pinned_line: int | None = None
+        """While a body from another file runs: the line of its call, which stands for all of its own."""
         self.passed_through: list[Table] = []
         """The temporary tables that the current statement has read."""
         self._grammar = grammar_of(dialect)
 
+    def line(self, line: int) -> int:
+        return self.pinned_line or line
+
+    def statement(self, text: str, line: int) -> Statement:
+        if self.pinned_line:
+            return Statement(text.replace("\n", " "), self.pinned_line, self._grammar)
+        return Statement(text, line, self._grammar)
+
+    def give(self, line: int, rows: Derived) -> None:
+        """The rows of a bare SELECT are an output, unless the code that ran it takes them."""
+        if self.routines.catchers:
+            self.routines.catchers[-1].append(rows)
+        else:
+            self.recorder.write(None, line, rows.columns, rows.rows)
+
     def run(self, text: str, line: int = 1) -> None:
         """Runs SQL that starts on that line of the file: the script itself, a body, or dynamic SQL."""
+        self.names.foresee(text)
         for piece in split(text, self.dialect, line):
-            statement = Statement(piece.text, piece.line, self._grammar)
-            self.passed_through = []
+            statement = self.statement(piece.text, piece.line)
             try:
                 if piece.fault:
                     raise StatementError(piece.fault)
@@ -66,11 +97,13 @@ class Script:
                 continue
             for text, line, client, _ in pieces:
                 if text is not statement.text:
-                    statement = Statement(text, line, self._grammar)
+                    statement = self.statement(text, line)
                 self.attempt(self.handlers.client_command if client else self.handlers.statement, statement)
 
     def attempt(self, handler: Handler, statement: Statement) -> None:
         """Whatever goes wrong costs only this statement."""
+        self.passed_through, line, self.current_line = [], self.current_line, statement.line
+        self.routines.spend(len(statement.text))
         try:
             handler(self, statement)
         except StatementError as error:
@@ -78,9 +111,11 @@ class Script:
         except LineageError:  # The schema could not be read, which is no fault of the SQL.
             raise
         except RecursionError:
-            self.fail(statement, UnsupportedError("a statement nested this deep"))
+            self.fail(statement, TooLargeError("nested too deep"))
         except Exception as error:  # sqlglot raises all sorts on odd input, and builds trees that no engine accepts.
             self.fail(statement, UnsupportedError(f"this form of statement ({type(error).__name__})"))
+        finally:
+            self.current_line = line
 
     def check_table(self, table: Table, line: int) -> None:
         """Reports what is doubtful about a table that is read or written."""
@@ -103,7 +138,7 @@ class Script:
         """Reports a statement, and marks the temporary tables that it may have written."""
         mentions: set[TableName] = set()
         writes: set[TableName] = set()
-        for parts, written, created, temporary in sightings(statement.text, self.dialect):
+        for parts, written, created, temporary in sightings(statement.text[:200_000], self.dialect):
             if not (path := self.names.path(parts)):
                 continue
             if temporary:
@@ -120,7 +155,7 @@ class Script:
                 if written:
                     unknown = [] if content.stars or statement.opening[0] != "ALTER" else [Star(statement.line)]
                     table.content = Derived([*content.columns, *unknown], Rows([content.rows], tainted=True))
-        code = without_strings(statement.text, self.dialect)
+        code = without_strings(statement.text[:200_000], self.dialect)
         message = f"statement not understood: {error}"
         if error.code == "syntax-error" and (unset := placeholder(self.dialect).search(code)):
             message += f" (the variable {variable_name(unset[0])} has no value)"

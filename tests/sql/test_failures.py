@@ -46,9 +46,6 @@ def test_what_reads_a_failed_temporary_table_is_tainted(sql):
     ("dialect", "sql"),
     [
         ("snowflake", "COPY INTO d.o FROM (SELECT a FROM s.t)"),
-        ("postgres", "DO $$ BEGIN INSERT INTO d.o SELECT a FROM s.t; END $$"),
-        ("oracle", "BEGIN EXECUTE IMMEDIATE 'INSERT INTO d.o SELECT a FROM s.t'; END;\n/"),
-        ("tsql", "SET NOCOUNT ON INSERT INTO d.o SELECT a FROM s.t"),
         ("clickhouse", "ALTER TABLE d.o MODIFY QUERY SELECT a FROM s.t"),
     ],
 )

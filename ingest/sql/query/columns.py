@@ -9,6 +9,7 @@ from lineage_catalog.ingest.sql.relations import Derived, Joined, Relation, Stor
 from lineage_catalog.ingest.sql.result import STAR
 from lineage_catalog.ingest.sql.text.substitution import placeholder
 from lineage_catalog.ingest.sql.values import NOTHING, Item, Output, Value, computed, either, one_of, value_of
+from lineage_catalog.ingest.sql.variables import ARGUMENT
 
 _KEYWORDS = frozenset({"default", "localtime", "localtimestamp", "current_user", "current_date", "current_timestamp"})
 _SEQUENCE_VALUES = frozenset({"nextval", "currval"})
@@ -68,7 +69,7 @@ def unqualified(name: str, scope: Scope, line: int, bare: exp.Column | None = No
         if dialect.row_values and (row := _whole_row(name, level, bool(possible), bare)):
             return computed([value_of(item) for item in expand(row.relation, scope, line)], None)
         if possible:
-            if variable := scope.script.variables.read((name,), line):
+            if _beats_columns(name, scope) and (variable := scope.script.variables.read((name,), line)):
                 return variable
             return _read(name, [*_element_fields(lacking, scope), *possible], level, line)
         last_alias = last_alias or alias
@@ -79,6 +80,16 @@ def unqualified(name: str, scope: Scope, line: int, bare: exp.Column | None = No
         return found
     fields = _element_fields(lacking, scope)
     return _read(name, fields or [value for joined in lacking for value in joined.undeclared(name)], scope, line)
+
+
+def _beats_columns(name: str, scope: Scope) -> bool:
+    """Whether a name is a variable, where a table with unknown columns could have it too."""
+    held = scope.script.variables.held.get(name.lower())
+    if held is None or held.query:
+        return False
+    if scope.script.dialect.name == "snowflake":  # In SQL, its variables are written :x.
+        return name.startswith(ARGUMENT)
+    return held.is_set or scope.script.dialect.name == "mysql"
 
 
 def member(source: Relation, name: str, scope: Scope, line: int) -> Value:
@@ -102,6 +113,8 @@ def star_source(node: exp.Column, scope: Scope, line: int) -> Relation | Value:
     parts = column_parts(node, scope)[:-1]
     if source := scope.source(tuple(parts)):
         return source.relation
+    if len(parts) == 1 and (held := scope.script.variables.get(parts[0])) and held.row:
+        return held.row
     return _qualified(parts, scope, line) if len(parts) > 1 else _struct(parts, scope, line)
 
 
@@ -121,6 +134,8 @@ def _struct(parts: list[str], scope: Scope, line: int) -> Value:
     """A dotted name whose first part is no FROM item's alias."""
     if variable := scope.script.variables.read(parts, line):
         scope.script.recorder.reference(parts[-1], variable, line)
+        for table in sorted({column.table for column in variable.sources} - scope.script.recorder.result.inputs.keys()):
+            scope.script.recorder.read(table, line)  # A trigger's row is read with no FROM.
         return variable
     if scope.script.dialect.structs:
         nested = scope.joined.known(".".join(parts))  # ClickHouse's Nested columns have such names.
@@ -164,6 +179,7 @@ def _read(name: str, values: Sequence[Value], scope: Scope, line: int) -> Value:
             return value
         value = either(values)
     recorder.reference(name, value, line)
+    recorder.result.namings.append((value.sources, line, scope.clause))
     if value.candidates and not value.candidates <= recorder.result.candidates.keys():  # From a union with a star
         recorder.ambiguous(name, value.candidates, line)
     if name not in scope.seen:

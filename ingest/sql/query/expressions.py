@@ -13,18 +13,21 @@ from lineage_catalog.ingest.sql.query.columns import (
     column_parts,
     expand,
     member,
+    referenced,
     resolve,
     star_source,
     unqualified,
 )
 from lineage_catalog.ingest.sql.query.scope import Scope
 from lineage_catalog.ingest.sql.query.stored import read_table
+from lineage_catalog.ingest.sql.relations import Relation, without
 from lineage_catalog.ingest.sql.values import Value, computed, value_of
 
 INSERTED = "values()"
 """The alias under which an upsert's scope holds the row that was to be inserted."""
 
 _LEAVES = frozenset({exp.Literal, exp.Identifier, exp.Null, exp.Boolean, exp.Var, exp.DataType, exp.JSONPath})
+_TYPE_METHODS = words("value query exist nodes tostring stastext stdistance getancestor getlevel")
 _COUNTS = words("count count_big countstate")
 
 Children = Iterable[exp.Expr]
@@ -87,10 +90,26 @@ def _star(node: exp.Expr, scope: Scope, found: list[Value]) -> Children:
         return ()
     line = scope.statement.line_of(node)
     if isinstance(node, exp.Column) and not isinstance(node.this, exp.Star):
-        return (node.this,)
+        return _numbered(node, scope, found)
     source = star_source(node, scope, line) if isinstance(node, exp.Column) else scope.joined
-    found += [source] if isinstance(source, Value) else map(value_of, expand(source, scope, line))
+    if isinstance(source, Value):
+        found.append(source)
+        return ()
+    star = node.this if isinstance(node, exp.Column) else node
+    left_out = {scope.script.names.identifier(name) for name in star.args.get("except_") or ()}
+    found += map(value_of, referenced(without(source.items(line), left_out), scope, line))
     return ()
+
+
+def _numbered(node: exp.Column, scope: Scope, found: list[Value]) -> Children:
+    """The field of a tuple in `pair.1`, or the column of a table in `t.$1`."""
+    *path, last = [part for key in ("catalog", "db", "table", "this") if (part := node.args.get(key))]
+    if path and isinstance(last, exp.Literal):
+        return (exp.Column(**dict(zip(("this", "table", "db"), [part.copy() for part in path[::-1]], strict=False))),)
+    if path and isinstance(last.this, exp.Literal):
+        source = scope.source(tuple(map(scope.script.names.identifier, path)))
+        return _positional(last, scope, found, source.relation if source else None)
+    return (last,)
 
 
 def _call(node: exp.Anonymous, scope: Scope, found: list[Value]) -> Children:
@@ -134,7 +153,9 @@ def _dot(node: exp.Dot, scope: Scope, found: list[Value]) -> Children:
             line = scope.statement.line_of(path[0])
             if len(path) > 1 and (source := scope.source((identifier(path[0]),))):
                 found.append(member(source.relation, identifier(path[1]), scope, line))
-            elif dialect.method_calls and identifier(path[0]) not in ("main", "pg_catalog", "system"):
+            elif (dialect.method_calls and identifier(path[0]) not in ("main", "pg_catalog", "system")) or (
+                dialect.name == "tsql" and len(path) == 1 and function_name(right) in _TYPE_METHODS
+            ):
                 found.append(unqualified(identifier(path[0]), scope, line))
     return (right, left)
 
@@ -182,8 +203,8 @@ def _variable(node: exp.Expr, scope: Scope, found: list[Value]) -> Children:
     return ()
 
 
-def _positional(node: exp.Expr, scope: Scope, found: list[Value]) -> Children:
-    items, index = scope.joined.items(scope.statement.line_of(node)), int(node.name) - 1
+def _positional(node: exp.Expr, scope: Scope, found: list[Value], relation: Relation | None = None) -> Children:
+    items, index = (relation or scope.joined).items(scope.statement.line_of(node)), int(node.name) - 1
     head, middle, tail = ends(items)
     if index < len(head) or middle:
         found.append(head[index].value if index < len(head) else blurred([*middle, *tail]))
@@ -196,7 +217,8 @@ def _assignment(node: exp.Expr, scope: Scope, found: list[Value]) -> Children:
     if not isinstance(node.this, exp.Parameter):
         return (node.expression,) if isinstance(node.this, (exp.Column, exp.Var)) else node.iter_expressions(True)
     values = reads(node.expression, scope)
-    scope.script.variables.bind(variable_key(node.this), computed(values, None))
+    conditional = node.find_ancestor(exp.Func) is not None
+    scope.script.variables.bind(variable_key(node.this), computed(values, None), adds=conditional)
     found += values
     return ()
 

@@ -5,20 +5,22 @@ from collections.abc import Callable, Iterable, Sequence
 from sqlglot import exp
 
 from lineage_catalog.ingest.sql.faults import UnsupportedError
-from lineage_catalog.ingest.sql.naming import table_parts
-from lineage_catalog.ingest.sql.positions import outputs, renamed
-from lineage_catalog.ingest.sql.query.columns import member
+from lineage_catalog.ingest.sql.naming import Part, table_parts
+from lineage_catalog.ingest.sql.positions import renamed
 from lineage_catalog.ingest.sql.query.ctes import column_names
 from lineage_catalog.ingest.sql.query.expressions import function_name, reads, reads_all
+from lineage_catalog.ingest.sql.query.join_keys import shared_keys
 from lineage_catalog.ingest.sql.query.reshaping import matched, over, pivoted
 from lineage_catalog.ingest.sql.query.scope import Scope, Source
 from lineage_catalog.ingest.sql.query.stored import count_as_read, find_table
-from lineage_catalog.ingest.sql.query.table_functions import outside_source, table_function
+from lineage_catalog.ingest.sql.query.table_arguments import named_table, over_tables
+from lineage_catalog.ingest.sql.query.table_functions import indexed_elements, outside_source, table_function
 from lineage_catalog.ingest.sql.relations import Derived, Joined, Relation
 from lineage_catalog.ingest.sql.text.wording import call_wording
-from lineage_catalog.ingest.sql.values import Output, Rows, computed, either
+from lineage_catalog.ingest.sql.values import Rows, computed
 
 _FILE_FORMATS = frozenset({"parquet", "delta", "csv", "json", "orc", "avro", "text", "binaryfile"})
+_JOIN_PARTS = ("on", "using", "kind", "side", "method")
 _FILE_ENDINGS = (".csv", ".tsv", ".parquet", ".json", ".jsonl", ".ndjson", ".gz", ".xlsx")
 
 
@@ -41,47 +43,34 @@ class FromClause:
         laterals = list(args.get("laterals") or ())
         if args.get("match"):
             self._reshape(args["match"], matched)
+        first_member = 0
         for join in args.get("joins") or ():
             # The tree keeps lateral views and joins apart, but each can read those written before it.
             while laterals and _start(laterals[0]) < _start(join.this):
                 self.add(laterals.pop(0))
-            self._join(join)
+            if not any(map(join.args.get, _JOIN_PARTS)):
+                first_member = len(self.scope.joined.members)
+            self._join(join, first_member)
         for lateral in laterals:
             self.add(lateral)
         if isinstance(node, exp.Select):
             for pivot in args.get("pivots") or ():
                 self._reshape(pivot, pivoted)
 
-    def _join(self, join: exp.Expr) -> None:
+    def _join(self, join: exp.Expr, first_member: int) -> None:
         scope, args = self.scope, join.args
         kind, side = args.get("kind"), args.get("side")
         if kind == "ARRAY":
             self._array_join([join.this, *join.expressions])
             return
         right = self._group(join.this) if join.this.args.get("joins") else self._item(join.this)
-        left, keys = scope.joined, []
-        if args.get("using") or args.get("method") == "NATURAL":
-            for name, line in self._key_names(join, right):
-                pair = [member(_only(left), name, scope, line), member(right, name, scope, line)]
-                scope.rows.shaped_by(pair, "join")
-                keys.append(Output(name, either(pair) if side == "FULL" else pair[side == "RIGHT"], line))
-        left.add(right, keys)
+        left, shares = scope.joined, args.get("using") or args.get("method") == "NATURAL"
+        left.add(right, shared_keys(join, right, first_member, scope) if shares else None)
         scope.rows.shaped_by(reads_all((args.get("on"), args.get("match_condition")), scope), "join")
         if kind in ("SEMI", "ANTI") and scope.script.dialect.name != "clickhouse":  # Only one side gives columns.
             left.keep(right if side == "RIGHT" else None)
         for pivot in args.get("pivots") or ():
             self._reshape(pivot, pivoted)
-
-    def _key_names(self, join: exp.Expr, right: Relation) -> list[tuple[str, int]]:
-        scope = self.scope
-        if using := join.args.get("using"):
-            return [(scope.script.names.identifier(key), scope.statement.line_of(key)) for key in using]
-        line = scope.statement.line_of(join)
-        items = scope.joined.items(line)
-        if any(not isinstance(item, Output) for item in items + right.items(line)):
-            message = "the keys of a NATURAL join are not known: give its tables' DDL"
-            scope.script.recorder.warn("unknown-join-keys", line, message, scope.tables_read())
-        return [(name, line) for name in dict.fromkeys(item.name for item in outputs(items)) if right.known(name)]
 
     def _array_join(self, arrays: Iterable[exp.Expr]) -> None:
         scope = self.scope
@@ -92,6 +81,8 @@ class FromClause:
             if isinstance(array, exp.Alias):
                 name = scope.script.names.identifier(array.args["alias"])
                 scope.joined.settled[name] = value
+            elif isinstance(array, exp.Column):
+                scope.joined.settled[scope.script.names.identifier(array)] = value
 
     def _group(self, node: exp.Expr) -> Relation:
         """Joins in brackets. Their items can still be named from outside."""
@@ -105,6 +96,9 @@ class FromClause:
         scope = self.scope
         if isinstance(node, (exp.Final, exp.Stream)):
             return self._item(node.this)
+        if isinstance(node, exp.AtIndex) or (isinstance(node, exp.Pivot) and isinstance(node.this, exp.AtIndex)):
+            scope.sources.append(source := indexed_elements(node, scope))
+            return source.relation
         alias = node.args.get("alias")
         if not alias and isinstance(node.args.get("this"), exp.Values):
             alias = node.this.args.get("alias")
@@ -113,6 +107,8 @@ class FromClause:
         first = len(scope.sources)
         if type(node) is exp.Table and _is_name(node.args.get("this")) and not self._is_array(node):
             source = self._table(node, name)
+        elif (call := node.args.get("this")) and (parts := self._named_by_call(node, call)):
+            count_as_read(source := find_table(parts, scope, scope.statement.line_of(node), name), scope)
         else:
             source = Source(name, self._computed(node, name, names))
             if isinstance(source.relation, Derived) and source.relation.otherwise:
@@ -129,7 +125,7 @@ class FromClause:
     def _table(self, node: exp.Expr, alias: str) -> Source:
         scope, parts = self.scope, table_parts(node)
         line, last = scope.statement.line_of(node.this), parts[-1]
-        if last.quoted and (("/" in last.text and parts[0].text.lower() in _FILE_FORMATS) or self._is_file(last.text)):
+        if last.quoted and ((_is_path(last.text) and parts[0].text.lower() in _FILE_FORMATS) or self._is_file(last.text)):
             return Source(alias, outside_source("a file", scope, line))
         source = find_table(parts, scope, line, alias)
         if self._unread is None or source.table is None:
@@ -139,6 +135,11 @@ class FromClause:
         if version := node.args.get("version"):
             scope.rows.shaped_by(reads(version, scope), "join")
         return source
+
+    def _named_by_call(self, node: exp.Expr, call: exp.Expr) -> list[Part] | None:
+        if isinstance(node, exp.TableFromRows) or (isinstance(node, exp.Table) and isinstance(call, exp.Anonymous)):
+            return named_table(call, self.scope)
+        return None
 
     def _is_file(self, name: str) -> bool:
         return self.scope.script.dialect.name == "duckdb" and name.endswith(_FILE_ENDINGS)
@@ -169,12 +170,18 @@ class FromClause:
             return outside_source("a stage", scope, scope.statement.line)
         call = node if isinstance(node, exp.Unnest) else inside
         if isinstance(node, exp.Table) and (node.args.get("rows_from") or _is_name(inside)):
-            arrays = [table.this for table in node.args.get("rows_from") or ()] or [node.to_column().unalias()]
+            functions = [item.args.get("this") or item for item in node.args.get("rows_from") or ()]
+            arrays = functions or [node.to_column().unalias()]
             call = exp.Unnest(expressions=[array.copy() for array in arrays])
             names = names or ([alias or node.name] if inside else [])
-        if not isinstance(call, exp.Expr) or not function_name(call):
+        if not isinstance(call, exp.Expr) or not (function_name(call) or isinstance(node, exp.TableFromRows)):
             raise UnsupportedError(f"this kind of FROM item ({node.key})")
-        return table_function(call, alias, names, node.args.get("ordinality"), scope)
+        if (rows := scope.script.handlers.function_rows(call, scope)) is not None:
+            scope.rows.feeds.append(rows.rows)
+            return rows
+        while function_name(call) == "table" and call.expressions:
+            call = call.expressions[0]
+        return over_tables(call, scope) or table_function(call, alias, names, node.args.get("ordinality"), scope)
 
     def _reshape(self, node: exp.Expr, reshape: Callable[[exp.Expr, Scope], Derived]) -> None:
         """Replaces all the items so far."""
@@ -190,6 +197,10 @@ class FromClause:
         return Source(self.scope.script.names.identifier(alias.this) if alias and alias.this else default, relation)
 
 
+def _is_path(name: str) -> bool:
+    return "/" in name or name.endswith(_FILE_ENDINGS)
+
+
 def _is_name(node: object) -> bool:
     if isinstance(node, exp.Dot):
         return isinstance(node.expression, exp.Identifier)
@@ -201,10 +212,6 @@ def _is_join(node: object) -> bool:
     while isinstance(node, exp.Subquery) and not node.args.get("joins") and not node.args.get("alias"):
         node = node.this
     return isinstance(node, (exp.Table, exp.Subquery, exp.Unnest, exp.Lateral))
-
-
-def _only(joined: Joined) -> Relation:
-    return joined.members[0] if len(joined.members) == 1 and not joined.settled else joined
 
 
 def _start(node: exp.Expr) -> int:

@@ -4,8 +4,10 @@ from sqlglot import exp
 
 from lineage_catalog.ingest.sql.faults import StatementError, UnsupportedError
 from lineage_catalog.ingest.sql.query import select, set_operations
+from lineage_catalog.ingest.sql.routines import bodies, calls, runner
 from lineage_catalog.ingest.sql.script import Handler, Handlers, Script
-from lineage_catalog.ingest.sql.statements import alter, assignments, create, drop, insert, queries, session, update
+from lineage_catalog.ingest.sql.statements import alter, create, drop, insert, queries, session, update
+from lineage_catalog.ingest.sql.statements.engines import ENGINE
 from lineage_catalog.ingest.sql.statements.moves import CHANGE_TREES, MOVES
 from lineage_catalog.ingest.sql.statements.no_lineage import NO_LINEAGE, no_lineage
 from lineage_catalog.ingest.sql.text.statement import Statement
@@ -29,23 +31,25 @@ STATEMENTS: dict[str, Handler] = {
     "EXCHANGE": alter.exchange,
     "COMMENT": alter.comment,
     **_each("DROP, UNCACHE", drop.run),
-    "IF": drop.if_exists,
     "TRUNCATE": drop.truncate,
     **_each("USE, DATABASE, SWITCH", session.use),
     **_each("SET, ALTER SESSION", session.setting),
-    "DECLARE": assignments.declare,
     "BEGIN": session.begin,
     "EXPLAIN": session.explain,
-    **_each(
-        "RESTORE, SUBMIT, APPLY, CALL, EXEC, EXECUTE, PREPARE,"
-        " DO, ELSE, WHILE, LOOP, REPEAT, FOR, CASE, OPEN, FETCH, RETURN, LET, REPLACE PROCEDURE, REPLACE MACRO",
-        _unsupported,
-    ),
+    **_each("RESTORE, SUBMIT, APPLY, DO", _unsupported),
     **MOVES,
+    **ENGINE,
 }
 
 
 def _dispatch(script: Script, statement: Statement) -> None:
+    if " ".join(statement.opening) not in ENGINE and runner.is_procedural(script, statement):
+        runner.run_text(script, statement)
+    elif not script.routines.only_define or statement.opening[0] in runner.PLACE_SETTERS:
+        _plain(script, statement)
+
+
+def _plain(script: Script, statement: Statement) -> None:
     first, second = statement.opening
     handler = STATEMENTS.get(f"{first} {second}") or STATEMENTS.get(first)
     if handler is None:
@@ -55,6 +59,10 @@ def _dispatch(script: Script, statement: Statement) -> None:
 
 HANDLERS = Handlers(
     statement=_dispatch,
+    plain=_plain,
+    body=runner.run,
+    finish=bodies.finish,
+    function_rows=calls.function_rows,
     client_command=session.client_command,
     trees={
         exp.Select: select.select,

@@ -1,16 +1,12 @@
 """DROP and TRUNCATE."""
 
-import re
-
 from lineage_catalog.ingest.sql.dialects import words
-from lineage_catalog.ingest.sql.faults import UnsupportedError
 from lineage_catalog.ingest.sql.script import Script
 from lineage_catalog.ingest.sql.statements.no_lineage import no_lineage
 from lineage_catalog.ingest.sql.statements.writing import clear
 from lineage_catalog.ingest.sql.text.cursor import Cursor
 from lineage_catalog.ingest.sql.text.statement import Statement
 
-_IF_EXISTS = re.compile(r"if\s+object_id\s*\([^()]*\)\s*is\s+not\s+null\s+(?=drop\s)", re.IGNORECASE)
 _TEMPORARY = words("TEMPORARY TEMP UNCACHE")
 _MODIFIERS = _TEMPORARY | words("DROP MATERIALIZED EXTERNAL FOREIGN DYNAMIC ICEBERG SNAPSHOT GLOBAL")
 
@@ -24,14 +20,6 @@ def run(script: Script, statement: Statement) -> None:
         cursor.take("IF", "EXISTS")
         for item in cursor.items():
             script.tables.drop(script.names.path(item.name()), statement.line, only_temporary)
-
-
-def if_exists(script: Script, statement: Statement) -> None:
-    """T-SQL's older way to say DROP TABLE IF EXISTS."""
-    match = _IF_EXISTS.match(statement.text)
-    if not match:
-        raise UnsupportedError("IF")
-    script.run(statement.text[match.end() :], statement.line_at(match.end()))
 
 
 def truncate(script: Script, statement: Statement) -> None:

@@ -6,7 +6,6 @@ from lineage_catalog.ingest.sql.dialects import words
 from lineage_catalog.ingest.sql.faults import UnsupportedError
 from lineage_catalog.ingest.sql.naming import dotted
 from lineage_catalog.ingest.sql.script import Script
-from lineage_catalog.ingest.sql.statements.assignments import assign, assigns_variable
 from lineage_catalog.ingest.sql.statements.copies import CLIENT_COPY, client_copy
 from lineage_catalog.ingest.sql.statements.no_lineage import no_lineage
 from lineage_catalog.ingest.sql.text.cursor import Cursor
@@ -44,9 +43,7 @@ def use(script: Script, statement: Statement) -> None:
 
 def setting(script: Script, statement: Statement) -> None:
     text = statement.text
-    if assigns_variable(script, statement):
-        assign(script, statement)
-    elif script.dialect.set_defines_text and (match := _TEXT_VARIABLE.match(text)):
+    if script.dialect.set_defines_text and (match := _TEXT_VARIABLE.match(text)):
         if not match[2].lstrip().lower().startswith(("select", "with", "(")):
             no_lineage(script, statement)
         script.text_variables.set(match[1], match[2].strip())
@@ -81,6 +78,8 @@ def explain(script: Script, statement: Statement) -> None:
 
 
 def client_command(script: Script, statement: Statement) -> None:
+    if statement.opening[0] == "USE":  # MySQL's client needs no semicolon after it.
+        use(script, statement)
     if CLIENT_COPY.match(statement.text):
         client_copy(script, statement)
     if match := _CLIENT_MOVES_DATA.match(statement.text):

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from lineage_catalog.ingest.sql.dialects import Dialect
-from lineage_catalog.ingest.sql.text.blocks import block_at
+from lineage_catalog.ingest.sql.text.blocks import Block, block_at
 from lineage_catalog.ingest.sql.text.lexis import quoted_patterns
 
 _SPACE = re.compile(r"\s*")
@@ -41,6 +41,11 @@ def split(text: str, dialect: Dialect, line: int = 1) -> Iterator[Piece]:
     return _Splitter(
         text if text.isascii() and "\x1a" not in text else _INVISIBLE.sub(" ", text), dialect, line
     ).pieces()
+
+
+def uncommented(text: str, dialect: Dialect) -> str:
+    """The text of a body or of dynamic SQL without its comments. Lines keep their numbers."""
+    return _Splitter(text.replace("\r\n", "\n"), dialect, 1).rest(Block(dialect, True, False), to_end=True).text
 
 
 @lru_cache(maxsize=64)
@@ -107,8 +112,10 @@ class _Splitter:
             self.at = end.end()
 
     def _statement(self) -> Piece:
-        text, dialect, search = self.text, self.dialect, self.patterns.stop.search
-        block = block_at(text, self.at, dialect, self.delimiter != ";")
+        return self.rest(block_at(self.text, self.at, self.dialect, self.delimiter != ";"))
+
+    def rest(self, block: Block | None, to_end: bool = False) -> Piece:
+        text, search = self.text, self.patterns.stop.search
         kept: list[str] = []
         code: list[str] = []
         fault = None
@@ -123,6 +130,8 @@ class _Splitter:
                     break
                 kept.append(found)
                 code.clear()
+            elif to_end and first in "\n\\":
+                kept.append(found)
             elif found == self.delimiter or first == "\n":
                 break
             elif first == "\\":
@@ -135,7 +144,7 @@ class _Splitter:
                 self.at = end + len(found) if end >= 0 else len(text)
                 kept.append(text[match.start() : self.at])
             elif first in "'\"`[":
-                if len(found) == 1:
+                if len(found) == 1 and not block:  # In a block it costs only its own statement.
                     fault = "a quote is never closed"
                 kept.append(found)
             elif first == "*":

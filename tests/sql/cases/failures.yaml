@@ -69,17 +69,3 @@
   inputs: []
   columns: {}
   codes: [syntax-error]
-
-- id: routine-body-makes-no-columns-of-variables
-  dialect: mysql
-  sql: |
-    CREATE PROCEDURE p() BEGIN
-      DECLARE v INT;
-      IF v THEN SELECT 1; END IF;
-      INSERT INTO d.o (a) SELECT v FROM s.t;
-    END;
-    SELECT a FROM s.u;
-  inputs: [s.u]
-  columns:
-    a: [s.u.a]
-  codes: [unsupported-statement]

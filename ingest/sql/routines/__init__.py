@@ -1,0 +1,1 @@
+"""Procedural SQL: routines, blocks, variables, cursors, dynamic SQL and calls."""

@@ -1,0 +1,153 @@
+"""Reads T-SQL, whose statements need no semicolons: one ends where a word can only start another."""
+
+from lineage_catalog.ingest.sql.dialects import words
+from lineage_catalog.ingest.sql.routines.code import Code
+from lineage_catalog.ingest.sql.routines.definitions import definition, routine_kind
+from lineage_catalog.ingest.sql.routines.reader import Reader
+from lineage_catalog.ingest.sql.routines.tree import Block, Choice, Declaration, Fault, Loop, Node
+from lineage_catalog.ingest.sql.text.blocks import TRANSACTION_WORDS
+
+STARTERS = words(
+    "SELECT INSERT UPDATE DELETE MERGE WITH SET DECLARE EXEC EXECUTE IF ELSE WHILE BEGIN END RETURN PRINT CREATE ALTER"
+    " DROP TRUNCATE OPEN CLOSE FETCH DEALLOCATE COMMIT ROLLBACK SAVE RAISERROR THROW GOTO BREAK CONTINUE WAITFOR USE"
+    " GRANT REVOKE DENY BULK DBCC CHECKPOINT BACKUP RESTORE KILL RECONFIGURE REVERT COPY RENAME ENABLE DISABLE"
+)
+# The starters that a statement still needs, by the word that it has got to.
+_AWAITED = {
+    "WITH": words("SELECT INSERT UPDATE DELETE MERGE"),
+    "INSERT": words("SELECT EXEC EXECUTE WITH"),
+    "UPDATE": words("SET"),
+    "BULK": words("INSERT"),
+    "ALTER": words("ALTER DROP SET ENABLE DISABLE"),
+}
+# Words that are not reserved start a statement only before one of these.
+_ONLY_BEFORE = {"COPY": ("INTO",), "RENAME": ("OBJECT",), "ENABLE": ("TRIGGER",), "DISABLE": ("TRIGGER",)}
+_NEVER_LAST = words(". , AS FOR THEN OR UNION EXCEPT INTERSECT WITH")
+_OBJECTS = words("TABLE VIEW PROC PROCEDURE FUNCTION INDEX SCHEMA DATABASE")
+_NO_BLOCKS = (TRANSACTION_WORDS - {";", "NAME"}) | {"DIALOG", "CONVERSATION"}
+
+
+class BatchReader(Reader):
+    def _statements(self) -> list[Node]:
+        code, nodes = self.code, []
+        while code and code.peek() not in ("END", "ELSE"):
+            if not code.take(";"):
+                nodes.append(self.statement())
+        return nodes
+
+    def _statement(self) -> Node:
+        code = self.code
+        if _is_label(code, code.at):
+            code.at += 2
+            return Block([])
+        if routine_kind(code):
+            return definition(self)
+        if code.peek() == "IF":
+            return self._if()
+        if code.take("WHILE"):
+            condition = self._run("IF")
+            return Loop(self._branch(), condition)
+        if code.peek() == "BEGIN" and code.peek(1) not in _NO_BLOCKS:
+            return self._block()
+        if code.take("DECLARE"):
+            return Declaration(self._run("DECLARE"))
+        start = self._opening()
+        self._run(start.peek(), start.at if start.peek() == "(" else None)
+        return code.part(start.at, code.at)
+
+    def _if(self) -> Node:
+        code, choice = self.code, Choice([])
+        while code.take("IF"):
+            choice.branches.append((self._run("IF"), self._branch()))
+            if not (code.take("ELSE") or code.take(";", "ELSE")):
+                return choice
+        choice.branches.append((None, self._branch()))
+        return choice
+
+    def _branch(self) -> list[Node]:
+        self.code.take(";")
+        return [self.statement()] if self.code.peek() not in ("", "END", "ELSE") else []
+
+    def _block(self) -> Block:
+        code, opening = self.code, self._opening()
+        kind = code.take_any(("TRY", "CATCH"))
+        if code.take("ATOMIC", "WITH"):
+            code.skip()
+        block = Block(self._statements())
+        while code.peek() == "ELSE":
+            block.body += [self._stray(), *self._statements()]
+        if not code.take("END"):
+            block.body.append(Fault(opening, "its END is missing"))
+        elif kind and code.take(kind) and kind == "TRY":
+            code.take(";")
+            if (code.peek(), code.peek(1)) == ("BEGIN", "CATCH"):
+                block.handlers.append([self.statement()])
+        return block
+
+    def _stray(self) -> Node:
+        opening = self._opening()
+        self.code.take_any(("TRY", "CATCH"))
+        return Fault(opening, f"its {opening.peek()} belongs to no block")
+
+    def _run(self, verb: str, start: int | None = None) -> Code:
+        """Moves to the end of the statement or condition that the verb began."""
+        code = self.code
+        start = code.at if start is None else start
+        awaited = _AWAITED.get(verb, frozenset())
+        if verb == "RETURN" and code.peek() in ("SELECT", "WITH") and code.peek(-2) == "AS":
+            awaited = frozenset({code.peek()})
+        if verb in ("GRANT", "REVOKE", "DENY"):
+            code.at = start = code.find(("TO", "FROM"))
+        cases = 0
+        for index in code.part(start).level():
+            word = code.word(index)
+            if word == ";" or _is_label(code, index):
+                break
+            if word == "CASE" or (cases and word in ("END", "ELSE")):
+                cases += (word == "CASE") - (word == "END")
+            elif word in ("VALUES", "STATISTICS", "ADD") or (word == "(" and code.word(index + 1) == "SELECT"):
+                awaited = frozenset() if verb != "WITH" else awaited
+            elif word in STARTERS and _may_start(code, index):
+                following = code.word(index + 1)
+                if word in awaited and not (verb == "ALTER" and (following in _OBJECTS or following[:1] == "@")):
+                    awaited = _AWAITED.get(word, frozenset()) if verb not in ("ALTER", "BULK") else frozenset()
+                    verb = word if verb != "ALTER" else verb
+                elif not _continues(code, index, verb):
+                    break
+                elif word == "WITH":
+                    verb, awaited = word, _AWAITED[word]
+                elif word == "SELECT":
+                    awaited = frozenset()
+        else:
+            index = code.end
+        code.at = index
+        return code.part(start, index)
+
+
+def _is_label(code: Code, index: int) -> bool:
+    return code.word(index + 1) == ":" and code.word(index).isidentifier()
+
+
+def _may_start(code: Code, index: int) -> bool:
+    word, following = code.word(index), code.word(index + 1)
+    if word == "WITH":
+        after = code.after(index + 2) if code.word(index + 2) == "(" else index + 2
+        return following == "XMLNAMESPACES" or (code.word(after), code.word(after + 1)) == ("AS", "(")
+    if word == "THROW":
+        return following in ("", ";", "END") or following[0] == "@" or following.isdigit()
+    return following in _ONLY_BEFORE[word] if word in _ONLY_BEFORE else following != "JOIN"
+
+
+def _continues(code: Code, index: int, verb: str) -> bool:
+    word, before, following = code.word(index), code.word(index - 1), code.word(index + 1)
+    if word in ("END", "ELSE", "BEGIN"):
+        return before == "."
+    if before in _NEVER_LAST or (code.word(index - 2), before) == ("UNION", "ALL"):
+        return True
+    if word == "IF":
+        return following == "EXISTS" and code.word(index + 2) != "("
+    if word == "FETCH":
+        return before in ("ROW", "ROWS") and verb != "FETCH"
+    if word == "SET":
+        return before in ("UPDATE", "DELETE")
+    return verb in ("CREATE", "ALTER") and before == "ON" and following in ("CASCADE", "NO", "SET")

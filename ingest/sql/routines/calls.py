@@ -1,0 +1,210 @@
+"""Calls of procedures and table functions. A callee is run again only where the call can change its lineage."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from sqlglot import exp
+
+from lineage_catalog.catalog.names import join_name
+from lineage_catalog.ingest.sql.dialects import words
+from lineage_catalog.ingest.sql.naming import UNKNOWN_MARK, Part, table_parts
+from lineage_catalog.ingest.sql.positions import renamed
+from lineage_catalog.ingest.sql.query.expressions import function_name, reads
+from lineage_catalog.ingest.sql.query.scope import Scope
+from lineage_catalog.ingest.sql.relations import Derived
+from lineage_catalog.ingest.sql.routines import bodies, dynamic
+from lineage_catalog.ingest.sql.routines.assignments import store, store_row, targets
+from lineage_catalog.ingest.sql.routines.code import Code
+from lineage_catalog.ingest.sql.routines.constants import texts_of
+from lineage_catalog.ingest.sql.routines.declarations import column_names
+from lineage_catalog.ingest.sql.routines.expressions import held_by, read_condition, strings_of
+from lineage_catalog.ingest.sql.routines.registry import Routine
+from lineage_catalog.ingest.sql.routines.texts import UNKNOWN
+from lineage_catalog.ingest.sql.script import Script
+from lineage_catalog.ingest.sql.values import Rows, Star, computed
+from lineage_catalog.ingest.sql.variables import Held
+
+_RUNS_STRINGS = words("EXECUTE EXEC IDENTIFIER SYSEXECSQL OPEN CALL PERFORM")
+_TEMPORARY = words("TEMPORARY TEMP VOLATILE")
+_SYSTEM = re.compile(
+    r"(?:^|\.)(?:(?:dbms_|utl_|xp_|pg_|system\$)\w+|sys|system|msdb|bq|raise_application_error)(?:\.|$)"
+)
+_SYSTEM_PROCEDURES = re.compile(
+    r"sp_(?:add|drop|update|help|configure|refresh|recompile|(?:get|release)app|set|msforeach)"
+)
+_TAKE_SQL = words("sysexecsql exec_ddl_statement")
+_RESULT = "#result"
+
+
+def call(script: Script, code: Code) -> None:
+    """Reads on from the name of the procedure."""
+    code, tsql = code.part(), script.dialect.name == "tsql"
+    if tsql and code.peek(1) == "=":
+        store(script, code.part(end=code.at + 1), Held())
+        code.at += 2
+    if tsql and code.peek()[:1] == "@":
+        for text in strings_of(script, code.part(end=code.at + 1)):
+            if not UNKNOWN.search(text.text) and "@" not in text.text:
+                call(script, code.edited([(code.at, code.at + 1, text.text)]))
+                return
+    parts = code.name()
+    arguments = (code.until(("WITH",)) if tsql else code.group()).items()
+    last = parts[-1].text.lower() if parts else ""
+    if last == "sp_executesql":
+        dynamic.execute_sql(script, arguments)
+    elif last in _TAKE_SQL and arguments:
+        dynamic.run(script, strings_of(script, arguments[0]))
+    elif routine := bodies.find(script, parts):
+        into = targets(code) if code.take("INTO") else []
+        _call(script, routine, arguments)
+        store_row(script, into, Held())
+    else:
+        for argument in arguments:
+            read_condition(script, argument.part(argument.at + 2 * (argument.peek(1) in ("=", "=>"))))
+        report_missing(script, parts)
+
+
+def report_missing(script: Script, parts: Sequence[Part]) -> None:
+    name = join_name([part.text.lower() for part in parts if part.text])
+    if not _SYSTEM.search(name) and not _SYSTEM_PROCEDURES.match(name):
+        message = f"the routine {name} is not defined here, so what this call does is not known"
+        script.recorder.warn("unknown-routine", script.current_line, message, ())
+
+
+def _call(script: Script, routine: Routine, arguments: Sequence[Code]) -> None:
+    parameters = {parameter.name: parameter for parameter in routine.definition.parameters}
+    order = list(parameters)
+    given = {name: parameter.default for name, parameter in parameters.items() if parameter.default}
+    for index, argument in enumerate(arguments):
+        name = order[index] if index < len(order) else ""
+        if argument.peek(1) in ("=>", ":=") or (argument.peek(1) == "=" and argument.part().key() in parameters):
+            name, argument = argument.key(), argument.part(argument.at + 1)
+        if argument.peek() != "DEFAULT":
+            given[name] = argument.until(("OUT", "OUTPUT"))
+    values = {name: _argument(script, code) for name, code in given.items() if code}
+    receivers = {
+        name: code
+        for name, code in given.items()
+        if name in parameters and parameters[name].gives and code is not parameters[name].default
+        if code.peek()[:1] in ("@", ":") or code.peek() in script.variables
+    }
+    temporary = script.tables.spaces()[0]
+    passed = {(name,): temporary[key] for name, code in given.items() if (key := (code.text.lower(),)) in temporary}
+    shares = _shares_tables(script, routine) or any(key[0][:1] == "@" for key in passed)
+    if shares and routine not in script.routines.stack and not routine.foreign:
+        script.routines.dependent.add(routine.name)
+    after: dict[str, Held] = {}
+    if (shares or receivers or script.routines.catchers or _depends(script, routine, values)) and _may_run(
+        script, routine
+    ):
+        temporary.update({key: table for key, table in passed.items() if key[0][:1] == "@"})
+        with without_repeats(script):
+            after = bodies.run_body(script, routine, values)
+    for name, code in receivers.items():
+        store(script, code, after.get(name, Held()))
+
+
+def _argument(script: Script, code: Code) -> Held:
+    if (
+        len(code) == 1
+        and code.at_name()
+        and code.peek() not in script.variables
+        and code.peek() not in ("NULL", "TRUE", "FALSE")
+    ):
+        bare_string = script.dialect.name == "tsql" and code.peek()[0] != "@"
+        return held_by(script, Code.of(f"'{code.part().key()}'", code.line, code.dialect)) if bare_string else Held()
+    return held_by(script, code)
+
+
+def _shares_tables(script: Script, routine: Routine) -> bool:
+    """Whether it names a temporary table that is there already."""
+    names = {key[-1].upper() for key, table in script.tables.spaces()[0].items() if not table.foreign}
+    return any(name[0] != "@" for name in names & routine.definition.words)
+
+
+def _depends(script: Script, routine: Routine, arguments: dict[str, Held]) -> bool:
+    """Whether it may build SQL from constants that it is given, or leave a temporary table behind."""
+    found = routine.definition.words
+    if not _TEMPORARY.isdisjoint(found) or any(word.startswith("##") for word in found):
+        return True
+    session = [held for name, held in script.variables.held.items() if name[0] == "@" and name.upper() in found]
+    texts = [text.text for held in (*arguments.values(), *session) for text in held.texts or ()]
+    may_run_strings = (script.dialect.name == "oracle" and not routine.foreign) or not _RUNS_STRINGS.isdisjoint(found)
+    return may_run_strings and not all(text.startswith(UNKNOWN_MARK) and UNKNOWN.fullmatch(text) for text in texts)
+
+
+def _may_run(script: Script, routine: Routine) -> bool:
+    routines = script.routines
+    if any(running.name == routine.name for running in routines.stack):
+        return False
+    if len(routines.stack) < bodies.MAX_CALL_DEPTH and not routines.exhausted:
+        return True
+    message = f"this call of {join_name(routine.name)} is past the limit on nested calls, so it is not followed"
+    script.recorder.warn("limit-reached", script.current_line, message, ())
+    return False
+
+
+@contextmanager
+def without_repeats(script: Script) -> Iterator[None]:
+    """A body that runs again adds only the writes that differ."""
+    writes = script.recorder.result.writes
+    start = len(writes)
+    yield
+    lines = {write.line for write in writes[start:]}
+    earlier = [write for write in writes[:start] if write.line in lines]
+    writes[start:] = [write for write in writes[start:] if write not in earlier]
+
+
+def insert_results(script: Script, insert: Code, execute: Code) -> None:
+    """T-SQL's INSERT ... EXEC."""
+    with dynamic.catching(script) as results:
+        script.handlers.body(script, [execute])
+    line = script.line(execute.line)
+    table = script.tables.create_temporary((_RESULT,), line, None, keep=False)
+    table.content = dynamic.all_rows(results) or Derived([Star(line)], Rows(tainted=True))
+    script.handlers.body(script, [insert.within("", f" SELECT * FROM {_RESULT}")])
+    script.tables.drop((_RESULT,), line)
+
+
+def function_rows(call: exp.Expr, scope: Scope) -> Derived | None:
+    """The rows of a function in FROM, if it is one that the scripts define, or it spreads a collection of records."""
+    script = scope.script
+    arguments = call.expressions or [call]
+    if len(arguments) == 1 and isinstance(arguments[0], (exp.Column, exp.Placeholder)):
+        held = script.variables.get(arguments[0].name)
+        if held and held.row and (arguments[0] is call or call.name.lower() == "table" or isinstance(call, exp.Unnest)):
+            return held.row
+    while function_name(call) == "table" and call.expressions:
+        call = call.expressions[0]
+    parts = _function_name(call)
+    routine = bodies.find(script, parts) if parts else None
+    if routine is None or not routine.definition.body or not _may_run(script, routine):
+        return None
+    call = call.expression if isinstance(call, exp.Dot) else call
+    values = {
+        parameter.name: Held(computed(reads(node, scope), None), texts=texts_of(node, scope))
+        for parameter, node in zip(routine.definition.parameters, call.expressions, strict=False)
+    }
+    with dynamic.catching(script) as results, without_repeats(script):
+        bodies.run_body(script, routine, values)
+    rows = dynamic.all_rows(results)
+    header = routine.definition.header
+    returns = header.part(header.find(("RETURNS",)) + 1)
+    names = column_names(script, returns.group()) if returns.take("TABLE") else ()
+    names = names or tuple(parameter.name for parameter in routine.definition.parameters if parameter.gives)
+    return rows and rows.with_columns(renamed(rows.columns, names))
+
+
+def _function_name(call: exp.Expr) -> list[Part]:
+    if isinstance(call, exp.Dot) and isinstance(call.expression, exp.Anonymous):
+        return [
+            *(Part(name.name) for name in call.this.find_all(exp.Identifier, bfs=False)),
+            Part(call.expression.name),
+        ]
+    if not isinstance(call, exp.Anonymous):
+        return []
+    around = call.parent.args if isinstance(call.parent, exp.Table) else {}
+    name = call.this if isinstance(call.this, exp.Identifier) else exp.Identifier(this=call.name)
+    keys = {key: around[key].copy() for key in ("db", "catalog") if isinstance(around.get(key), exp.Expr)}
+    return table_parts(exp.Table(this=name.copy(), **keys))

@@ -1,0 +1,217 @@
+"""Works out the strings that an expression can give, from constants and the variables that hold them."""
+
+import re
+import zlib
+from collections.abc import Callable, Sequence
+
+from sqlglot import exp
+
+from lineage_catalog.ingest.sql.dialects import words
+from lineage_catalog.ingest.sql.naming import UNKNOWN_MARK
+from lineage_catalog.ingest.sql.query.expressions import function_name, reads, variable_key
+from lineage_catalog.ingest.sql.query.scope import Scope
+from lineage_catalog.ingest.sql.routines.texts import MAX_LENGTH, Fact, Text, Texts, combined, given, limited, unknown
+from lineage_catalog.ingest.sql.values import computed
+
+EMPTY = "\0"
+"""Stands where a variable held the empty string, which is often just its value before it is set."""
+
+_STRINGS = (exp.Literal, exp.National, exp.RawString, exp.Heredoc, exp.ByteString, exp.UnicodeString)
+_UNCHANGED = (exp.Paren, exp.Cast, exp.TryCast, exp.Collate, exp.Alias, exp.Bracket)
+_FIRST_NOT_NULL = words("coalesce isnull ifnull nvl")
+_SPECIFIER = re.compile(r"%(?:(\d+)\$)?-?\d*([a-zA-Z%])")
+_PLAIN_NAME = re.compile(r"(?:[a-z_0-9]|\$\{[^{}]*\})+")
+
+
+def _literal(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
+
+
+def _identifier(text: str) -> str:
+    return text if _PLAIN_NAME.fullmatch(text) else '"' + text.replace('"', '""') + '"'
+
+
+def _quotename(text: str, quote: str = "[") -> str:
+    return _literal(text) if quote == "'" else f"[{text.replace(']', ']]')}]"
+
+
+def _replace(text: str, old: str, new: str = "") -> str | None:
+    if UNKNOWN_MARK in old or len(new) * text.count(old) > MAX_LENGTH:
+        return None
+    return text.replace(old, new) if old else text
+
+
+def _format(template: str, *arguments: str) -> str | None:
+    position = 0
+
+    def fill(match: re.Match[str]) -> str:
+        nonlocal position
+        if match[2] == "%":
+            return "%"
+        position = int(match[1]) if match[1] else position + 1
+        argument = arguments[position - 1]
+        return _identifier(argument) if match[2] == "I" else _literal(argument) if match[2] in "LT" else argument
+
+    longest = max(map(len, arguments), default=0)
+    return _SPECIFIER.sub(fill, template) if longest * template.count("%") <= MAX_LENGTH else None
+
+
+def _known(function: Callable[..., str]) -> Callable[..., str | None]:
+    """For a function whose result depends on every character."""
+    return lambda *texts: None if UNKNOWN_MARK in "".join(texts) else function(*texts)
+
+
+_FUNCTIONS: dict[str, Callable[..., str | None]] = {
+    "concat_ws": lambda separator, *texts: separator.join(texts),
+    **dict.fromkeys(("format", "formatmessage", "format_string", "printf"), _format),
+    **dict.fromkeys(("replace", "oreplace"), _replace),
+    "quotename": _quotename,
+    "quote_ident": _identifier,
+    "enquote_name": lambda text, *_: text,
+    **dict.fromkeys(("quote", "quote_literal", "quote_nullable", "enquote_literal"), _literal),
+    **dict.fromkeys(("to_char", "to_varchar", "simple_sql_name", "sql_object_name", "schema_name"), lambda text: text),
+    "qualified_sql_name": lambda text: text,
+    "lower": str.lower,
+    "upper": str.upper,
+    "trim": lambda text: text.strip(),
+    "ltrim": lambda text: text.lstrip(),
+    "rtrim": lambda text: text.rstrip(),
+    **dict.fromkeys(("char", "chr", "nchar"), lambda code: chr(int(code))),
+    "left": _known(lambda text, size: text[: int(size)]),
+    "right": _known(lambda text, size: text[max(len(text) - int(size), 0) :]),
+    **dict.fromkeys(
+        ("substr", "substring"), _known(lambda text, start, size=MAX_LENGTH: text[int(start) - 1 :][: int(size)])
+    ),
+}
+
+
+def texts_of(node: exp.Expr, scope: Scope) -> Texts:
+    while isinstance(node, _UNCHANGED) or (isinstance(node, exp.Dot) and isinstance(node.expression, exp.Func)):
+        node = node.expression if isinstance(node, exp.Dot) else node.this
+    if isinstance(node, _STRINGS):
+        return (Text(node.name, scope.statement.line_of(node)),)
+    if isinstance(node, exp.Null):
+        return ()
+    if isinstance(node, (exp.Column, exp.Parameter, exp.Placeholder)):
+        return _variable(node, scope)
+    if isinstance(node, (exp.Convert, exp.Introducer)):
+        return texts_of(node.expression, scope)
+    if isinstance(node, exp.Subquery) and isinstance(select := node.this, exp.Select):
+        if len(select.expressions) == 1 and not select.args.get("from_"):
+            return texts_of(select.expressions[0], scope)
+    elif isinstance(node, exp.Case):
+        results = [*(branch.args["true"] for branch in node.args["ifs"]), node.args.get("default")]
+        return _any_of(list(filter(None, results)), scope)
+    elif isinstance(node, exp.If):
+        return _any_of(list(filter(None, (node.args["true"], node.args.get("false")))), scope)
+    elif isinstance(node, exp.Array):
+        return _any_of(node.expressions, scope)
+    elif _joins_strings(node, scope):
+        return _concatenation(_operands(node), scope)
+    elif isinstance(node, exp.Func) and (texts := _call(node, scope)) is not None:
+        return texts
+    return _unknown(node, scope)
+
+
+def _joins_strings(node: exp.Expr, scope: Scope) -> bool:
+    if isinstance(node, exp.Add) and scope.script.dialect.name in ("tsql", "redshift"):
+        return not any(operand.is_number for operand in _operands(node))
+    return isinstance(node, exp.DPipe)
+
+
+def _operands(node: exp.Expr) -> list[exp.Expr]:
+    operands, kind = [], type(node)
+    while type(node) is kind:
+        operands.append(node.expression)
+        node = node.this
+    return [node, *reversed(operands)]
+
+
+def _concatenation(nodes: Sequence[exp.Expr], scope: Scope) -> Texts:
+    """A literal on a later line starts a line where that does no harm, so that the SQL's lines are the file's."""
+    literal = [isinstance(node, _STRINGS) for node in nodes]
+
+    def join(row: Sequence[Text]) -> str:
+        pieces, line = [""], 0
+        for text, here in zip(row, literal, strict=True):
+            if here and line and text.line > line and (pieces[-1][-1:].isspace() or text.text[:1].isspace()):
+                pieces.append("\n" * (text.line - line))
+                line = text.line
+            pieces.append(text.text)
+            line = (line or text.line) and (line or text.line) + text.text.count("\n")
+        return "".join(pieces)
+
+    return combined([texts_of(node, scope) or _null(node, scope) for node in nodes], join)
+
+
+def _null(node: exp.Expr, scope: Scope) -> Texts:
+    """Oracle takes NULL as empty. Elsewhere it would void the whole string, so it must have been set unseen."""
+    return (Text(EMPTY),) if scope.script.dialect.name == "oracle" else _unknown(node, scope)
+
+
+def _any_of(nodes: Sequence[exp.Expr], scope: Scope) -> Texts:
+    subject = object()
+    return limited(
+        text
+        for index, node in enumerate(nodes)
+        for text in given(texts_of(node, scope), frozenset({Fact(subject, index)}))
+    )
+
+
+def _call(node: exp.Expr, scope: Scope) -> Texts | None:
+    name = function_name(node)
+    arguments = node.expressions if isinstance(node, exp.Anonymous) else list(node.iter_expressions())
+    if name == "concat":
+        return _concatenation(arguments, scope)
+    if name in ("if", "iif", "iff"):
+        return _any_of(arguments[1:], scope)
+    if name == "decode":
+        return _any_of([*arguments[2::2], *arguments[len(arguments) - 1 + len(arguments) % 2 :]], scope)
+    if name in _FIRST_NOT_NULL:
+        return next((texts for argument in arguments if (texts := texts_of(argument, scope))), ())
+    if f"{name}%" in scope.script.variables:  # The constructor of a collection
+        return _any_of(arguments, scope)
+    if (function := _FUNCTIONS.get(name)) is None:
+        return None
+    values = [texts_of(argument, scope) or _null(argument, scope) for argument in arguments]
+    if name == "format" and scope.script.dialect.name in ("tsql", "mysql"):  # There it formats a number or a date.
+        return None
+    try:
+        return combined(values, lambda row: function(*(text.text.replace(EMPTY, "") for text in row)))
+    except (TypeError, ValueError, IndexError, OverflowError):
+        return None
+
+
+def _variable(node: exp.Expr, scope: Scope) -> Texts:
+    variables = scope.script.variables
+    if isinstance(node, exp.Column):
+        key = ".".join(part.name.lower() for part in node.parts)
+    else:
+        key = variable_key(node) if isinstance(node, exp.Parameter) else node.name.lower()
+    texts = variables.texts(key)
+    if texts is None:
+        return _unknown(node, scope, key)
+    return tuple(text if text.text else text._replace(text=EMPTY) for text in texts)
+
+
+def _unknown(node: exp.Expr, scope: Scope, label: str = "") -> Texts:
+    """Its lineage is kept, in case the piece turns out to stand for a value."""
+    script = scope.script
+    texts = unknown(label or _label(node))
+    names = [part for part in node.walk() if isinstance(part, (exp.Column, exp.Parameter, exp.Placeholder))]
+    if not node.find(exp.Select):
+        known = [name for name in names if not isinstance(name, exp.Column) or _is_variable(name, scope)]
+        script.variables.pieces[texts[0].text] = computed(
+            [value for name in known for value in reads(name, scope)], None
+        )
+    return texts
+
+
+def _is_variable(column: exp.Column, scope: Scope) -> bool:
+    return column.parts[0].name.lower() in scope.script.variables
+
+
+def _label(node: exp.Expr) -> str:
+    """The same for the same expression, so that a table which is created under it can be found again."""
+    parts = " ".join(f"{part.key} {part.name}" for part in node.walk()).lower()
+    return f"{function_name(node) or 'expression'}..{zlib.crc32(parts.encode(errors='replace')):x}"

@@ -1,0 +1,117 @@
+"""Cursors, and the loops that go over rows. A cursor's query is read when it is opened, as the engine does."""
+
+from dataclasses import replace
+
+from lineage_catalog.ingest.sql.dialects import words
+from lineage_catalog.ingest.sql.faults import StatementError
+from lineage_catalog.ingest.sql.positions import outputs
+from lineage_catalog.ingest.sql.routines import dynamic
+from lineage_catalog.ingest.sql.routines.assignments import store, store_row, targets
+from lineage_catalog.ingest.sql.routines.code import Code
+from lineage_catalog.ingest.sql.routines.declarations import without_lock
+from lineage_catalog.ingest.sql.routines.expressions import QUERY_STARTS, held_by, read_condition, rows_held
+from lineage_catalog.ingest.sql.script import Script
+from lineage_catalog.ingest.sql.variables import Held
+
+_RANGES = words(".. TO INDICES VALUES")
+
+
+def open_cursor(script: Script, code: Code) -> None:
+    code = code.part(code.at + 1)
+    if code.peek() in ("SYMMETRIC", "MASTER"):
+        return
+    code.take_any(("GLOBAL", ":"))
+    name = code.key()
+    arguments = code.group()
+    code.until(("FOR",))
+    if not code.take("FOR"):
+        opened(script, name, arguments)
+        return
+    script.variables.held[name] = Held()
+    is_query = code.unwrapped().peek() in QUERY_STARTS
+    script.variables.held[name] = rows_held(script, without_lock(code)) if is_query else dynamic.rows(script, code)
+
+
+def opened(script: Script, name: str, arguments: Code | None = None) -> Held:
+    variables = script.variables
+    cursor = variables.get(name)
+    if cursor is None or cursor.query is None:
+        if cursor is None or cursor.row is None:
+            message = f"the query of the cursor {name} is not known here, so its rows have no sources"
+            script.recorder.warn("unknown-source", script.current_line, message, ())
+        return cursor or Held()
+    given = {parameter.name: Held() for parameter in cursor.parameters}
+    for parameter, argument in zip(cursor.parameters, arguments.items() if arguments else (), strict=False):
+        key = parameter.name
+        if argument.peek(1) in ("=>", ":="):
+            key, argument = argument.key(), argument.part(argument.at + 1)
+        given[key] = held_by(script, argument)
+    hidden = {key: variables.held[key] for key in given if key in variables}
+    variables.held.update(given)
+    variables.held[name] = replace(cursor, is_set=False)  # A query that fails is not tried again.
+    try:
+        if len(cursor.query) > 1:
+            rows = rows_held(script, cursor.query)
+        elif (result := variables.get(cursor.query.peek())) and result.row:
+            rows = result
+        else:
+            rows = dynamic.rows(script, cursor.query)
+    finally:
+        variables.held = {key: held for key, held in variables.held.items() if key not in given} | hidden
+    held = variables.held[name] = replace(cursor, row=rows.row, field_texts=rows.field_texts)
+    return held
+
+
+def fetch(script: Script, code: Code) -> None:
+    at = code.find(("INTO", "BULK"))
+    name = code.part(at - 1).key()
+    cursor = script.variables.get(name)
+    rows = cursor if cursor and cursor.row else opened(script, name)
+    rest = code.part(code.find(("INTO",)))
+    if rest.take("INTO"):
+        store_row(script, targets(rest), rows)
+    elif rows.row:
+        script.give(script.current_line, rows.row)
+
+
+def loop_variables(code: Code) -> list[str]:
+    """The names that a FOR loop declares."""
+    return [item.key() for item in code.part().until(("IN", "AS", "SLICE")).items()[:1] if len(item) == 1]
+
+
+def enter_loop(script: Script, code: Code) -> list[str]:
+    """Gives a FOR loop's variables their values. Returns the further names that stand for its row's columns."""
+    code = code.part()
+    if code.unwrapped().peek() in QUERY_STARTS:
+        return _spread(script, rows_held(script, code))
+    into = code.until(("IN", "AS", "SLICE")).items()
+    code.until(("IN", "AS"))
+    word = code.take_any(("IN", "AS"))
+    if not into or not word:
+        raise StatementError("expected IN")
+    if code.peek(1) == "CURSOR":
+        code.at = code.find(("FOR",)) + 1
+    if code.peek() == "ARRAY":
+        elements = held_by(script, code.part(code.at + 1))
+        for target in into:
+            store(script, target, elements)
+        return []
+    if code.unwrapped().peek() in QUERY_STARTS or code.peek() == "UPDATE" or code.peek() in ("INSERT", "DELETE"):
+        rows = rows_held(script, without_lock(code.unwrapped()))
+    elif code.peek() == "EXECUTE":
+        rows = dynamic.rows(script, code)
+    elif code.find(_RANGES) < code.end:
+        for index in range(code.at, code.end):
+            if code.word(index) == "(" and code.word(index + 1) == "SELECT":
+                read_condition(script, code.part(index, code.after(index)))
+        rows = Held()
+    else:
+        rows = opened(script, code.key(), code.group())
+    store_row(script, into, rows)
+    return _spread(script, rows) if word == "AS" else []
+
+
+def _spread(script: Script, rows: Held) -> list[str]:
+    columns = {column.name: Held(column.value) for column in outputs(rows.row.columns)} if rows.row else {}
+    script.variables.held.update(columns)
+    return list(columns)

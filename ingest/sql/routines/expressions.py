@@ -1,0 +1,178 @@
+"""Evaluates the expressions and queries inside procedural code."""
+
+import re
+from contextlib import AbstractContextManager, suppress
+from dataclasses import replace
+
+from sqlglot import exp
+
+from lineage_catalog.ingest.sql.dialects import words
+from lineage_catalog.ingest.sql.faults import StatementError
+from lineage_catalog.ingest.sql.positions import outputs
+from lineage_catalog.ingest.sql.query.scope import Scope
+from lineage_catalog.ingest.sql.query.select_list import SCALAR_SUBQUERY, evaluate
+from lineage_catalog.ingest.sql.relations import Derived
+from lineage_catalog.ingest.sql.routines.code import STRING, Code
+from lineage_catalog.ingest.sql.routines.constants import texts_of
+from lineage_catalog.ingest.sql.routines.texts import Fact, Text, Texts, given, limited
+from lineage_catalog.ingest.sql.script import Script
+from lineage_catalog.ingest.sql.values import NOTHING, computed
+from lineage_catalog.ingest.sql.variables import Held
+
+QUERY_STARTS = words("SELECT SEL WITH VALUES")
+
+_CURSOR_ATTRIBUTES = words("FOUND NOTFOUND ISOPEN ROWCOUNT BULK_ROWCOUNT BULK_EXCEPTIONS")
+_COLLECTION_METHODS = words("COUNT FIRST LAST LIMIT EXISTS NEXT PRIOR")
+_BUILT_IN = words(
+    "SQLERRM SQLCODE SQLSTATE SQLROWCOUNT SQLFOUND SQLNOTFOUND SQLID FOUND ACTIVITY_COUNT INSERTING UPDATING DELETING"
+    " TG_OP TG_NAME TG_WHEN TG_LEVEL TG_RELID TG_RELNAME TG_TABLE_NAME TG_TABLE_SCHEMA TG_NARGS TG_ARGV"
+)
+_BEFORE_TABLE = words("FROM JOIN INTO UPDATE TABLE USING INSERT .")
+_SYSTEM_PACKAGE = re.compile(r"(?:DBMS|UTL)_\w+")
+
+
+def built_ins() -> dict[str, Held]:
+    """The variables that an engine gives to procedural code. They are unset, so a column of that name wins."""
+    return {name.lower(): Held(is_set=False) for name in _BUILT_IN}
+
+
+def apart(script: Script, shared: dict[str, Held]) -> AbstractContextManager[None]:
+    """For a routine or dynamic SQL, which does not see the local variables of the code that runs it."""
+    return script.variables.apart(shared, "@" if script.dialect.grammar in ("mysql", "snowflake") else None)
+
+
+def as_sql(script: Script, code: Code) -> Code:
+    """Rewords what only procedural code can say, such as `:NEW.a`, `rows(i).a` and `c%ROWCOUNT`."""
+    variables, oracle = script.variables, script.dialect.name == "oracle"
+    edits: list[tuple[int, int, str]] = []
+    for index, word in enumerate(code.words, code.at):
+        following = code.word(index + 1)
+        if word == "WHERE" and (following, code.word(index + 2)) == ("CURRENT", "OF"):
+            edits.append((index, index + 4, ""))
+        elif word == ":" and code.word(index + 2) == "." and following in variables and _is_prefix(code, index):
+            edits.append((index, index + 1, ""))
+        elif word == "%" and oracle and following in _CURSOR_ATTRIBUTES:
+            edits.append((index - 1, index + 2, "0"))
+        elif word == "VALUES" and _is_record(script, following) and script.dialect.name == "oracle":
+            end = code.after(index + 2) if code.word(index + 2) == "(" else index + 2
+            edits.append((index, end, f"SELECT {following}.* FROM dual"))
+        elif oracle and following == "." and code.word(index + 3) != "(" and _SYSTEM_PACKAGE.fullmatch(word):
+            edits.append((index, index + 3, "NULL"))
+        elif following in ("(", "[", ".") and code.word(index - 1) not in _BEFORE_TABLE and word in variables:
+            edits += _element(script, code, index)
+    return code.edited(edits)
+
+
+def _is_prefix(code: Code, colon: int) -> bool:
+    return code.part(colon, colon + 2).text[1:2].strip() != ""
+
+
+def _is_record(script: Script, name: str) -> bool:
+    held = script.variables.held.get(name.lower())
+    return held is not None and held.row is not None
+
+
+def _element(script: Script, code: Code, index: int) -> list[tuple[int, int, str]]:
+    """An element of a collection reads as the collection."""
+    sign, oracle = code.word(index + 1), script.dialect.name == "oracle"
+    if sign == ".":
+        row = script.variables.held[code.word(index).lower()].row
+        method = code.word(index + 2)
+        if (
+            oracle
+            and method in _COLLECTION_METHODS
+            and not (row and (row.known(method.lower()) or code.word(index - 1) == ":"))
+        ):
+            return [(index, code.after(index + 3) if code.word(index + 3) == "(" else index + 3, "0")]
+        return []
+    end = code.after(index + 1)
+    if sign == "(" and not oracle:
+        return []
+    if code.word(end) == "." or end - index == 4:
+        return [(index + 1, end, "")]
+    return [(index + 1, index + 2, "["), (end - 1, end, "]")] if sign == "(" else []
+
+
+def query(script: Script, code: Code) -> Derived:
+    """The rows of a query, or of a change with RETURNING."""
+    statement = script.statement(as_sql(script, code).text, code.line)
+    return Scope(script, statement).query(statement.parse())
+
+
+def rows_held(script: Script, code: Code) -> Held:
+    """A query's rows, with the constants in them if it reads no table."""
+    statement = script.statement(as_sql(script, code).text, code.line)
+    tree, scope = statement.parse(), Scope(script, statement)
+    result = scope.query(tree)
+    names = [column.name for column in outputs(result.columns)]
+    rows, subject = _constant_rows(tree), object()
+    columns: dict[str, list[Text]] = {}
+    if not result.stars and all(len(row) == len(names) for row in rows):
+        for index, row in enumerate(rows):
+            for name, cell in zip(names, row, strict=True):
+                facts = frozenset({Fact(subject, index)} if len(rows) > 1 else ())
+                columns.setdefault(name, []).extend(given(texts_of(cell, scope), facts))
+    return Held(row=result, field_texts={name: limited(texts) for name, texts in columns.items()})
+
+
+def _constant_rows(tree: exp.Expr) -> list[list[exp.Expr]]:
+    rows, pending = [], [tree]
+    while pending:
+        node = pending.pop()
+        source = node.args["from_"].this if node.args.get("from_") else None
+        if isinstance(node, (exp.Subquery, exp.Union)):
+            pending += filter(None, (node.this, node.args.get("expression")))
+        elif isinstance(node, exp.Values):
+            rows += [row.expressions for row in node.expressions]
+        elif not isinstance(node, exp.Select) or node.args.get("joins"):
+            return []
+        elif source is None or source.name.lower() == "dual":
+            unnested = [item.unalias() for item in node.expressions]
+            rows.append([item.this if isinstance(item, exp.Explode) else item for item in unnested])
+        elif isinstance(source, exp.Values) and _takes_all(node, source.alias_column_names):
+            pending.append(source)
+        elif isinstance(source, exp.Unnest) and len(node.expressions) == 1 and _takes_all(node, None):
+            rows.append(source.expressions)
+        else:
+            return []
+    return rows
+
+
+def _takes_all(select: exp.Select, names: list[str] | None) -> bool:
+    items = [item.unalias() for item in select.expressions]
+    plain = all(isinstance(item, exp.Column) for item in items)
+    return select.is_star or (plain and names in (None, [item.name for item in items]))
+
+
+def held_by(script: Script, code: Code) -> Held:
+    """What an expression gives."""
+    inside = code.unwrapped()
+    if inside.peek() in QUERY_STARTS:
+        rows = rows_held(script, inside)
+        only = next(iter(rows.field_texts.values()), None)
+        return replace(rows, value=computed([rows.whole()], SCALAR_SUBQUERY), texts=only)
+    if code.word(at := code.find(("FROM",))) == "FROM" and code.word(at - 1) != "DISTINCT":  # PL/pgSQL allows it.
+        return held_by(script, code.within("SELECT "))
+    code = as_sql(script, code)
+    if len(code) == 1 and (copied := script.variables.get(code.peek())) and copied.row:
+        return copied
+    statement = script.statement(code.text, code.line)
+    node, scope = statement.parse(into=exp.Condition), Scope(script, statement)
+    value = evaluate(node, scope, lambda: (0, len(statement.tokens)))[0]
+    return Held(value if value.sources or value.candidates else NOTHING, texts=texts_of(node, scope))
+
+
+def strings_of(script: Script, code: Code) -> Texts:
+    return held_by(script, code).texts or ()
+
+
+def read_condition(script: Script, code: Code) -> None:
+    """A condition gives no lineage, but its queries and a trigger's rows are read."""
+    found = code.words
+    if not QUERY_STARTS.isdisjoint(found):
+        held_by(script, code)
+        return
+    for index, word in enumerate(found, code.at):
+        if code.word(index + 1) == "." and _is_record(script, word) and code.word(index + 2) != STRING:
+            with suppress(StatementError):
+                held_by(script, code.part(index, index + 3))

@@ -1,0 +1,240 @@
+"""Reads blocks and control flow, in the dialects whose statements end with semicolons."""
+
+from collections.abc import Callable
+
+from lineage_catalog.ingest.sql.dialects import words
+from lineage_catalog.ingest.sql.faults import UnsupportedError
+from lineage_catalog.ingest.sql.routines.code import Code
+from lineage_catalog.ingest.sql.routines.definitions import definition, routine_kind
+from lineage_catalog.ingest.sql.routines.tree import Block, Choice, Declaration, Fault, Loop, Node
+from lineage_catalog.ingest.sql.text.blocks import DECLARE_SECTIONS, TRANSACTION_WORDS
+
+MAX_DEPTH = 60
+
+_CLOSING = words("END ELSE ELSIF ELSEIF WHEN UNTIL EXCEPTION")
+_CONSTRUCTS = words("IF CASE LOOP WHILE REPEAT FOR")
+_LABELLED = _CONSTRUCTS | {"BEGIN"}
+_CHANGES = words("INSERT UPDATE DELETE MERGE EXECUTE")
+_TIMING_POINTS = words("BEFORE AFTER INSTEAD")
+
+
+class Reader:
+    """What is malformed becomes a `Fault`, and reading goes on after it."""
+
+    def __init__(self, code: Code, depth: int = 0) -> None:
+        self.code = code
+        self.depth = depth
+        self._compound: dict[str, Callable[[], Node]] = {
+            "BEGIN": self._begin,
+            "DECLARE": self._declare,
+            "IF": self._if,
+            "CASE": self._case,
+            "REPEAT": self._repeat,
+            "FORALL": self._forall,
+            **dict.fromkeys(("LOOP", "WHILE", "FOR", "FOREACH"), self._loop),
+        }
+
+    def of(self, code: Code) -> "Reader":
+        """A reader for a body in quotes."""
+        return type(self)(code, self.depth + 1)
+
+    def all(self) -> list[Node]:
+        nodes = self._statements()
+        while self.code:
+            nodes += [self._stray(), *self._statements()]
+        return nodes
+
+    def statement(self) -> Node:
+        if self.depth >= MAX_DEPTH:
+            raise UnsupportedError(f"code nested over {MAX_DEPTH} deep")
+        self.depth += 1
+        node = self._statement()
+        self.depth -= 1
+        return node
+
+    def declared_block(self) -> Block:
+        """Declarations, then BEGIN ... END. A package may have no BEGIN."""
+        code, declarations = self.code, list[Node]()
+        while code and code.peek() not in ("BEGIN", "END"):
+            if code.take_any((";", "DECLARE")):
+                continue
+            if code.peek() in ("PROCEDURE", "FUNCTION", "MEMBER", "STATIC", "CONSTRUCTOR", "OVERRIDING", "MAP"):
+                declarations.append(self.statement())
+            elif code.peek() in _TIMING_POINTS and code.word(code.find(("IS",))) == "IS":  # Of a compound trigger
+                code.at = code.find(("IS",)) + 1
+                declarations.append(self.statement() if code.peek() == "BEGIN" else Block([]))
+            else:
+                declarations.append(Declaration(code.until(())))
+        if code.peek() != "BEGIN":
+            self._close()
+            return Block(declarations)
+        block = self._block()
+        block.body[:0] = declarations
+        return block
+
+    def _statement(self) -> Node:
+        code = self.code
+        while code.peek() == "<<" and code.peek(2) == ">>":
+            code.at += 3
+        if code.peek(1) == ":" and code.at_name() and (code.peek(2) in _LABELLED or code.dialect.name == "teradata"):
+            code.at += 2
+        if routine_kind(code):
+            return definition(self)
+        compound = self._compound.get(code.peek())
+        return compound() if compound and code.peek(1) != ":=" else self._plain()
+
+    def _statements(self) -> list[Node]:
+        code, nodes = self.code, []
+        while code and code.peek() not in _CLOSING:
+            if not code.take(";"):
+                start = code.at
+                nodes.append(self.statement())
+                code.at = max(code.at, start + 1)
+        return nodes
+
+    def _plain(self) -> Code:
+        """The last statement of a body may lack its semicolon."""
+        code, start = self.code, self.code.at
+        while code.until(("END",)) is not None and code.peek() == "END":
+            last = (
+                code.peek(1) in _CONSTRUCTS or not code.peek(1) or (code.peek(1) == ";" and code.starts_line(code.at))
+            )
+            if last and code.at > start and code.peek(-1) not in (",", "AS", "BY", "="):
+                break
+            code.at += 1
+        return code.part(start, code.at)
+
+    def _stray(self) -> Node:
+        code, start = self.code, self.code.at
+        word = code.take_any(_CLOSING)
+        if word == "END":
+            if code.peek() in TRANSACTION_WORDS and not self.depth:
+                code.until(())
+                return Block([])
+            code.take_any(_CONSTRUCTS)
+        elif word not in ("ELSE", "EXCEPTION"):
+            code.until(("THEN",))
+            code.take("THEN")
+        return Fault(code.part(start, code.at), f"its {word} belongs to no block")
+
+    def _close(self) -> None:
+        """Moves past END and any label."""
+        code = self.code
+        if code.take("END"):
+            if code.peek() in _TIMING_POINTS:
+                code.until(())
+            elif code.at_name() and code.peek(1) in (";", ""):
+                code.at += 1
+
+    def _end(self, opening: Code, body: list[Node], *kinds: str) -> None:
+        code = self.code
+        if code.peek() == "END" and code.peek(1) in kinds:
+            code.at += 2
+            code.at += code.at_name() and code.peek(1) in (";", "")
+        else:
+            body.append(Fault(opening, f"its END {kinds[0]} is missing"))
+
+    def _opening(self) -> Code:
+        self.code.at += 1
+        return self.code.part(self.code.at - 1, self.code.at)
+
+    def _begin(self) -> Node:
+        return self._plain() if self.code.peek(1) in TRANSACTION_WORDS else self._block()
+
+    def _block(self) -> Block:
+        code, opening = self.code, self._opening()
+        _ = code.take("ATOMIC") or code.take("NOT", "ATOMIC") or code.take("REQUEST")
+        block = Block([])
+        part = block.body
+        while True:
+            for node in self._statements():
+                if isinstance(node, Block) and not node.body:  # DECLARE ... HANDLER
+                    block.handlers += node.handlers
+                else:
+                    part.append(node)
+            if code.take("EXCEPTION") or (code.peek() == "WHEN" and part is not block.body):
+                code.until(("THEN",))
+                code.take("THEN")
+                block.handlers.append(part := [])
+            elif not code:
+                part.append(Fault(opening, "its END is missing"))
+                return block
+            elif code.peek() == "END" and code.peek(1) not in _CONSTRUCTS:
+                if code.take("END", "TRANSACTION"):
+                    continue
+                self._close()
+                return block
+            else:
+                part.append(self._stray())
+
+    def _declare(self) -> Node:
+        code = self.code
+        if code.dialect.name in DECLARE_SECTIONS:
+            return self.declared_block()
+        code.at += 1
+        if code.peek(1) != "HANDLER":
+            return Declaration(self._plain())
+        code.at += 3
+        while True:
+            _ = code.take("NOT") or (code.take("SQLSTATE") and code.take("VALUE"))
+            code.skip()
+            while code.take("."):
+                code.skip()
+            if not code.take(","):
+                return Block([], [[self.statement()]])
+
+    def _headed(self, *ends: str) -> Code | None:
+        """What comes before THEN, DO or LOOP."""
+        head = self.code.until(ends)
+        return head if self.code.take_any(ends) else None
+
+    def _if(self) -> Node:
+        code, opening = self.code, self._opening()
+        choice = Choice([])
+        while not choice.branches or code.take_any(("ELSIF", "ELSEIF")):
+            condition = self._headed("THEN")
+            if condition is None:
+                choice.branches.append((None, [Fault(code.part(opening.at, code.at), "expected THEN")]))
+            choice.branches.append((condition, self._statements()))
+        if code.take("ELSE"):
+            choice.branches.append((None, self._statements()))
+        self._end(opening, choice.branches[-1][1], "IF")
+        return choice
+
+    def _case(self) -> Node:
+        code, opening = self.code, self._opening()
+        choice = Choice([], code.until(("WHEN",)) or None)
+        while code.take("WHEN"):
+            choice.branches.append((self._headed("THEN"), self._statements()))
+        if code.take("ELSE"):
+            choice.branches.append((None, self._statements()))
+        if not choice.branches:
+            return Fault(code.part(opening.at, code.at), "expected WHEN")
+        if code.dialect.name != "snowflake" or not code.take("END", ";"):
+            self._end(opening, choice.branches[-1][1], "CASE")
+        return choice
+
+    def _loop(self) -> Node:
+        code, opening = self.code, self._opening()
+        kind, loop = opening.peek(), Loop([])
+        if kind != "LOOP":
+            head = self._headed("LOOP", "DO")
+            if head is None:
+                loop.body.append(Fault(code.part(opening.at, code.at), "expected LOOP or DO"))
+            loop.condition, loop.over = (head, None) if kind == "WHILE" else (None, head)
+        loop.body += self._statements()
+        self._end(opening, loop.body, "LOOP" if code.dialect.name in DECLARE_SECTIONS else kind, kind)
+        return loop
+
+    def _repeat(self) -> Node:
+        code, opening = self.code, self._opening()
+        loop = Loop(self._statements())
+        if code.take("UNTIL"):
+            loop.condition = code.until(("END",))
+        self._end(opening, loop.body, "REPEAT")
+        return loop
+
+    def _forall(self) -> Node:
+        self._opening()
+        over = self.code.until(_CHANGES)
+        return Loop([self._plain()], over=over)

@@ -1,0 +1,196 @@
+"""Runs procedural code: every branch counts, and a loop runs until its variables settle."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from lineage_catalog.ingest.sql.dialects import words
+from lineage_catalog.ingest.sql.faults import StatementError
+from lineage_catalog.ingest.sql.routines import bodies, cursors, simple, triggers
+from lineage_catalog.ingest.sql.routines.batches import BatchReader
+from lineage_catalog.ingest.sql.routines.code import STRING, Code
+from lineage_catalog.ingest.sql.routines.declarations import declare
+from lineage_catalog.ingest.sql.routines.expressions import built_ins, read_condition
+from lineage_catalog.ingest.sql.routines.reader import Reader
+from lineage_catalog.ingest.sql.routines.state import Path, branch, capture, meet, repeat
+from lineage_catalog.ingest.sql.routines.texts import Fact
+from lineage_catalog.ingest.sql.routines.tree import Block, Choice, Declaration, Definition, Fault, Loop, Node
+from lineage_catalog.ingest.sql.script import Script
+from lineage_catalog.ingest.sql.text.blocks import is_compound
+from lineage_catalog.ingest.sql.text.statement import Statement
+from lineage_catalog.ingest.sql.variables import Held
+
+PLACE_SETTERS = words("USE SET ALTER DATABASE")
+"""These can change the database that a routine is defined in."""
+
+_OPENINGS = words("SET DECLARE DO CALL EXEC EXECUTE PREPARE OPEN FETCH MOVE RETURN RAISE ASSERT SIGNAL")
+_TOUCHES_VARIABLES = re.compile(r":=|[iI](?i:nto\s+[@:]|dentifier\s*\()")
+_MAX_NEGATIONS = 4
+_MAX_STATES = 30
+
+
+def is_procedural(script: Script, statement: Statement) -> bool:
+    text, dialect = statement.text, script.dialect
+    return (
+        dialect.optional_semicolons
+        or statement.opening[0] in _OPENINGS
+        or is_compound(text)
+        or bool(script.routines.dynamic)
+        or _TOUCHES_VARIABLES.search(text) is not None
+    )
+
+
+def run_text(script: Script, statement: Statement) -> None:
+    code = Code.of(statement.text, statement.line, script.dialect)
+    if code.peek() == "DECLARE" and script.dialect.name in ("postgres", "redshift") and ";" not in code.words:
+        run(script, [Declaration(code.part(1))])
+    else:
+        run(script, (BatchReader if script.dialect.optional_semicolons else Reader)(code).all())
+
+
+def run(script: Script, nodes: Sequence[Node]) -> list[str]:
+    """Gives the names of the variables that they declare."""
+    declared: list[str] = []
+    for node in nodes:
+        if isinstance(node, Code):
+            if node and (not script.routines.only_define or node.peek() in PLACE_SETTERS):
+                _attempt(script, node, partial(simple.run, script, node))
+        elif isinstance(node, Declaration):
+            _attempt(script, node.code, partial(_declare, script, node.code, declared))
+        elif isinstance(node, Fault):
+            script.fail(script.statement(node.code.text, node.code.line), StatementError(node.cause))
+        elif isinstance(node, Definition):
+            define = triggers.define if node.kind == "TRIGGER" else bodies.define
+            _attempt(script, node.header, partial(define, script, node))
+        else:
+            _nested(script, node)
+    return declared
+
+
+def _declare(script: Script, code: Code, declared: list[str]) -> None:
+    declared += declare(script, code)
+
+
+def _attempt(script: Script, code: Code, action: Callable[[], object]) -> None:
+    def handler(*_: object) -> None:
+        action()
+
+    script.attempt(handler, script.statement(code.text, code.line))
+
+
+def _nested(script: Script, node: Block | Choice | Loop) -> None:
+    routines = script.routines
+    routines.blocks += 1
+    try:
+        if isinstance(node, Block):
+            _block(script, node)
+        elif isinstance(node, Choice):
+            _choice(script, node)
+        else:
+            _loop(script, node)
+    finally:
+        routines.blocks -= 1
+        if not routines.blocks and not routines.stack and not routines.dynamic:
+            routines.jumps = []
+
+
+def _block(script: Script, block: Block) -> None:
+    variables, jumps = script.variables, len(script.routines.jumps)
+    if script.routines.blocks == 1:
+        variables.held = built_ins() | variables.held
+    outside = dict(variables.held)
+    states, declared = [capture(script)], []
+    for node in block.body:
+        declared += run(script, [node])
+        if block.handlers and len(states) < _MAX_STATES:  # A handler can take over after any statement.
+            states.append(capture(script))
+    if block.handlers:
+
+        def handle(nodes: list[Node]) -> None:
+            meet(script, [*(state._replace(leaves=True) for state in states), capture(script)])
+            run(script, nodes)
+
+        branch(script, [Path(lambda: None), *(Path(partial(handle, nodes), leaves=True) for nodes in block.handlers)])
+    _rejoin(script, jumps)
+    for name in declared:
+        held = variables.held.get(name)
+        if held and held.query and held.is_set and not held.row:  # A cursor that was never opened
+            _attempt(script, held.query, partial(cursors.opened, script, name))
+    if not script.dialect.optional_semicolons:
+        _forget(script, declared, outside)
+
+
+def _rejoin(script: Script, since: int) -> None:
+    """A jump out of a block or a loop comes to its end, or goes further."""
+    if jumps := script.routines.jumps[since:]:
+        meet(script, [*(state._replace(leaves=True) for state in jumps), capture(script)])
+
+
+def _forget(script: Script, names: Sequence[str], outside: dict[str, Held]) -> None:
+    for held in (script.variables.held, *(state.variables for state in script.routines.jumps)):
+        for name in names:
+            if name in outside:
+                held[name] = outside[name]
+            else:
+                held.pop(name, None)
+
+
+def _choice(script: Script, choice: Choice) -> None:
+    for condition in (choice.subject, *(condition for condition, _ in choice.branches)):
+        if condition:
+            _attempt(script, condition, partial(read_condition, script, condition))
+    branches = choice.branches if choice.branches[-1][0] is None else [*choice.branches, (None, [])]
+    paths, failed, subject = [], list[Fact](), object()
+    for index, (condition, nodes) in enumerate(branches):
+        tested = _fact(script, choice.subject, condition) if condition else None
+        facts = frozenset(filter(None, (Fact(subject, index), tested, *failed[:_MAX_NEGATIONS])))
+        paths.append(Path(partial(run, script, nodes), facts, _leaves(nodes)))
+        if tested:
+            failed.append(tested._replace(holds=not tested.holds))
+    branch(script, paths)
+
+
+def _leaves(nodes: Sequence[Node]) -> bool:
+    last = nodes[-1] if nodes else None
+    if isinstance(last, Block):
+        return _leaves(last.body)
+    return isinstance(last, Code) and last.peek() in simple.JUMPS
+
+
+def _fact(script: Script, subject: Code | None, condition: Code) -> Fact | None:
+    """What a test of a variable says, so that a later test of it can be matched with this one."""
+    code = (condition.within(f"{subject.text} = ") if subject else condition).unwrapped()
+    holds = not code.take("NOT")
+    held = script.variables.held.get(code.key())
+    if held is None:
+        return None
+    if not code:
+        return Fact(held, "true", holds)
+    if code.take("!", "=") or code.take("<", ">"):
+        holds = not holds
+    elif not code.take("="):
+        return None
+    code.take("N")
+    if len(code) == 1 and (code.peek() in (STRING, "TRUE", "FALSE") or code.peek().isdigit()):
+        return Fact(held, code.text.strip("'\"").lower(), holds)
+    return None
+
+
+def _loop(script: Script, loop: Loop) -> None:
+    over, outside = loop.over, dict(script.variables.held)
+    # PL/pgSQL's loops over rows fill a variable that was declared before, and that keeps its last value.
+    own = [name for name in cursors.loop_variables(over) if name not in outside or ".." in over.words] if over else []
+
+    def round_() -> None:
+        jumps = len(script.routines.jumps)
+        if over:
+            script.variables.held.update(dict.fromkeys(own, Held()))
+            _attempt(script, over, lambda: own.extend(cursors.enter_loop(script, over)))
+        run(script, loop.body)
+        if loop.condition:
+            _attempt(script, loop.condition, partial(read_condition, script, loop.condition))
+        _rejoin(script, jumps)
+        _forget(script, own, outside)
+
+    head = over or loop.condition
+    repeat(script, round_, script.line(head.line) if head else script.current_line)

@@ -1,0 +1,191 @@
+"""Runs one statement of procedural code that holds no others."""
+
+from collections.abc import Callable
+from functools import partial
+
+from lineage_catalog.ingest.sql.dialects import words
+from lineage_catalog.ingest.sql.faults import StatementError
+from lineage_catalog.ingest.sql.naming import Part
+from lineage_catalog.ingest.sql.relations import Derived
+from lineage_catalog.ingest.sql.routines import assignments, calls, cursors, declarations, dynamic
+from lineage_catalog.ingest.sql.routines.code import Code
+from lineage_catalog.ingest.sql.routines.expressions import QUERY_STARTS, as_sql, held_by, query, read_condition
+from lineage_catalog.ingest.sql.routines.state import capture, repeat
+from lineage_catalog.ingest.sql.script import Script
+from lineage_catalog.ingest.sql.values import Output, Rows, Star, one_of
+
+JUMPS = words("RETURN EXIT LEAVE BREAK CONTINUE ITERATE GOTO RAISE SIGNAL RESIGNAL THROW")
+
+_MAX_JUMPS = 50
+_QUERIES = words("SELECT SEL WITH ( INSERT UPDATE DELETE MERGE")
+_NO_EFFECT = words("NULL MOVE CLOSE DEALLOCATE PRAGMA RECONFIGURE BACKUP ENABLE DISABLE AWAIT CANCEL")
+_NOT_PROCEDURES = words(
+    "SELECT WITH INSERT UPDATE DELETE MERGE COMMIT ROLLBACK SAVEPOINT SET LOCK CREATE DROP ALTER TRUNCATE"
+)
+
+
+def run(script: Script, code: Code) -> None:
+    if code.has_open_quote():
+        raise StatementError("a quote is never closed")
+    first = code.peek()
+    if first not in _NOT_PROCEDURES and assignments.assignment(script, code):
+        return
+    if handler := _HANDLERS.get(first):
+        handler(script, code)
+    elif first in _NO_EFFECT or dynamic.computed_names(script, code):
+        return
+    elif first in _QUERIES or first in ("CREATE", "REPLACE"):
+        if ":=" in code.words and script.dialect.grammar == "mysql":  # Each row sees what the last one left.
+            repeat(script, partial(_query, script, code), script.current_line, tables_carry=False)
+        else:
+            _query(script, code)
+    elif script.routines.blocks and script.dialect.name == "oracle" and _is_call(code):
+        if code.peek() not in script.variables:  # Else a method of a collection, such as EXTEND
+            calls.call(script, code)
+    else:
+        _plain(script, code)
+
+
+def _plain(script: Script, code: Code) -> None:
+    script.handlers.plain(script, script.statement(as_sql(script, code).text, code.line))
+
+
+def _is_call(code: Code) -> bool:
+    rest = code.part()
+    rest.name()
+    rest.group()
+    return not rest and code.peek() not in _NOT_PROCEDURES
+
+
+def _query(script: Script, code: Code) -> None:
+    if script.dialect.name == "tsql":
+        execute = code.find(("EXEC", "EXECUTE"))
+        if code.peek() == "INSERT" and execute < code.end:
+            calls.insert_results(script, code.part(end=execute), code.part(execute))
+            return
+        if code.peek() in ("SELECT", "WITH") and assignments.select_assigns(script, code):
+            return
+    if code.peek() not in _QUERIES or not assignments.select_into(script, code):
+        _plain(script, code)
+
+
+def _set(script: Script, code: Code) -> None:
+    if code.peek(3) == "CURSOR":
+        script.variables.held[code.part(code.at + 1).key()] = declarations.cursor(code.part(code.at + 4))
+    elif not assignments.set_variables(script, code):
+        _plain(script, code)
+
+
+def _execute(script: Script, code: Code) -> None:
+    dialect, rest = script.dialect.name, code.part(code.at + 1)
+    if dialect == "tsql":
+        if rest.peek() == "(":
+            text = rest.group().items()[0]
+            if rest.take("AT"):
+                message = "this SQL runs on a linked server, and is not analysed"
+                script.recorder.warn("dynamic-sql", script.current_line, message, ())
+            else:
+                dynamic.execute(script, text)
+        elif rest.peek() != "AS":
+            calls.call(script, rest)
+    elif rest.peek() == "TASK":
+        return
+    elif (
+        dialect in ("oracle", "teradata") and rest.peek() != "IMMEDIATE" and f"{rest.peek()}()" not in script.variables
+    ):
+        calls.call(script, rest)
+    else:
+        dynamic.execute(script, code)
+
+
+def _jump(script: Script, code: Code) -> None:
+    rest = code.part(code.at + 1)
+    if code.peek() == "RETURN":
+        _return(script, rest)
+    elif code.peek() in ("EXIT", "CONTINUE"):
+        read_condition(script, rest.part(rest.find(("WHEN",)) + 1))
+    else:
+        _subqueries(script, rest)
+    if script.routines.blocks or script.routines.stack:
+        script.routines.jumps[_MAX_JUMPS:] = []
+        script.routines.jumps.append(capture(script))
+
+
+def _return(script: Script, code: Code) -> None:
+    """Rows that a function returns are like those of a bare SELECT. A single value is no output."""
+    stack, line = script.routines.stack, script.current_line
+    header = stack[-1].definition.header if stack else code.part(end=code.at)
+    returns = header.part(header.find(("RETURNS",)) + 1)
+    rows: Derived | None = None
+    if code.take("QUERY"):
+        rows = dynamic.rows(script, code).row if code.peek() == "EXECUTE" else query(script, code)
+    elif code.take("NEXT"):
+        _yield(script, code, returns)
+    elif code.peek() == "TABLE" and code.peek(1) == "(":
+        rows = held_by(script, code.part(code.at + 1).unwrapped()).row
+    elif code.unwrapped().peek() in QUERY_STARTS and stack and stack[-1].definition.gives_rows:
+        rows = query(script, code.unwrapped())
+    elif code:
+        held_by(script, code)
+    elif returns.peek()[:1] == "@":
+        rows = script.tables.find(script.names.path([Part(returns.key())])).content
+    if rows:
+        script.give(line, rows)
+
+
+def _yield(script: Script, code: Code, returns: Code | None = None) -> None:
+    """RETURN NEXT and PIPE ROW, which give one row to a query that reads the function."""
+    line, routines = script.current_line, script.routines
+    if code:
+        held = held_by(script, code.unwrapped())
+        # The names of an object's attributes are in its type, so any of them may hold any of its values.
+        rows = held.row or Derived([Star(line, fill=one_of([held.value]) if "," in code.words else held.value)], Rows())
+    else:
+        listed = returns.group().items() if returns and returns.take("TABLE") else []
+        names = [item.key() for item in listed] or [
+            p.name for r in routines.stack[-1:] for p in r.definition.parameters if p.gives
+        ]
+        rows = Derived(
+            [Output(name, value, line) for name in names if (value := script.variables.read([name], line))], Rows()
+        )
+    if routines.catchers:
+        routines.catchers[-1].append(rows)
+
+
+def _subqueries(script: Script, code: Code) -> None:
+    """For a statement that only reports values."""
+    index = code.at
+    while index < code.end:
+        if code.word(index) == "(" and code.word(index + 1) in ("SELECT", "WITH"):
+            read_condition(script, code.part(index, code.after(index)))
+            index = code.after(index)
+        else:
+            index += 1
+
+
+def _perform(script: Script, code: Code) -> None:
+    rest = code.part(code.at + 1)
+    if _is_call(rest) and rest.word(rest.end - 1) == ")":
+        calls.call(script, rest)
+    else:
+        query(script, rest.within("SELECT "))
+
+
+def _let(script: Script, code: Code) -> None:
+    declarations.declare(script, code.part(code.at + 1))
+
+
+_HANDLERS: dict[str, Callable[[Script, Code], None]] = {
+    **dict.fromkeys(JUMPS, _jump),
+    **dict.fromkeys(("EXEC", "EXECUTE"), _execute),
+    **dict.fromkeys(("ASSERT", "PRINT"), _subqueries),
+    "SET": _set,
+    "LET": _let,
+    "CALL": lambda script, code: calls.call(script, code.part(code.at + 1)),
+    "PERFORM": _perform,
+    "PREPARE": dynamic.prepare,
+    "OPEN": cursors.open_cursor,
+    "FETCH": cursors.fetch,
+    "GET": assignments.get_diagnostics,
+    "PIPE": lambda script, code: _yield(script, code.part(code.at + 2)),
+}

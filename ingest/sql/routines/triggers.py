@@ -1,0 +1,65 @@
+"""Triggers, whose rows are those of their table."""
+
+from lineage_catalog.ingest.sql.naming import Part
+from lineage_catalog.ingest.sql.relations import Derived
+from lineage_catalog.ingest.sql.routines import bodies
+from lineage_catalog.ingest.sql.routines.calls import report_missing, without_repeats
+from lineage_catalog.ingest.sql.routines.code import Code
+from lineage_catalog.ingest.sql.routines.registry import Routine
+from lineage_catalog.ingest.sql.routines.tree import Definition
+from lineage_catalog.ingest.sql.script import Script
+from lineage_catalog.ingest.sql.values import Rows
+from lineage_catalog.ingest.sql.variables import Held
+
+_NO_TABLES = ("DATABASE", "SCHEMA", "ALL")
+
+
+def define(script: Script, definition: Definition) -> None:
+    names, routines = script.names, script.routines
+    if routines.only_define:
+        return
+    routine: Routine | None = Routine((), definition, names.catalog, list(names.search_path))
+    first = definition.body[0] if definition.body else None
+    if isinstance(first, Code) and first.peek() == "EXECUTE" and first.peek(1) in ("FUNCTION", "PROCEDURE"):
+        parts = first.part(first.at + 2).name()
+        if (routine := bodies.find(script, parts)) is None:
+            report_missing(script, parts)
+    if routine is None:
+        return
+    on = definition.header.part(definition.header.find(("ON",)) + 1)
+    path = names.path(on.name()) if on.peek() not in _NO_TABLES else ()
+    if not path:
+        bodies.run_body(script, routine, {})
+        return
+    table, line = script.tables.find(path), script.current_line
+    relation = script.tables.relation(table)
+    row = Derived(relation.items(line), Rows(), relation.starred())
+    rows, tables = _aliases(script, definition.header)
+    tables = [name for name in tables if name.upper() in routine.definition.words]
+    for name in tables:
+        transition = script.tables.create_temporary((name,), line, script.tables.definition(table), keep=False)
+        transition.content = Derived(row.columns, Rows(), relation.starred())
+        if not table.content:
+            transition.content.rows.reads.append(table.name)
+            script.recorder.read(table.name, line)
+    routines.trigger_table = table
+    try:
+        with without_repeats(script):
+            bodies.run_body(script, routine, dict.fromkeys(rows, Held(row=row)))
+    finally:
+        routines.trigger_table = None
+        for name in tables:
+            script.tables.drop((name,), line, only_temporary=True)
+
+
+def _aliases(script: Script, header: Code) -> tuple[list[str], list[str]]:
+    """The names of the changed row, and those of all the changed rows as tables."""
+    if script.dialect.name == "tsql":
+        return [], ["inserted", "deleted"]
+    rows, tables = ["new", "old"], list[str]()
+    code = header.part(header.find(("REFERENCING",)) + 1)
+    while word := code.take_any(("NEW", "OLD", "NEW_TABLE", "OLD_TABLE", "PARENT")):
+        as_table = code.take_any(("ROW", "TABLE")) == "TABLE" or word.endswith("TABLE")
+        code.take("AS")
+        (tables if as_table else rows).append(script.names.column(Part(code.key())))
+    return rows, tables
