@@ -18,6 +18,8 @@ _ANSI = "postgres redshift oracle snowflake trino presto duckdb teradata tsql cl
 # starts with a letter starts a word.
 _SIGNS = (
     (5, "flink", r"'connector(?:\.type)?'\s*=|watermark\s+for\b|proctime\s*\(|statement\s+set\b|descriptor\s*\("),
+    (3, "flink", r"set\s+'\s*=|default_catalog\b|system_time\s+as\s+of\s+\w+\.|metadata\s+(?:from|virtual)\b"),
+    (1, "flink", r"not\s+enforced\b"),
     (3, "flink", r"lateral\s+table\s*\(|(?:tumble|hop)_(?:start|end)\s*\(|create\s+catalog\s+\S+\s+with\b"),
     (3, _HIVE + " doris", r"lateral\s+view\b"),
     (3, _HIVE, r"stored\s+as\s+\w|row\s+format\s+(?:delimited|serde)|tblproperties\b|msck\s+repair"),
@@ -26,6 +28,9 @@ _SIGNS = (
     (2, _HIVE + " doris", r"collect_(?:set|list)\s*\(|explode\s*\("),
     (3, _HIVE, r"select\s+transform\s*\([^()]*\)\s*using\b"),
     (2, _SPARK + " trino presto duckdb clickhouse starrocks", r",\s*(?:\w+|\(\w+,\s*\w+\))\s*->\s*[a-z]"),
+    (2, _HIVE + " doris starrocks", r"left\s+semi\s+join\b|named_struct\s*\(|date_sub\s*\([^,()]*,\s*\d"),
+    (1, _HIVE + " oracle snowflake redshift teradata doris", r"nvl\s*\("),
+    (1, _HIVE + " bigquery flink doris starrocks", r"as\s+string\s*\)"),
     (2, _HIVE + " flink", r"partitioned\s+by\b|insert\s+into\s+table\b"),
     (2, _HIVE + " doris starrocks flink", r"insert\s+overwrite\s+(?!into\b|all\b|first\b)"),
     (4, _SPARK, r"using\s+(?:parquet|orc|csv|json|delta|iceberg|hudi)\b(?!\s+\w+\s+on\b)|cache\s+(?:lazy\s+)?table\b"),
@@ -41,6 +46,8 @@ _SIGNS = (
         "clickhouse",
         r"to(?:startof\w+|yyyymm\w*|u?int\d+|datetime|date)\s*\(|(?:uniq(?:exact|state|merge|combined)?|sumif|multiif)\s*\(",
     ),
+    (3, "clickhouse", r"arg(?:max|min)\s*\(|array(?:join|map|filter)\s*\(|grouparray\s*\("),
+    (3, "clickhouse", r"from\s+[\w.]+\s+final\s*(?:;|where|\Z)"),
     (4, "mysql", r"engine\s*=\s*(?:innodb|myisam|memory)\b|on\s+duplicate\s+key\b|delimiter\s+(?:\$\$|//|;)"),
     (3, _MYSQL, r"auto_increment\b|replace\s+into\b|insert\s+ignore\b|definer\s*=|str_to_date\s*\(|curdate\s*\("),
     (2, _MYSQL, r"group_concat\s*\(|drop\s+temporary\s+table\b|@\w+\s*:="),
@@ -52,6 +59,9 @@ _SIGNS = (
     ),
     (3, "tsql", r"\.\[[a-z_]|\]\.\["),
     (4, "duckdb", r"insert\s+or\s+(?:replace|ignore)\b"),
+    (3, "tsql", r"\[(?<=[\s,(.]\[)[a-z_][\w ]*\]\s*(?:\.|as\s+\[)|select\s+\[[a-z_][\w ]*\]"),
+    (3, "tsql", r"as\s+\[[^\]\n]+\]|for\s+xml\b|nvarchar\s*\(\s*max"),
+    (3, "tsql", r"convert\s*\(\s*(?:n?(?:var)?char|date|datetime|int|decimal)\b[\s(),\d]*,|isnull\s*\([^(),]+,"),
     (2, "tsql oracle", r"(?:cross|outer)\s+apply\b"),
     (2, "tsql redshift snowflake teradata", r"select\s+(?:distinct\s+)?top\s*[\s(]\d"),
     (
@@ -60,18 +70,28 @@ _SIGNS = (
         r"getdate\s*\(|date(?:add|diff)\s*\(\s*(?:day|dd|month|mm|year|yy|hour)\s*,[^,()]+,",
     ),
     (5, "oracle", r"varchar2\b|\(\+\)|\n/[ \t]*(?:\n|\Z)|package\s+body\b|dbms_\w+\.|%rowtype\b.*\n/|nologging\b"),
-    (3, "oracle", r"rownum\s*[<=]|systimestamp\b|set\s+serveroutput\b|whenever\s+sqlerror\b"),
+    (3, "oracle", r"rownum\s*[<=]|select\s+rownum\b|systimestamp\b|set\s+serveroutput\b|whenever\s+sqlerror\b"),
     (2, "oracle snowflake", r"connect\s+by\b|insert\s+(?:all|first)\b|\.nextval\b"),
+    (1, "oracle postgres redshift snowflake teradata", r"to_char\s*\(|to_number\s*\("),
+    (1, "oracle snowflake redshift teradata " + _HIVE, r"minus\s+\(?select\b|decode\s*\("),
     (2, "oracle redshift", r"sysdate\b(?!\s*\()"),
     (5, "snowflake", r"flatten\s*\(\s*input\b|lateral\s+flatten\b|use\s+(?:warehouse|role|schema)\b|copy\s+grants\b"),
     (4, "snowflake", r"iff\s*\(|transient\s+table\b|secure\s+view\b|timestamp_[nl]tz\b|\w:[a-z_][\w.]*::"),
+    (2, "snowflake databricks", r":(?<=[\w\]]:)[a-z_]\w*(?:\.|\s+as\b)"),
+    (3, "bigquery", r"from\s+`[\w-]+\.[\w*-]+`|with\s+offset\b"),
+    (3, "bigquery", r"(?:date|timestamp)_diff\s*\([^()]*,\s*(?:day|hour|second)\s*\)"),
     (5, "bigquery", r"`[\w-]+\.[\w-]+\.[\w*-]+`|safe_(?:cast|divide|offset)\s*\(|_table_suffix\b|as\s+struct\b"),
     (2, "bigquery clickhouse", r"(?:int64|float64)\b|countif\s*\("),
     (2, "bigquery databricks spark clickhouse", r"\*\s+except\s*\("),
     (5, "redshift", r"(?:distkey|sortkey|diststyle|iam_role)\b|no\s+schema\s+binding\b|encode\s+(?:az64|zstd|lzo)\b"),
     (4, _POSTGRES, r"plpgsql\b|search_path\b|\n\\(?:set|echo|i|ir|copy|timing|c|connect)\s|do\s+\$"),
     (3, "postgres duckdb", r"on\s+conflict\b|distinct\s+on\b|generate_series\s*\("),
-    (3, "postgres", r"jsonb\w*|(?:big)?serial\s+(?:primary|not)\b|unlogged\b|owner\s+to\b"),
+    (
+        3,
+        "postgres",
+        r"jsonb\w*|(?:big)?serial\s+(?:primary|not)\b|unlogged\b|owner\s+to\b|into\s+temp(?:orary)?\s+\w|\#>",
+    ),
+    (1, "postgres duckdb", r"returning\s+[\w*]|filter\s*\(\s*where\b"),
     (2, "postgres redshift duckdb", r"double\s+precision\b|extract\s*\(\s*epoch\b|character\s+varying\b"),
     (2, "postgres redshift snowflake duckdb databricks", r"::\s*[a-z]"),
     (5, "duckdb", r"read_(?:csv|parquet|json)\w*\s*\(|list_(?:transform|filter|value)\s*\(|hugeint\b"),
@@ -93,6 +113,7 @@ _HINTS = (
     (1, f"oracle snowflake redshift teradata {_HIVE} doris starrocks", r"minus\s+\(?\s*select\b"),
     (1, "tsql postgres redshift", r"into\s+[\w.]+\s+from\b"),
     (2, _ANSI, r'(?:from|join|into|table|update)\s+"|\."|"\.[a-z_"]'),
+    (1, f"{_ANSI} {_HIVE}", r"\|\|"),
     (1, f"postgres oracle redshift snowflake duckdb trino presto bigquery {_HIVE}", r"nulls\s+(?:first|last)\b"),
     (1, "postgres redshift snowflake duckdb trino presto bigquery", r"unnest\s*\(|ilike\b"),
 )
@@ -114,7 +135,7 @@ def choose_dialect(sql: str, fallback: str) -> str:
 
 def _code(sql: str) -> str:
     text = "\n" + sql[:_SAMPLE].lower().replace("\r", "")
-    return _NOISE.sub(lambda match: match[0] if match[0] in _KEPT_STRINGS else " ", text)
+    return _NOISE.sub(lambda match: match[0] if match[0] in _KEPT_STRINGS else "'" if match[0][0] == "'" else " ", text)
 
 
 def _score(text: str, signs: tuple[tuple[int, str, str], ...]) -> Counter[str]:

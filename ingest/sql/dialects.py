@@ -43,12 +43,16 @@ class Dialect:
     """The pattern of text variables other than `${x}`."""
     set_defines_text: bool = False
     """`SET x=y` gives `${x}` a value."""
+    keywords: Mapping[str, str] = field(default_factory=dict)
+    """Words that its grammar lacks, with the names of their token types."""
 
     # Names
     table_case: Case = "insensitive"
     column_case: Case = "insensitive"
     default_db: str | None = None
     use_names_catalog: bool = False
+    home: tuple[str, str] | None = None
+    """The catalog and the database that every session starts in."""
     quotes_hold_paths: bool = False
     """A quoted table name with dots is several parts."""
     rename_keeps_db: bool = True
@@ -69,6 +73,8 @@ class Dialect:
     implicit_recursion: bool = False
     in_takes_table: bool = False
     method_calls: bool = False
+    using_keys_first: bool = True
+    """In the `*` of a join with USING, the keys come first, and not in their places."""
     aliases_in: frozenset[str] = words("group having qualify")
     """The clauses, besides ORDER BY, that can read a select-list alias."""
     aliases_win_in: frozenset[str] = frozenset()
@@ -106,7 +112,7 @@ _MYSQL = Dialect(
     backslash_escapes=True,
     line_comments=(r"--(?:(?<![\w)]--)|(?![A-Za-z0-9_(@]))[^\n]*", r"\#[^\n]*"),  # a--1 is a subtraction
     executable_comments=True,
-    client_commands=r"(?:source\s|\\)[^\n;]*",
+    client_commands=r"(?:(?:source|tee|pager|system)\s|notee\b|\\)[^\n;]*|use[ \t]+[\w`]+(?=[ \t]*\n)",
     rename_keeps_db=False,
     temporary_in_db=True,
     aliases_win_in=words("having"),
@@ -121,6 +127,7 @@ _DORIS = replace(
     name="doris",
     grammar="doris",
     line_comments=(r"--[^\n]*", r"\#[^\n]*"),
+    keywords={"MINUS": "EXCEPT"},
     rename_keeps_db=True,
     structs=True,
     ctas_by_name=False,
@@ -131,7 +138,8 @@ _HIVE = Dialect(
     string_quotes="'\"",
     name_quotes="`",
     backslash_escapes=True,
-    client_commands=r"(?:!|dfs\s|(?:add|list|delete)\s+(?:jar|file|archive)s?\s+(?!from\b))[^\n;]*",
+    client_commands=r"(?:!|dfs\s|source\s|(?:add|list|delete)\s+(?:jar|file|archive)s?\s+(?!from\b))[^\n;]*",
+    placeholders=r"\$(?<!\$\$)[A-Za-z_]\w*",  # A shell's
     set_defines_text=True,
     quotes_hold_paths=True,
     rename_keeps_db=False,
@@ -198,6 +206,10 @@ _DIALECTS = (
         column_case="sensitive",
         temporary_in_db=True,
         unnamed_column="EXPR${index}",
+        home=("default_catalog", "default_database"),
+        placeholders=None,
+        pseudo_columns=words("map multiset"),  # As in MAP['k', v]
+        ctas_by_name=True,
         aliases_in=words("qualify"),
         partitions_last=False,
     ),
@@ -215,6 +227,7 @@ _DIALECTS = (
         rename_keeps_db=False,
         structs=True,
         in_takes_table=True,
+        using_keys_first=False,
         aliases_in=_ALL_CLAUSES,
         aliases_win_in=_ALL_CLAUSES,
         pseudo_columns=words("_part _partition_id _table _shard_num _path _file"),
@@ -264,7 +277,7 @@ _DIALECTS = (
         batch_end="/",
         client_commands=(
             r"(?:@|(?:pro|prompt|rem|remark|whenever|spool|exit|quit|def|define|undefine|show|conn|connect|disconnect"
-            r"|col|column|ttitle|btitle|pause|accept|host|clear|timing|var|variable|print"
+            r"|col|column|ttitle|btitle|break|compute|desc|describe|start|pause|accept|host|clear|timing|var|variable|print"
             r"|set(?!\s+(?:transaction|role|constraints?)\b))\b)[^\n]*"
         ),
         placeholders=r"&&?\w+\.?",
@@ -283,6 +296,7 @@ _DIALECTS = (
         backslash_escapes=True,
         dollar_quotes=True,
         line_comments=(r"--[^\n]*", r"//(?<![:/]//)[^\n]*"),
+        placeholders=r"&(?:\{\w+\}|[A-Za-z_]\w*)",
         client_commands=r"(?:!|(?:put|get|list|ls|remove|rm)\s+['@f])[^\n;]*",
         table_case="upper",
         column_case="upper",
@@ -326,6 +340,7 @@ _DIALECTS = (
         structs=True,
         row_values=True,
         method_calls=True,
+        using_keys_first=False,
         aliases_in=_ALL_CLAUSES,
         pseudo_columns=words("rowid current_schema current_catalog"),
     ),

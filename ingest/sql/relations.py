@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
-from typing import Protocol
+from typing import Literal, NamedTuple, Protocol
 
 from lineage_catalog.ingest.sql.result import Column
 from lineage_catalog.ingest.sql.schema import TableDef, TableName
@@ -112,6 +112,22 @@ class Derived:
         return self._starred
 
 
+class Keys(NamedTuple):
+    """The columns that a USING or NATURAL join has just once."""
+
+    columns: Sequence[Output]
+    first_member: int = 0
+    """Where its left side starts: a comma binds more loosely than a join."""
+    order: Literal["keys left right", "keys right left", "left right"] = "keys left right"
+
+    def merge(self, left: list[Item], right: list[Item], line: int) -> list[Item]:
+        keys = {key.name: key._replace(line=line) for key in self.columns}
+        if self.order == "left right" and all(isinstance(item, Output) for item in left):
+            placed = [keys.get(item.name, item) if isinstance(item, Output) else item for item in left]
+            return [*placed, *without(right, keys)]
+        return [*keys.values(), *without(right + left if self.order == "keys right left" else left + right, keys)]
+
+
 class Joined:
     """The items of a FROM clause, side by side."""
 
@@ -119,13 +135,13 @@ class Joined:
         self.members: list[Relation] = []
         self.settled: dict[str, Value] = {}
         """Names with one meaning, whichever members have them: USING keys, and arrays that were joined."""
-        self._keys: dict[int, list[Output]] = {}
+        self._keys: dict[int, Keys] = {}
         self._known: dict[str, list[Value]] = {}
 
-    def add(self, member: Relation, keys: Sequence[Output] = ()) -> None:
+    def add(self, member: Relation, keys: Keys | None = None) -> None:
         if keys:
-            self._keys[len(self.members)] = list(keys)
-            self.settled.update((key.name, key.value) for key in keys)
+            self._keys[len(self.members)] = keys
+            self.settled.update((key.name, key.value) for key in keys.columns)
         self.members.append(member)
         self._known = {}
 
@@ -158,10 +174,14 @@ class Joined:
 
     def items(self, line: int) -> list[Item]:
         items: list[Item] = []
+        starts: list[int] = []
         for index, member in enumerate(self.members):
-            items += member.items(line)
+            starts.append(len(items))
             if keys := self._keys.get(index):
-                items = [*(key._replace(line=line) for key in keys), *without(items, {key.name for key in keys})]
+                start = starts[min(keys.first_member, index)]
+                items[start:] = keys.merge(items[start:], member.items(line), line)
+            else:
+                items += member.items(line)
         return items
 
     def starred(self) -> Iterable[TableName]:

@@ -182,6 +182,9 @@ def _window(node: exp.Window, scope: Scope, found: list[Value]) -> Children:
 
 def _in(node: exp.In, scope: Scope, found: list[Value]) -> Children:
     field = node.args.get("field")
+    if scope.clause == "from" and (query := node.args.get("query")):  # It filters, even in a join's condition.
+        scope.rows.shaped_by(reads(query, scope), "filter")
+        return (node.this,)
     if not (scope.script.dialect.in_takes_table and isinstance(field, exp.Column)):
         return node.iter_expressions(True)
     if not field.table and field.name in scope.aliases.keys() | (scope.outer.aliases if scope.outer else ()):

@@ -6,13 +6,17 @@ from itertools import cycle
 
 from sqlglot import exp
 
+from lineage_catalog.ingest.sql.naming import Part
 from lineage_catalog.ingest.sql.positions import outputs
+from lineage_catalog.ingest.sql.query.column_sets import spelled_out
 from lineage_catalog.ingest.sql.query.columns import referenced
-from lineage_catalog.ingest.sql.query.expressions import reads, reads_all
+from lineage_catalog.ingest.sql.query.expressions import function_name, reads, reads_all
 from lineage_catalog.ingest.sql.query.scope import Scope, Source
 from lineage_catalog.ingest.sql.relations import Derived, Relation, without
 from lineage_catalog.ingest.sql.text.wording import call_wording, generated_wording
 from lineage_catalog.ingest.sql.values import NOTHING, Item, Output, Star, computed, either
+
+_MATCH_TIMES = ("match_rowtime", "match_proctime")
 
 
 def over(relation: Relation, sources: Sequence[Source], around: Scope) -> Scope:
@@ -48,6 +52,11 @@ def _pivot(node: exp.Expr, scope: Scope, line: int) -> Derived:
         kept = referenced(without(scope.joined.items(line), list(scope.seen)), scope, line)
     scope.rows.shaped_by((column.value for column in outputs(kept)), "group")
     names = [scope.script.names.identifier(name) for name in node.args.get("columns") or ()]
+    if own_statement and len(fields) == len(values) == 1 and isinstance(fields[0], exp.In):
+        suffix = f"_{aggregates[0].alias}" if aggregates and aggregates[0].alias else ""
+        names = [scope.script.names.column(Part(value.name + suffix)) for value in fields[0].expressions]
+    if scope.script.dialect.name == "bigquery":
+        names = [f"_{name}" if name[:1].isdigit() else name for name in names]
     if any(_subqueries(field) for field in fields):
         names = []
     made: list[Item] = [Output(name, value, line) for name, value in zip(names, cycle(values))]
@@ -62,18 +71,19 @@ def _unpivot(node: exp.Expr, scope: Scope, line: int) -> Derived:
     identifier = scope.script.names.identifier
     if node.args.get("this") is None:
         field = node.args["fields"][0]
-        groups, label = field.expressions, identifier(field.this)
+        groups, labels = field.expressions, [identifier(name) for name in _spread(field.this)]
         names = [identifier(name) for target in node.expressions for name in _spread(target)]
     else:  # DuckDB's UNPIVOT t ON columns INTO NAME n VALUE v
         into = node.args.get("into")
-        groups, label = node.expressions, identifier(into.this) if into else "name"
+        groups, labels = node.expressions, [identifier(into.this) if into else "name"]
         names = [identifier(name) for name in into.expressions] if into else ["value"]
+    groups = [column for group in groups for column in spelled_out(group, scope)]
+    scope.seen.clear()  # A column that COLUMNS(...) only excludes is kept.
     table = [[computed(reads(part, scope), None) for part in _spread(group.unalias())] for group in groups]
     text = f"UNPIVOT ({', '.join(generated_wording(scope.statement, group.unalias()) for group in groups)})"
     made = [Output(name, computed([row[index] for row in table], text), line) for index, name in enumerate(names)]
-    made.insert(
-        len(made) if node.args.get("value_columns_first") else 0, Output(label, computed([NOTHING], text), line)
-    )
+    place = len(made) if node.args.get("value_columns_first") else 0
+    made[place:place] = [Output(label, computed([NOTHING], text), line) for label in labels]
     kept = referenced(without(scope.joined.items(line), list(scope.seen)), scope, line)
     return Derived([*kept, *made], scope.rows, scope.joined.starred())
 
@@ -94,12 +104,16 @@ def matched(node: exp.Expr, scope: Scope) -> Derived:
         for key in node.args.get("partition_by") or ()
     ]
     scope.rows.shaped_by((key.value for key in keys), "group")
-    scope.rows.shaped_by(reads_all([node.args.get("order")], scope), "sort")
+    order = reads_all([node.args.get("order")], scope)
+    scope.rows.shaped_by(order, "sort")
     scope.rows.shaped_by(reads_all((rule.this for rule in node.args.get("define") or ()), scope), "filter")
     measures = [
         Output(
             identifier(measure.args.get("alias") or measure),
-            computed(reads(measure.unalias(), scope), call_wording(scope.statement, measure.unalias())),
+            computed(
+                order[:1] if function_name(measure.unalias()) in _MATCH_TIMES else reads(measure.unalias(), scope),
+                call_wording(scope.statement, measure.unalias()),
+            ),
             scope.statement.line_of(measure),
         )
         for measure in (wrapper.this for wrapper in node.args.get("measures") or ())

@@ -8,6 +8,7 @@ from sqlglot.helper import seq_get
 from sqlglot.tokenizer_core import TokenType
 
 from lineage_catalog.ingest.sql.positions import blurred, ends, outputs, renamed, united
+from lineage_catalog.ingest.sql.query.column_sets import spelled_out
 from lineage_catalog.ingest.sql.query.ctes import column_names, enter
 from lineage_catalog.ingest.sql.query.expressions import function_name, reads, reads_all
 from lineage_catalog.ingest.sql.query.reshaping import over, pivoted
@@ -26,6 +27,7 @@ _CONDITIONS = {
     "qualify": TokenType.QUALIFY,
 }
 _KEY_LISTS = frozenset({exp.Rollup, exp.Cube, exp.GroupingSets, exp.Tuple})
+_AGGREGATING = (exp.AggFunc, exp.Window, exp.AnonymousAggFunc, exp.Distinct, exp.Filter, exp.WithinGroup)
 _AGGREGATES = frozenset(
     name.lower() for kind in exp.ALL_FUNCTIONS if issubclass(kind, exp.AggFunc) for name in kind.sql_names()
 )
@@ -71,7 +73,7 @@ def filter_by(node: exp.Expr, keys: Sequence[str], clauses: Clauses, scope: Scop
     for key in keys:
         if condition := node.args.get(key):
             scope.clause = key.removeprefix("pre")
-            scope.rows.shaped_by(reads(condition.this, scope), "filter")
+            scope.rows.shaped_by(reads_all(spelled_out(condition.this, scope), scope), "filter")
             scope.rows.conditions.append(clauses.condition(_CONDITIONS[key], condition.this))
 
 
@@ -136,10 +138,7 @@ def _own_column(key: exp.Expr, scope: Scope) -> Value | None:
 def _not_aggregated(node: exp.Select, columns: Sequence[Item]) -> list[Value]:
     """The keys of GROUP BY ALL."""
     aggregated = [
-        any(
-            isinstance(part, (exp.AggFunc, exp.Window, exp.AnonymousAggFunc)) or function_name(part) in _AGGREGATES
-            for part in item.walk()
-        )
+        any(isinstance(part, _AGGREGATING) or function_name(part) in _AGGREGATES for part in item.walk())
         for item in node.expressions
     ]
     if len(aggregated) != len(columns):  # A star shifts the positions.

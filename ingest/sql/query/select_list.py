@@ -6,6 +6,7 @@ from functools import partial
 from sqlglot import exp
 
 from lineage_catalog.ingest.sql.naming import Part
+from lineage_catalog.ingest.sql.query.column_sets import spelled_out
 from lineage_catalog.ingest.sql.query.columns import resolve
 from lineage_catalog.ingest.sql.query.expressions import function_name, reads
 from lineage_catalog.ingest.sql.query.scope import Scope
@@ -71,19 +72,33 @@ class SelectList:
             inside = node.this if isinstance(node, (exp.Alias, exp.Aliases)) else node
             if isinstance(inside, exp.QueryTransform):
                 return script_columns(inside, [] if inside is node else self._nodes[index:], scope)
-            if isinstance(node, exp.Alias):
+            if scope.script.dialect.method_calls and not is_star(node) and (repeated := self._repeated(node, index)):
+                items += repeated
+            elif isinstance(node, exp.Alias):
                 name = identifier(node.args["alias"])
                 if callable(scope.aliases.get(name)):
                     del scope.aliases[name]
                 value, line = self._evaluate(index)
                 scope.aliases[name] = value
                 items.append(Output(name, value, line))
+            elif isinstance(node, exp.EQ) and node.this.is_string and scope.script.dialect.name == "tsql":
+                value, line = evaluate(node.expression, scope, partial(self._after_name, index))  # 'name' = x
+                items.append(Output(scope.script.names.column(Part(node.this.name)), value, line))
             elif isinstance(node, exp.Aliases):
                 items += [Output(identifier(name), *self._evaluate(index)) for name in node.expressions]
             elif is_star(node):
                 items += [] if skip_stars else expand_star(node, scope, self.starred)
             else:
                 items += self._unaliased(node, index, len(items))
+        return items
+
+    def _repeated(self, node: exp.Expr, index: int) -> list[Item]:
+        """The columns of an item with COLUMNS(...) in it."""
+        scope, items = self._scope, list[Item]()
+        for copy in spelled_out(node, scope):
+            if copy is not node:
+                name = scope.script.names.identifier(copy.args.get("alias") or copy.find(exp.Column) or copy)
+                items.append(Output(name, *evaluate(copy.unalias(), scope, partial(self._span, index))))
         return items
 
     def _column(self, node: exp.Column) -> Output:
@@ -123,6 +138,10 @@ class SelectList:
             self._evaluated[index] = evaluate(inside, self._scope, partial(self._span, index))
         return self._evaluated[index]
 
+    def _after_name(self, index: int) -> Span | None:
+        span = self._span(index)
+        return span and (span[0] + 2, span[1])
+
     def _span(self, index: int) -> Span | None:
         node, statement = self._nodes[index], self._scope.statement
         self._spans = self._spans or self._find_spans()
@@ -138,7 +157,7 @@ class SelectList:
 
 
 def _casts_keep_names(scope: Scope) -> bool:
-    return scope.script.dialect.grammar in ("postgres", "redshift", "spark", "databricks")
+    return scope.script.dialect.grammar in ("postgres", "redshift", "spark", "databricks", "teradata")
 
 
 def _implied_name(node: exp.Expr, scope: Scope) -> str:

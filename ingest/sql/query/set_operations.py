@@ -35,7 +35,8 @@ def set_operation(node: exp.SetOperation, outer: Scope) -> Derived:
             continue
         branches.append(right)
         if operation.args.get("by_name"):
-            columns = [_united_by_name([Derived(united(columns), Rows()), right])]
+            sides = [Derived(united(columns), Rows()), right]
+            columns = [_chosen(_united_by_name(sides), operation, sides, scope)]
         else:
             _check_count(columns[0], right, scope)
             columns.append(right.columns)
@@ -82,6 +83,19 @@ def _united_by_name(branches: Sequence[Derived]) -> list[Item]:
     ]
     stars = [replace(star, loose=bool(columns)) for branch in branches for star in branch.stars]
     return [*columns, merged(stars)] if stars else columns
+
+
+def _chosen(columns: list[Item], operation: exp.Expr, sides: Sequence[Derived], scope: Scope) -> list[Item]:
+    """The columns that INNER, LEFT or a list keeps of a union by name."""
+    if listed := operation.args.get("on"):
+        names = map(scope.script.names.identifier, listed)
+        return [column for name in names for column in outputs(columns) if column.name == name]
+    needed = sides if operation.args.get("kind") == "INNER" else sides[: operation.args.get("side") == "LEFT"]
+    return [
+        column
+        for column in columns
+        if not isinstance(column, Output) or all(side.known(column.name) or side.stars for side in needed)
+    ]
 
 
 def _check_count(first: Sequence[Item], other: Derived, scope: Scope) -> None:

@@ -125,7 +125,9 @@ class FromClause:
     def _table(self, node: exp.Expr, alias: str) -> Source:
         scope, parts = self.scope, table_parts(node)
         line, last = scope.statement.line_of(node.this), parts[-1]
-        if last.quoted and ((_is_path(last.text) and parts[0].text.lower() in _FILE_FORMATS) or self._is_file(last.text)):
+        if last.quoted and (
+            (_is_path(last.text) and parts[0].text.lower() in _FILE_FORMATS) or self._is_file(last.text)
+        ):
             return Source(alias, outside_source("a file", scope, line))
         source = find_table(parts, scope, line, alias)
         if self._unread is None or source.table is None:

@@ -10,10 +10,10 @@ from lineage_catalog.ingest.sql.naming import Part
 from lineage_catalog.ingest.sql.query.columns import column_parts, member, referenced, star_source
 from lineage_catalog.ingest.sql.query.expressions import function_name, reads
 from lineage_catalog.ingest.sql.query.scope import Scope
-from lineage_catalog.ingest.sql.relations import Relation, without
+from lineage_catalog.ingest.sql.relations import Derived, Relation, without
 from lineage_catalog.ingest.sql.schema import TableName
 from lineage_catalog.ingest.sql.text.wording import call_wording
-from lineage_catalog.ingest.sql.values import Item, Output, Star, Value, computed
+from lineage_catalog.ingest.sql.values import Item, Output, Star, Value, computed, value_of
 
 _ALL_BUT = re.compile(r"\(([\w|]+)\)\?\+\.\+")  # Hive's `(a|b)?+.+`
 _SLOW_PATTERN = re.compile(r"\)[*+{]|(?:[*+].*){5}")
@@ -44,18 +44,30 @@ def expand_star(node: exp.Expr, scope: Scope, starred: list[TableName]) -> list[
         choice = node.expressions[0] if isinstance(node, exp.Anonymous) else node.this
         if is_star(choice):
             return expand_star(choice, scope, starred)
+        if isinstance(choice, exp.Array) and all(name.is_string for name in choice.expressions):
+            listed = [scope.script.names.column(Part(name.name)) for name in choice.expressions]
+            return [Output(name, member(scope.joined, name, scope, line), line) for name in listed]
         if not choice.is_string:
-            raise UnsupportedError("COLUMNS(...) of a list or a lambda")
+            raise UnsupportedError("COLUMNS(...) of a lambda")
         return referenced(_matching(scope.joined.items(line), choice.name), scope, line)
     star = node.expression if isinstance(node, exp.Dot) else node.this if isinstance(node, exp.Column) else node
     source = _source(node, scope, line)
     if isinstance(source, Value):
         return [Star(line, fill=source)]
     starred += source.starred()
+    if _is_element(node, source, scope):
+        return [Star(line, fill=value_of(source.items(line)[0]))]
     if isinstance(star, exp.Identifier):
         names = {scope.script.names.column(Part(name)) for name in star.name[1:-5].split("|")}
         return referenced(without(source.items(line), names), scope, line)
     return _modified(star, source, scope, line)
+
+
+def _is_element(node: exp.Expr, source: Relation, scope: Scope) -> bool:
+    """Whether `x.*` spreads the fields of an unnested struct, and is not the one column x."""
+    if not (scope.script.dialect.path_tables and isinstance(node, exp.Column) and isinstance(source, Derived)):
+        return False
+    return bool(source.otherwise and node.table and source.known(scope.script.names.identifier(node.args["table"])))
 
 
 def _source(node: exp.Expr, scope: Scope, line: int) -> Relation | Value:

@@ -14,7 +14,7 @@ def find_table(parts: Sequence[Part], scope: Scope, line: int, alias: str = "") 
     script = scope.script
     path = script.names.path(parts)
     name = path[-1].lower() if script.dialect.column_case != script.dialect.table_case else path[-1]
-    alias = alias or name
+    alias = alias or name.partition("@")[0] or name  # A database link is no part of it.
     if len(path) == 1 and (cte := scope.ctes.get(name)):
         return Source(alias, cte if isinstance(cte, Derived) else cte(), line=line)
     if path in _DUAL:

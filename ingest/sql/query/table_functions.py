@@ -7,7 +7,7 @@ from sqlglot import exp
 from lineage_catalog.ingest.sql.dialects import words
 from lineage_catalog.ingest.sql.naming import Part
 from lineage_catalog.ingest.sql.query.expressions import function_name, reads, reads_all
-from lineage_catalog.ingest.sql.query.scope import Scope
+from lineage_catalog.ingest.sql.query.scope import Scope, Source
 from lineage_catalog.ingest.sql.relations import Derived
 from lineage_catalog.ingest.sql.text.wording import call_wording
 from lineage_catalog.ingest.sql.values import NOTHING, Item, Output, Rows, Star, Value, computed
@@ -33,12 +33,11 @@ _ONE_COLUMN = words(
     " regexp_split_to_table string_to_table json_object_keys jsonb_object_keys jsonb_path_query"
 )
 _OF_MAPS = words("explode explode_outer posexplode posexplode_outer")
+_MAP_MAKERS = words("map str_to_map map_from_arrays map_from_entries map_concat map_filter")
 
 
 def table_function(call: exp.Expr, alias: str, names: Sequence[str], ordinality: object, scope: Scope) -> Derived:
     """The rows of a call in FROM. `names` is the alias's column list."""
-    while function_name(call) == "table" and call.expressions:
-        call = call.expressions[0]
     line, function = scope.statement.line_of(call), function_name(call)
     text = call_wording(scope.statement, call)
     if function == "unnest":
@@ -58,7 +57,9 @@ def table_function(call: exp.Expr, alias: str, names: Sequence[str], ordinality:
         )
     else:
         counter = []
-    defaults = _declared_columns(call, scope) or _COLUMNS.get(function, [])
+    defaults = _declared_columns(call, scope) or _default_columns(call, function)
+    if not names:
+        _name_elements(alias, function, everything, scope)
     if function == "unnest" and not names and not alias and scope.script.dialect.unnest_spreads_structs:
         items = [Star(line, fill=everything)]
     elif names or defaults or function in _ONE_COLUMN:
@@ -71,6 +72,33 @@ def table_function(call: exp.Expr, alias: str, names: Sequence[str], ordinality:
     if not everything.sources and not everything.candidates and function not in _ONE_COLUMN | _COLUMNS.keys():
         _report_unseen(call, function, scope, line)
     return Derived([*items, *counter], Rows(), otherwise=everything)
+
+
+def _default_columns(call: exp.Expr, function: str) -> list[str]:
+    columns = _COLUMNS.get(function, [])
+    if function in _OF_MAPS and call.expressions:  # A map gives two columns. Short of types, their use shows it.
+        used = {column.name.lower() for column in call.root().find_all(exp.Column)}
+        if function_name(call.expressions[0]) in _MAP_MAKERS or ("col" not in used and {"key", "value"} <= used):
+            return [*columns[:-1], "key", "value"]
+    return columns
+
+
+def _name_elements(alias: str, function: str, value: Value, scope: Scope) -> None:
+    """Gives the other names that a function's rows go by."""
+    dialect, joined = scope.script.dialect, scope.joined
+    if dialect.name == "oracle" and not joined.known("column_value"):
+        joined.settled["column_value"] = value
+    elif alias and dialect.row_values and function not in _ONE_COLUMN and not joined.known(alias):
+        joined.settled[alias] = value
+
+
+def indexed_elements(node: exp.Expr, scope: Scope) -> Source:
+    """Redshift's `t.array AS element AT index` and `UNPIVOT t.object AS value AT key`."""
+    at = node.this if isinstance(node, exp.Pivot) else node
+    array, line = at.this.unalias(), scope.statement.line_of(at)
+    value = computed(reads(array, scope), call_wording(scope.statement, array))
+    names = [scope.script.names.identifier(name) for name in (at.this.args.get("alias") or array, at.expression)]
+    return Source(names[0], Derived([Output(name, value, line) for name in names], Rows(), otherwise=value))
 
 
 def outside_source(description: str, scope: Scope, line: int) -> Derived:
@@ -86,7 +114,7 @@ def generated_columns(call: exp.Expr, value: Value, line: int, scope: Scope) -> 
         return None
     function = function_name(call)
     if function in _OF_MAPS:
-        return [Output(name, value, line) for name in _COLUMNS[function]]
+        return [Output(name, value, line) for name in _default_columns(call, function)]
     if function in ("json_tuple", "parse_url_tuple"):
         return [Output(f"c{index}", value, line) for index in range(len(call.expressions) - 1)]
     return [Star(line, fill=value)] if function in ("inline", "inline_outer", "stack") else None

@@ -56,7 +56,7 @@ def column_definition(script: Script, cursor: Cursor) -> ColumnDef:
     """Reads to the end of the cursor, or to the FIRST or AFTER of an ALTER."""
     name = ".".join(map(script.names.column, cursor.name()))
     type_text = data_type(cursor)
-    comment, insertable = None, True
+    comment, insertable, stored = None, True, True
     while cursor and cursor.peek() not in ("FIRST", "AFTER"):
         here = cursor.peek()
         if cursor.take("COMMENT"):
@@ -67,8 +67,9 @@ def column_definition(script: Script, cursor: Cursor) -> ColumnDef:
             insertable = script.dialect.identity_takes_position
         else:
             insertable &= here not in _COMPUTED
+            stored &= here not in _COMPUTED and here != "METADATA"
             cursor.skip()
-    return ColumnDef(name, type_text, comment, insertable=insertable)
+    return ColumnDef(name, type_text, comment, insertable=insertable, stored=stored)
 
 
 def data_type(cursor: Cursor) -> str | None:

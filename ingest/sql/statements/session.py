@@ -19,7 +19,7 @@ _SEARCH_PATH = re.compile(
 )
 _CATALOG = re.compile(r"set\s+catalog\s+'?([^']+)", _FLAGS)
 _TEXT_VARIABLE = re.compile(r"set\s+([\w.:-]+)\s*=(.*)", _FLAGS)
-_CLIENT_VARIABLE = re.compile(r"""(?:\\set|:setvar|def(?:ine)?)\s+(\w+)\s*=?\s*(['"]?)(.*?)\2;?\s*$""", _FLAGS)
+_CLIENT_VARIABLE = re.compile(r"""(?:\\set|:setvar|!?def(?:ine)?)\s+(\w+)\s*=?\s*(['"]?)(.*?)\2;?\s*$""", _FLAGS)
 _CLIENT_MOVES_DATA = re.compile(r"\\gexec|\\gset", _FLAGS)
 _TRANSACTION = re.compile(r"begin(?:\s+(?:tran|transaction|work|isolation|read|distributed|name)\b.*)?", _FLAGS)
 _EXPLAIN_THAT_RUNS = re.compile(r"explain\s+\(?\s*analy[sz]e\b.*\b(?:insert|update|delete|merge|create)\s", _FLAGS)

@@ -21,7 +21,7 @@ _ROUTINE = re.compile(
 _BEGIN = rf"begin\b(?!\s*(?:;|\Z|(?:{'|'.join(sorted(filter(str.isalpha, TRANSACTION_WORDS)))})\b))"
 _BLOCK = re.compile(
     rf"(?:\w+\s*:\s*|<<\s*\w+\s*>>\s*)?(?:{_BEGIN}|(?:declare|if|else|while|loop|repeat|for|case)\b)"
-    r"|execute\s+statement\s+set",
+    r"|(?:execute|explain|compile)\b[^;]{0,300}?\bstatement\s+set",
     re.IGNORECASE,
 )
 _BATCH_FLOW = re.compile(r"\b(?:begin|if|while|proc|procedure|function|trigger)\b", re.IGNORECASE)

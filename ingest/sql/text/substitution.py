@@ -8,7 +8,8 @@ from lineage_catalog.ingest.sql.dialects import Dialect
 from lineage_catalog.ingest.sql.faults import StatementError
 from lineage_catalog.ingest.sql.text.lexis import quoted
 
-_BRACED = r"\$\{[^{}\n]*\}"
+# Besides ${x}: the date macros of DolphinScheduler and DataWorks, and Airflow's {{ ds }}.
+_BRACED = r"\$\{[^{}\n]*\}|\$\[(?:yyyy|add_months|hh24|HH)[^\]\n]*\]|\{\{ *[A-Za-z_][\w.]* *\}\}"
 _NAMESPACE = re.compile(r"^(?:hivevar|hiveconf|spark|sparkconf|env|system):")
 _MAX_ROUNDS = 20
 _MAX_GROWTH = 1_000_000
@@ -26,7 +27,7 @@ def variable_name(written: str) -> str:
 
 def may_hold_placeholder(text: str) -> bool:
     """A quick test, as most statements have none."""
-    return "$" in text or ":" in text or "&" in text
+    return "$" in text or ":" in text or "&" in text or "{{" in text
 
 
 class TextVariables:

@@ -1,0 +1,38 @@
+"""DuckDB's COLUMNS(...) inside an expression, which repeats the expression for each column."""
+
+from sqlglot import exp
+
+from lineage_catalog.ingest.sql.faults import UnsupportedError
+from lineage_catalog.ingest.sql.query.expressions import function_name
+from lineage_catalog.ingest.sql.query.scope import Scope
+from lineage_catalog.ingest.sql.query.stars import expand_star
+from lineage_catalog.ingest.sql.values import Output
+
+
+def spelled_out(node: exp.Expr, scope: Scope) -> list[exp.Expr]:
+    """The expressions that one stands for. `*COLUMNS(...)` is all the columns at once."""
+    if scope.script.dialect.name != "duckdb" or not (sets := _sets(node)):
+        return [node]
+    names = _names(sets[0], scope)
+    if any(_names(other, scope) != names for other in sets[1:]):
+        raise UnsupportedError("an expression with different COLUMNS(...)")
+    copies = []
+    for chosen in [names] if sets[0].args.get("unpack") else [[name] for name in names]:
+        holder = exp.Paren(this=node.copy())
+        for found in _sets(holder):
+            columns = [exp.column(name, quoted=True) for name in chosen]
+            found.replace(columns[0] if len(columns) == 1 else exp.Tuple(expressions=columns))
+        copies.append(holder.this)
+    return copies
+
+
+def _sets(node: exp.Expr) -> list[exp.Expr]:
+    inside = node.walk(prune=lambda part: isinstance(part, exp.Query))
+    return [part for part in inside if isinstance(part, exp.Func) and function_name(part) == "columns"]
+
+
+def _names(node: exp.Expr, scope: Scope) -> list[str]:
+    items = expand_star(node, scope, [])
+    if not all(isinstance(item, Output) for item in items):
+        raise UnsupportedError("COLUMNS(...) over columns that are not known (give the table's DDL)")
+    return [item.name for item in items if isinstance(item, Output)]

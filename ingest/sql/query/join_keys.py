@@ -1,0 +1,45 @@
+"""The keys of USING and NATURAL joins."""
+
+from sqlglot import exp
+
+from lineage_catalog.ingest.sql.positions import outputs
+from lineage_catalog.ingest.sql.query.columns import member
+from lineage_catalog.ingest.sql.query.scope import Scope
+from lineage_catalog.ingest.sql.relations import Joined, Keys, Relation
+from lineage_catalog.ingest.sql.values import Output, either
+
+
+def shared_keys(join: exp.Expr, right: Relation, first_member: int, scope: Scope) -> Keys:
+    """The left side is the scope's items from `first_member` on."""
+    side, dialect = join.args.get("side"), scope.script.dialect
+    left, columns = _left(scope.joined, first_member), []
+    for name, line in _names(join, left, right, scope):
+        pair = [member(left, name, scope, line), member(right, name, scope, line)]
+        scope.rows.shaped_by(pair, "join")
+        columns.append(Output(name, either(pair) if side == "FULL" else pair[side == "RIGHT"], line))
+    if not dialect.using_keys_first:
+        return Keys(columns, first_member, "left right")
+    mirrored = side == "RIGHT" and dialect.name == "mysql"
+    return Keys(columns, first_member, "keys right left" if mirrored else "keys left right")
+
+
+def _left(joined: Joined, first_member: int) -> Relation:
+    members = joined.members[first_member:]
+    if len(members) == 1 and (first_member or not joined.settled):
+        return members[0]
+    if not first_member:
+        return joined
+    left = Joined()
+    left.members, left.settled = members, joined.settled
+    return left
+
+
+def _names(join: exp.Expr, left: Relation, right: Relation, scope: Scope) -> list[tuple[str, int]]:
+    if using := join.args.get("using"):
+        return [(scope.script.names.identifier(key), scope.statement.line_of(key)) for key in using]
+    line = scope.statement.line_of(join)
+    items = left.items(line)
+    if any(not isinstance(item, Output) for item in items + right.items(line)):
+        message = "the keys of a NATURAL join are not known: give its tables' DDL"
+        scope.script.recorder.warn("unknown-join-keys", line, message, scope.tables_read())
+    return [(name, line) for name in dict.fromkeys(item.name for item in outputs(items)) if right.known(name)]

@@ -1,0 +1,98 @@
+"""Functions that take a table: Flink's windows, and others that pass its columns on and add their own."""
+
+from sqlglot import exp
+
+from lineage_catalog.ingest.sql.dialects import words
+from lineage_catalog.ingest.sql.naming import Part, dotted
+from lineage_catalog.ingest.sql.query.columns import expand
+from lineage_catalog.ingest.sql.query.expressions import function_name, reads_all
+from lineage_catalog.ingest.sql.query.scope import Scope, Source
+from lineage_catalog.ingest.sql.query.stored import read_table
+from lineage_catalog.ingest.sql.relations import Derived, Joined, Relation
+from lineage_catalog.ingest.sql.text.wording import call_wording
+from lineage_catalog.ingest.sql.values import Output, Rows, Star, Value, computed, value_of
+
+_WINDOWS = words("tumble hop cumulate session")
+_BOUNDS = ("window_start", "window_end", "window_time")
+_PASSING = words("ml_predict predict gap_fill appends changes")
+_TAKE_QUERIES = _WINDOWS | _PASSING | {"view"}
+_REMOTE = words("cluster clusterallreplicas remote remotesecure")
+
+
+def named_table(call: exp.Expr, scope: Scope) -> list[Part] | None:
+    """The table behind `TABLE('t')`, `IDENTIFIER('t')`, `table_changes('t', 1)` or `cluster('c', db.t)`."""
+    function, dialect = function_name(call), scope.script.dialect.name
+    if call.is_string:
+        return dotted(call.name)
+    arguments = call.expressions
+    if function in ("table", "identifier", "table_changes") and arguments and arguments[0].is_string:
+        return dotted(arguments[0].name)
+    if function in _REMOTE and dialect == "clickhouse" and len(arguments) > 1:
+        parts = [part for argument in arguments[1:3] for part in _parts(argument) or [Part("")]]
+        if len(parts) > 1 and all(part.text for part in parts[:2]):
+            return parts[:2]
+    return None
+
+
+def over_tables(call: exp.Expr, scope: Scope) -> Relation | None:
+    """The result of a call that takes a table. None for any other call."""
+    while isinstance(call, exp.Dot):
+        call = call.expression
+    function = function_name(call).rstrip("_")
+    arguments = [node.expression if isinstance(node, exp.Kwarg) else node for node in call.expressions]
+
+    def is_table(node: exp.Expr) -> bool:
+        return function in _TAKE_QUERIES if isinstance(node, exp.Query) else function_name(node) == "table"
+
+    if not any(map(is_table, arguments)):
+        return None
+    inner = scope.beside()
+    scope.rows.feeds.append(inner.rows)
+    for argument in filter(is_table, arguments):
+        _read(argument, inner)
+    if function == "view":
+        return inner.joined
+    line, text = scope.statement.line_of(call), call_wording(scope.statement, call)
+    descriptors = [node for node in arguments if function_name(node) == "descriptor"]
+    described = reads_all(descriptors[-1:] if function in _WINDOWS else descriptors, inner)
+    if function in _WINDOWS:
+        bounds = computed(described, text)
+        return _extended(inner.joined, Derived([Output(name, bounds, line) for name in _BOUNDS], Rows()), bounds)
+    if function in _PASSING and described:
+        made = computed(described, text)
+        return _extended(inner.joined, Derived([Star(line, fill=made)], Rows()))
+    if function in _PASSING:
+        return inner.joined
+    others = reads_all((node for node in arguments if not is_table(node) and node not in descriptors), scope)
+    whole = computed([*map(value_of, expand(inner.joined, inner, line)), *others], text)
+    return Derived([Star(line, fill=whole)], Rows())
+
+
+def _read(argument: exp.Expr, scope: Scope) -> None:
+    """Reads a query, or `TABLE(t, keys...)`."""
+    table, *keys = [argument] if isinstance(argument, exp.Query) else argument.expressions
+    if parts := _parts(table):
+        source = read_table(parts, scope, scope.statement.line_of(table))
+    else:
+        result = scope.beside().query(table)
+        scope.rows.feeds.append(result.rows)
+        source = Source("", result)
+    scope.joined.add(source.relation)
+    scope.sources.append(source)
+    scope.rows.shaped_by(reads_all(keys, scope), "group")
+
+
+def _extended(table: Joined, added: Derived, bounds: Value | None = None) -> Relation:
+    """A window's bounds hide those of an earlier window."""
+    result = Joined()
+    result.add(table)
+    result.add(added)
+    if bounds:
+        result.settled.update(dict.fromkeys(_BOUNDS, bounds))
+    return result
+
+
+def _parts(node: exp.Expr) -> list[Part] | None:
+    if isinstance(node, exp.Column):
+        return [Part(part.name, bool(part.args.get("quoted"))) for part in node.parts]
+    return dotted(node.name) if node.is_string else None

@@ -1,0 +1,52 @@
+"""Statements that only Flink has."""
+
+import re
+
+from lineage_catalog.ingest.sql.faults import UnsupportedError
+from lineage_catalog.ingest.sql.script import Handler, Script
+from lineage_catalog.ingest.sql.statements import alter, create
+from lineage_catalog.ingest.sql.statements.no_lineage import no_lineage
+from lineage_catalog.ingest.sql.text.cursor import Cursor
+from lineage_catalog.ingest.sql.text.statement import Statement
+
+_FLAGS = re.IGNORECASE | re.DOTALL
+_JOB = re.compile(
+    r"(?:execute\s+|compile\s+(?:and\s+execute\s+)?plan\s+(?:if\s+not\s+exists\s+)?'[^']*'\s+(?:if\s+not\s+exists\s+)?"
+    r"for\s+)?(?:begin\s+)?(?:statement\s+set\b\s*(?:begin\b)?)?",
+    _FLAGS,
+)
+_LAST_END = re.compile(r"(?:;|\A)\s*end\Z", _FLAGS)
+
+
+def _job(script: Script, statement: Statement) -> None:
+    """Runs what follows EXECUTE, COMPILE PLAN or the start of a statement set. An END on its own does nothing."""
+    head = _JOB.match(statement.text)
+    if not head or not head.end():
+        raise UnsupportedError(statement.opening[0])
+    script.run(_LAST_END.sub("", statement.text[head.end() :]), statement.line_at(head.end()))
+
+
+def _alter_materialized(script: Script, statement: Statement) -> None:
+    cursor = Cursor(statement, 2)
+    if not cursor.take("TABLE"):
+        alter.run(script, statement)
+        return
+    start = cursor.at
+    cursor.name()
+    if cursor.peek() == "AS":
+        create.create(script, Cursor(statement, start), set(), view=False)
+    else:
+        no_lineage(script, statement)
+
+
+def _create_model(script: Script, statement: Statement) -> None:
+    """Flink's names a remote service. Others are trained on a query."""
+    (no_lineage if script.dialect.name == "flink" else create.run)(script, statement)
+
+
+ENGINE: dict[str, Handler] = {
+    **dict.fromkeys(("EXECUTE STATEMENT", "BEGIN STATEMENT", "EXECUTE INSERT", "EXECUTE SELECT", "COMPILE"), _job),
+    **dict.fromkeys(("REMOVE JAR", "STOP JOB", "UNLOAD MODULE", "ALTER TEMPORARY", "ALTER MODEL"), no_lineage),
+    "ALTER MATERIALIZED": _alter_materialized,
+    "CREATE MODEL": _create_model,
+}
