@@ -20,6 +20,7 @@ from lineage_catalog.ingest.sql.routines.constants import texts_of
 from lineage_catalog.ingest.sql.routines.declarations import column_names
 from lineage_catalog.ingest.sql.routines.expressions import held_by, read_condition, strings_of
 from lineage_catalog.ingest.sql.routines.registry import Routine
+from lineage_catalog.ingest.sql.routines.renames import rename_object
 from lineage_catalog.ingest.sql.routines.texts import UNKNOWN
 from lineage_catalog.ingest.sql.script import Script
 from lineage_catalog.ingest.sql.values import Rows, Star, computed
@@ -53,6 +54,8 @@ def call(script: Script, code: Code) -> None:
     last = parts[-1].text.lower() if parts else ""
     if last == "sp_executesql":
         dynamic.execute_sql(script, arguments)
+    elif last == "sp_rename" and len(arguments) > 1:
+        rename_object(script, arguments, arguments[0].line)
     elif last in _TAKE_SQL and arguments:
         dynamic.run(script, strings_of(script, arguments[0]))
     elif routine := bodies.find(script, parts):

@@ -6,7 +6,7 @@ from lineage_catalog.ingest.sql.faults import StatementError, UnsupportedError
 from lineage_catalog.ingest.sql.relations import Derived
 from lineage_catalog.ingest.sql.script import Script
 from lineage_catalog.ingest.sql.statements import exports
-from lineage_catalog.ingest.sql.statements.excerpts import rest, until
+from lineage_catalog.ingest.sql.statements.excerpts import options_to_end, rest, until
 from lineage_catalog.ingest.sql.statements.loads import Load, target
 from lineage_catalog.ingest.sql.statements.no_lineage import no_lineage
 from lineage_catalog.ingest.sql.statements.places import place, places
@@ -32,11 +32,13 @@ def copy(script: Script, statement: Statement) -> None:
         until(cursor, {"FROM"})
         cursor.expect("FROM")
         exports.record(script, statement.line, _copied(script, cursor), to_file)
+        options_to_end(script, cursor)
         return
     cursor.take("BINARY")
     subject = until(cursor, {"FROM", "TO"})
     if cursor.take("TO"):
         exports.record(script, statement.line, _copied(script, subject), place(cursor))
+        options_to_end(script, cursor)
     else:
         cursor.expect("FROM")
         _load(script, subject, cursor)
@@ -77,11 +79,13 @@ def _load(script: Script, head: Cursor, cursor: Cursor) -> None:
         loading.files = places(cursor)
         for position, name in enumerate(names):
             loading.feed((numbers[position] or position + 1) - 1, name)
+    tail = Cursor(statement, cursor.at)
     if until(cursor, {"FILES ="}).end < cursor.end:
         cursor.take("FILES", "=")
         folder = (loading.files[0] or "").rstrip("/")
         loading.files = [f"{folder}/{name}" for name in places(cursor)]
     loading.record(script)
+    options_to_end(script, tail)
 
 
 def _field_number(item: Cursor) -> int | None:

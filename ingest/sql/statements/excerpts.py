@@ -6,9 +6,12 @@ from copy import copy
 from sqlglot import exp
 from sqlglot.tokenizer_core import Token, TokenType
 
+from lineage_catalog.ingest.sql.naming import Part
 from lineage_catalog.ingest.sql.query.expressions import reads
 from lineage_catalog.ingest.sql.query.scope import Scope
 from lineage_catalog.ingest.sql.query.select_list import SelectList
+from lineage_catalog.ingest.sql.script import Script
+from lineage_catalog.ingest.sql.statements.no_lineage import run_on
 from lineage_catalog.ingest.sql.text.cursor import Cursor
 from lineage_catalog.ingest.sql.text.statement import Statement
 from lineage_catalog.ingest.sql.text.tokens import CLOSERS, OPENERS, kinds
@@ -16,6 +19,7 @@ from lineage_catalog.ingest.sql.text.wording import wording
 from lineage_catalog.ingest.sql.values import Item, Value
 
 _MARKED = kinds("SELECT UPDATE DELETE INSERT")
+_STATEMENT_WORDS = frozenset({"SELECT", "INSERT", "UPDATE", "DELETE", "MERGE", "CREATE", "DROP", "ALTER", "COPY INTO"})
 _QUERY_WORDS = frozenset({"SELECT", "SEL", "WITH", "VALUES", "FROM", "TABLE"})
 
 
@@ -54,6 +58,19 @@ def until(cursor: Cursor, stops: Container[str]) -> Cursor:
         depth += (here == "CASE") - (here == "END" and depth > 0)
         cursor.at = cursor.statement.closers.get(cursor.at, cursor.at) + 1
     return Cursor(cursor.statement, start, cursor.at)
+
+
+def options_to_end(script: Script, cursor: Cursor) -> None:
+    """Moves past the options that end a statement, and makes sure that no other statement hides in them."""
+    if until(cursor, _STATEMENT_WORDS).end < cursor.end:
+        raise run_on(script)
+
+
+def table_name(cursor: Cursor) -> list[Part]:
+    """A string in its place is a misplaced file, and must not reach a result."""
+    if cursor and cursor.statement.text[cursor.tokens[cursor.at].start] == "'":
+        raise cursor.error("expected a table")
+    return cursor.name()
 
 
 def at_query(cursor: Cursor) -> bool:

@@ -10,7 +10,16 @@ from lineage_catalog.ingest.sql.query.scope import Scope
 from lineage_catalog.ingest.sql.query.stored import read_table
 from lineage_catalog.ingest.sql.relations import Derived
 from lineage_catalog.ingest.sql.script import Script
-from lineage_catalog.ingest.sql.statements.excerpts import assembled, at_query, column_list, condition, rest, until
+from lineage_catalog.ingest.sql.statements.excerpts import (
+    assembled,
+    at_query,
+    column_list,
+    condition,
+    options_to_end,
+    rest,
+    table_name,
+    until,
+)
 from lineage_catalog.ingest.sql.statements.places import place, setting
 from lineage_catalog.ingest.sql.text.cursor import Cursor
 from lineage_catalog.ingest.sql.text.splitter import split
@@ -34,7 +43,7 @@ def query_result(script: Script, statement: Statement, *runs: list[Token]) -> De
 def table_result(script: Script, cursor: Cursor, names: list[str] | None = None) -> Derived:
     """The rows of `t PARTITION (...) (a, b) WHERE ...`, where all but the table may be left out."""
     scope, line = Scope(script, cursor.statement), cursor.line
-    source = read_table(cursor.name(), scope, line)
+    source = read_table(table_name(cursor), scope, line)
     scope.sources.append(source)
     scope.joined.add(source.relation)
     if cursor.take("PARTITION"):
@@ -67,7 +76,7 @@ def from_query(script: Script, statement: Statement, start: int) -> bool:
             return False
         cursor.at += 2
         to_file = place(cursor)
-        until(cursor, {"FROM"})
+        options_to_end(script, until(cursor, {"FROM", "FOR UPDATE"}))
     record(script, statement.line, query_result(script, statement, statement.tokens[:end], rest(cursor)), to_file)
     return True
 
@@ -106,6 +115,7 @@ def unload(script: Script, statement: Statement) -> None:
         query = Statement(pieces[0].text, pieces[0].line, statement.grammar)
         result = query_result(script, query, query.tokens)
     record(script, statement.line, result, place(cursor))
+    options_to_end(script, cursor)
 
 
 def export(script: Script, statement: Statement) -> None:
@@ -120,5 +130,6 @@ def export(script: Script, statement: Statement) -> None:
         result = table_result(script, cursor, [script.names.column(Part(text.strip(" `"))) for text in texts if text])
         cursor.expect("TO")
         record(script, statement.line, result, place(cursor))
+        options_to_end(script, cursor)
     else:
         raise UnsupportedError("EXPORT of a whole database or a model")

@@ -15,7 +15,14 @@ from lineage_catalog.ingest.sql.relations import Derived
 from lineage_catalog.ingest.sql.schema import TableDef
 from lineage_catalog.ingest.sql.script import Script
 from lineage_catalog.ingest.sql.statements.column_definitions import column_list as definitions
-from lineage_catalog.ingest.sql.statements.excerpts import column_list, condition, expression, until
+from lineage_catalog.ingest.sql.statements.excerpts import (
+    column_list,
+    condition,
+    expression,
+    options_to_end,
+    table_name,
+    until,
+)
 from lineage_catalog.ingest.sql.statements.insert import Placement
 from lineage_catalog.ingest.sql.statements.no_lineage import no_lineage
 from lineage_catalog.ingest.sql.statements.places import place, places, setting
@@ -72,7 +79,7 @@ class Load:
 
 
 def target(script: Script, cursor: Cursor, database: list[Part] | None = None) -> Table:
-    parts = cursor.name()
+    parts = table_name(cursor)
     return script.tables.find(script.names.path(parts if len(parts) > 1 else [*(database or ()), *parts]))
 
 
@@ -80,12 +87,14 @@ def load(script: Script, statement: Statement) -> None:
     cursor = Cursor(statement, 1)
     if cursor.take("LABEL"):
         _labelled(script, cursor)
+        options_to_end(script, cursor)
     elif not cursor.take_any(("DATA", "XML")):  # An extension, a library or an index
         if cursor.end > 2 and cursor.peek() not in ("INDEX", "EXTENSION", "MODULE"):
             raise UnsupportedError("this kind of LOAD")
         no_lineage(script, statement)
     elif cursor.peek() in ("INTO", "OVERWRITE"):
         _bigquery(script, cursor)
+        options_to_end(script, cursor)
     else:
         until(cursor, {"INPATH", "INFILE"})
         if not cursor.take_any(("INPATH", "INFILE")):
@@ -153,6 +162,7 @@ def routine_load(script: Script, statement: Statement) -> None:
     if (found := setting(cursor, f"{system}_topic")) and (topic := found.string()):
         loading.files = [f"{system}://{topic}"]
     loading.record(script)
+    options_to_end(script, cursor)
 
 
 def _layout(script: Script, cursor: Cursor, loading: Load) -> None:
@@ -250,6 +260,7 @@ def import_table(script: Script, statement: Statement) -> None:
     cursor.expect("FROM")
     loading.files = [place(cursor)]
     loading.record(script)
+    options_to_end(script, cursor)
 
 
 def inline_rows(script: Script, statement: Statement) -> bool:

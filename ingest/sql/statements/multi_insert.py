@@ -113,7 +113,12 @@ def single_inserts(script: Script, statement: Statement, start: int) -> list[Sta
         head = rest(until(branch, {"SELECT"}))
         branch.expect("SELECT")
         until(branch, _AFTER_SELECT_LIST)
-        while branch.peek() == "FROM" and branch.peek(-1) == "DISTINCT":
+        while branch and branch.peek(-1) in (
+            "SELECT",
+            "DISTINCT",
+            ",",
+            "AS",
+        ):  # The word is a name, or part of an item.
             branch.skip()
             until(branch, _AFTER_SELECT_LIST)
         tokens = statement.tokens

@@ -18,6 +18,7 @@ _NO_LINEAGE_TAILS = {
     "oracle": frozenset({"LOG ERRORS"}),
     "teradata": frozenset({"LOGGING ERRORS", "LOGGING ALL"}),
 }
+_BEFORE_COLUMN = frozenset({"SELECT", "SET", "WHERE", "AND", "OR", "AS", ",", "="})
 _CURRENT_OF = re.compile(r"\bcurrent\s+of\b", re.IGNORECASE)
 _INSERT_FILLERS = (("IF", "NOT", "EXISTS"), ("BY", "POSITION"))
 _QUALIFY_LISTS = frozenset({"mysql", "oracle", "tsql", "teradata"})
@@ -103,7 +104,9 @@ def output_in_place(statement: Statement, start: int) -> tuple[Statement, Cursor
     cursor = Cursor(statement, start)
     if statement.dialect.name != "tsql" or (verb := cursor.peek()) not in CHANGES:
         return statement, None
-    before = statement.tokens[: until(cursor, {"OUTPUT"}).end]
+    while until(cursor, {"OUTPUT"}).end < cursor.end and (cursor.peek(-1) in _BEFORE_COLUMN or cursor.peek(1) == "="):
+        cursor.skip()
+    before = statement.tokens[: cursor.at]
     if not cursor.take("OUTPUT"):
         return statement, None
     until(cursor, _AFTER_OUTPUT)

@@ -162,3 +162,20 @@
   outputs: [dw.a]
   columns:
     dw.a.x: [stg.b.p]
+
+- id: sp-rename
+  dialect: tsql
+  sql: |
+    SELECT p, q INTO dw.a_new FROM stg.b
+    DROP TABLE dw.a
+    EXEC sp_rename 'dw.a_new', 'a'
+    EXEC sys.sp_rename @objname = N'dw.a.ix', @newname = N'ix2', @objtype = N'INDEX'
+    EXEC sp_rename '[dw].[a].q', 'r', 'COLUMN'
+    SELECT * FROM dw.a
+  inputs: [dw.a, stg.b]
+  outputs: [dw.a]
+  columns:
+    dw.a.p: [stg.b.p]
+    dw.a.q: [stg.b.q]
+    p: [dw.a.p]
+    r: [dw.a.r]

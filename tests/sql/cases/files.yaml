@@ -106,3 +106,12 @@
   outputs: [default.directory]
   columns:
     default.directory.a: [ods.t.a]
+
+- id: no-semicolon-after-an-export
+  dialect: postgres
+  sql: |
+    COPY dw.t (a) TO '/out'
+    INSERT INTO dw.u SELECT b FROM dw.v;
+  codes: [syntax-error]
+  columns:
+    a: [dw.t.a]

@@ -1,0 +1,32 @@
+"""T-SQL's sp_rename, which is run as the statement that other engines have for it."""
+
+from collections.abc import Iterable, Sequence
+
+from lineage_catalog.ingest.sql.faults import UnsupportedError
+from lineage_catalog.ingest.sql.naming import Part, dotted
+from lineage_catalog.ingest.sql.routines.code import Code
+from lineage_catalog.ingest.sql.routines.expressions import strings_of
+from lineage_catalog.ingest.sql.routines.texts import UNKNOWN
+from lineage_catalog.ingest.sql.script import Script
+
+_PARAMETERS = ("@OBJNAME", "@NEWNAME", "@OBJTYPE")
+
+
+def rename_object(script: Script, arguments: Sequence[Code], line: int) -> None:
+    given = {}
+    for parameter, argument in zip(_PARAMETERS, arguments, strict=False):
+        named = argument.peek(1) == "="
+        texts = [text.text for text in strings_of(script, argument.part(argument.at + 2 * named))]
+        if len(texts) != 1 or UNKNOWN.search(texts[0]):
+            raise UnsupportedError("sp_rename of a computed name")
+        given[argument.peek() if named else parameter] = texts[0]
+    old, new = dotted(given["@OBJNAME"]), _quoted(dotted(given["@NEWNAME"])[-1:])
+    kind = given.get("@OBJTYPE", "COLUMN" if len(old) > 2 else "OBJECT").upper()
+    if kind == "COLUMN":
+        script.run(f"ALTER TABLE {_quoted(old[:-1])} RENAME COLUMN {_quoted(old[-1:])} TO {new}", line)
+    elif kind == "OBJECT":
+        script.run(f"RENAME OBJECT {_quoted(old)} TO {new}", line)
+
+
+def _quoted(parts: Iterable[Part]) -> str:
+    return ".".join(f"[{part.text}]" for part in parts)
