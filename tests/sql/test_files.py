@@ -21,7 +21,8 @@ def writes(dialect, sql):
         ("mysql", "LOAD XML LOCAL INFILE 'f' INTO TABLE d.t ROWS IDENTIFIED BY '<r>'", "f", None),
         (
             "doris",
-            'CREATE TABLE d.t (a INT, b INT); LOAD LABEL d.l (DATA INFILE ("f") INTO TABLE t (a, x) SET (b = x + 1)) WITH S3',
+            "CREATE TABLE d.t (a INT, b INT);"
+            ' LOAD LABEL d.l (DATA INFILE ("f") INTO TABLE t (a, x) SET (b = x + 1)) WITH S3',
             "f",
             ("a", "b"),
         ),
