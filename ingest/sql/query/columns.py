@@ -12,6 +12,7 @@ from lineage_catalog.ingest.sql.values import NOTHING, Item, Output, Value, comp
 from lineage_catalog.ingest.sql.variables import ARGUMENT
 
 _KEYWORDS = frozenset({"default", "localtime", "localtimestamp", "current_user", "current_date", "current_timestamp"})
+_ROW_ADDRESSES = frozenset({"rowid", "ora_rowscn", "ctid", "tableoid", "row__id", "input__file__name"})
 _SEQUENCE_VALUES = frozenset({"nextval", "currval"})
 _TAKES_ROWS = ("json", "array_agg", "hstore", "list", "struct_")
 _QUALIFIERS = ("catalog", "db", "table")
@@ -30,6 +31,8 @@ def resolve(node: exp.Column, scope: Scope) -> Value:
     line, name = scope.statement.line_of(this), identifier(this)
     if not (table := args.get("table")):
         return unqualified(name, scope, line, None if this.args.get("quoted") else node)
+    if name in _ROW_ADDRESSES and name in scope.script.dialect.pseudo_columns:
+        return NOTHING
     if not args.get("db") and not scope.bound and (source := scope.source((identifier(table),))):
         return _read(name, lookup(source.relation, name), scope, line)
     return _qualified(column_parts(node, scope), scope, line)
@@ -115,6 +118,8 @@ def star_source(node: exp.Column, scope: Scope, line: int) -> Relation | Value:
         return source.relation
     if len(parts) == 1 and (held := scope.script.variables.get(parts[0])) and held.row:
         return held.row
+    if not scope.joined.known(parts[0]) and (named := [s for s in scope.sources if s.path[-1:] == (parts[-1],)]):
+        return named[0].relation  # The table's name, in place of its alias
     return _qualified(parts, scope, line) if len(parts) > 1 else _struct(parts, scope, line)
 
 

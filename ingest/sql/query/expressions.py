@@ -216,7 +216,9 @@ def _positional(node: exp.Expr, scope: Scope, found: list[Value], relation: Rela
 
 
 def _assignment(node: exp.Expr, scope: Scope, found: list[Value]) -> Children:
-    """`@x := value`, or a named argument."""
+    """`@x := value`, a named argument, or an entry of `MAP {key: value}`."""
+    if node.parent and isinstance(node.parent.parent, exp.ToMap):
+        return node.iter_expressions(True)
     if not isinstance(node.this, exp.Parameter):
         return (node.expression,) if isinstance(node.this, (exp.Column, exp.Var)) else node.iter_expressions(True)
     values = reads(node.expression, scope)

@@ -30,7 +30,8 @@ def define(script: Script, definition: Definition) -> None:
     name = (*routines.within[-1], *path) if inner else names.qualify(path) if path else ()
     outer = dict(script.variables.held) if inner or routines.blocks else {}
     routine = Routine(name, definition, names.catalog, list(names.search_path), outer)
-    if definition.language:
+    # A function in Hive, Spark or Flink sees only its arguments, whatever its language.
+    if definition.language and not (definition.kind == "FUNCTION" and script.dialect.partition_columns):
         what = f"the body of {join_name(name) or 'this block'} is in {definition.language}"
         script.recorder.warn("unknown-source", script.current_line, f"{what}, so what it does is not known", ())
     if definition.kind == "PACKAGE":

@@ -4,7 +4,7 @@ import re
 
 from lineage_catalog.ingest.sql.faults import UnsupportedError
 from lineage_catalog.ingest.sql.script import Handler, Script
-from lineage_catalog.ingest.sql.statements import alter, create
+from lineage_catalog.ingest.sql.statements import alter, create, session
 from lineage_catalog.ingest.sql.statements.no_lineage import no_lineage
 from lineage_catalog.ingest.sql.text.cursor import Cursor
 from lineage_catalog.ingest.sql.text.statement import Statement
@@ -15,6 +15,7 @@ _JOB = re.compile(
     r"for\s+)?(?:begin\s+)?(?:statement\s+set\b\s*(?:begin\b)?)?",
     _FLAGS,
 )
+_EXPLAIN_DETAILS = ("STATEMENT", "PLAN", "PLAN_ADVICE", "ESTIMATED_COST", "CHANGELOG_MODE", "JSON_EXECUTION_PLAN")
 _LAST_END = re.compile(r"(?:;|\A)\s*end\Z", _FLAGS)
 
 
@@ -47,6 +48,7 @@ def _create_model(script: Script, statement: Statement) -> None:
 ENGINE: dict[str, Handler] = {
     **dict.fromkeys(("EXECUTE STATEMENT", "BEGIN STATEMENT", "EXECUTE INSERT", "EXECUTE SELECT", "COMPILE"), _job),
     **dict.fromkeys(("REMOVE JAR", "STOP JOB", "UNLOAD MODULE", "ALTER TEMPORARY", "ALTER MODEL"), no_lineage),
+    **{f"EXPLAIN {detail}": session.explain for detail in _EXPLAIN_DETAILS},
     "ALTER MATERIALIZED": _alter_materialized,
     "CREATE MODEL": _create_model,
 }

@@ -115,8 +115,12 @@ def teradata_attributes(draft: Draft) -> None:
         end = draft.after(index)
         if first == "NAMED":
             draft.put(index, end, "AS", draft.tokens[index + 2 : end - 1])
-        elif (first in _ATTRIBUTES and second in ("", ")", ",")) or (first == "NOT" and second in _ATTRIBUTES) or (first in _TYPES and _is_type(draft, index + 1)):
+        elif _is_attribute(first, second) or (first in _TYPES and _is_type(draft, index + 1)):
             draft.put(index, end, ":: INT")
+
+
+def _is_attribute(first: str, second: str) -> bool:
+    return (first in _ATTRIBUTES and second in ("", ")", ",")) or (first == "NOT" and second in _ATTRIBUTES)
 
 
 def _is_type(draft: Draft, index: int) -> bool:
