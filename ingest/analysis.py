@@ -45,23 +45,36 @@ def settings_digest(script: Script) -> str:
     return digest(ANALYSER_VERSION, _READER_VERSION, script.namespace, options)
 
 
-def definition_digest(definition: TableDef | None) -> str:
+def definition_digest(definition: TableDef | str | None) -> str:
     return digest(definition)[:12] if definition else ""
 
 
+class Surroundings(NamedTuple):
+    """What a script may ask about: tables, and the text of the script that defines each routine."""
+
+    tables: Mapping[Table, TableDef]
+    routines: Mapping[Table, str]
+
+
 class _RecordingSchema:
-    def __init__(self, namespace: str, tables: Mapping[Table, TableDef]) -> None:
+    def __init__(self, namespace: str, surroundings: Surroundings) -> None:
         self._namespace = namespace
-        self._tables = tables
+        self._surroundings = surroundings
         self.asked: set[Table] = set()
+        self.called: set[Table] = set()
 
     def table(self, name: TableName) -> TableDef | None:
         table = (self._namespace, *name)
         self.asked.add(table)
-        return self._tables.get(table)
+        return self._surroundings.tables.get(table)
+
+    def routine(self, name: TableName) -> str | None:
+        routine = (self._namespace, *name)
+        self.called.add(routine)
+        return self._surroundings.routines.get(routine)
 
 
-def analyse_script(script: Script, tables: Mapping[Table, TableDef]) -> Analysis:
+def analyse_script(script: Script, surroundings: Surroundings) -> Analysis:
     def placed(name: TableName) -> Table:
         return (script.namespace, *name)
 
@@ -70,7 +83,7 @@ def analyse_script(script: Script, tables: Mapping[Table, TableDef]) -> Analysis
             change = replace(change, to=placed(change.to))
         return replace(change, table=placed(change.table))
 
-    schema = _RecordingSchema(script.namespace, tables)
+    schema = _RecordingSchema(script.namespace, surroundings)
     if script.unreadable:
         fault = Diagnostic("error", "unreadable-file", 1, script.unreadable, statement=script.content)
         lineage = ScriptLineage("", diagnostics=[fault])
@@ -86,7 +99,9 @@ def analyse_script(script: Script, tables: Mapping[Table, TableDef]) -> Analysis
         content=script.content,
         settings=settings_digest(script),
         detected=script.detected,
-        lookups=[(table, definition_digest(tables.get(table))) for table in sorted(schema.asked)],
+        lookups=[(table, definition_digest(surroundings.tables.get(table))) for table in sorted(schema.asked)],
+        calls=[(name, definition_digest(surroundings.routines.get(name))) for name in sorted(schema.called)],
+        routines=sorted(map(placed, lineage.routines)),
         changes=[moved(change) for change in lineage.changes],
         problems=[
             Problem(path="", line=found.line, severity=found.severity, code=found.code, message=found.message)

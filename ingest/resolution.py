@@ -10,7 +10,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 
 from lineage_catalog.catalog.answers import Problem
 from lineage_catalog.catalog.database import Progress
-from lineage_catalog.ingest.analysis import Analysis, definition_digest, settings_digest
+from lineage_catalog.ingest.analysis import Analysis, Surroundings, definition_digest, settings_digest
 from lineage_catalog.ingest.definitions import Definitions
 from lineage_catalog.ingest.doubt import with_doubt
 from lineage_catalog.ingest.moves import match_processes
@@ -42,7 +42,8 @@ class Resolution:
         self._elsewhere: dict[Table, TableDef] = {}
         self._asked_elsewhere: set[Table] = set()
         self._tries: Counter[str] = Counter()
-        self._digests: dict[int, tuple[TableDef | None, str]] = {}
+        self._digests: dict[int, tuple[TableDef | str | None, str]] = {}
+        self._routines: dict[Table, list[str]] = {}
         self.analyses: dict[str, Analysis] = {}
         self.process_ids: dict[str, str] = {}
         self.memos = {
@@ -79,9 +80,9 @@ class Resolution:
         if not paths:
             return
         by_word = defaultdict(list)
-        for table in (*self.definitions.tables(), *self._elsewhere):
+        for table in (*self.definitions.tables(), *self._elsewhere, *self._routines):
             by_word[table[-1].lower()].append(table)
-        jobs = [(self._scripts[path], self._tables_for(path, by_word)) for path in paths]
+        jobs = [(self._scripts[path], self._surroundings(path, by_word)) for path in paths]
         for path, analysis in zip(paths, self._workers.analyse(jobs), strict=True):
             self.analyses[path] = analysis
             self._remember(path)
@@ -92,15 +93,28 @@ class Resolution:
         before = self._before[self.process_ids[path]][1] if path in self.process_ids else None
         self.memos[path] = with_doubt(self.analyses[path], before)
 
-    def _tables_for(self, path: str, by_word: Mapping[str, list[Table]]) -> dict[Table, TableDef]:
-        """A worker gets only the tables that its script seems to name. If it asks for another, it is run again."""
+    def _surroundings(self, path: str, by_word: Mapping[str, list[Table]]) -> Surroundings:
+        """A worker gets only what its script seems to name. If it asks for more, it is run again."""
         words = set(_WORD.findall(self._scripts[path].text.lower()))
-        tables = [table for word in words.intersection(by_word) for table in by_word[word]]
-        tables += [table for table, _ in self.memos[path].lookups] if path in self.memos else []
-        return {table: found for table in tables if (found := self.definitions.seen_from(path, table))}
+        names = [table for word in words.intersection(by_word) for table in by_word[word]]
+        if memo := self.memos.get(path):
+            names += [table for table, _ in (*memo.lookups, *memo.calls)]
+        return Surroundings(
+            {table: found for table in names if (found := self.definitions.seen_from(path, table))},
+            {name: text for name in names if (text := self._routine(path, name))},
+        )
+
+    def _routine(self, path: str, name: Table) -> str | None:
+        """Of several versions, the last in natural order."""
+        definers = [definer for definer in self._routines.get(name, ()) if definer != path]
+        return self._scripts[definers[-1]].text if definers else None
 
     def _replay(self) -> Definitions:
         changes = {path: self.memos[path].changes for path in self._scripts if path in self.memos}
+        self._routines = {}
+        for path in changes:
+            for name in self.memos[path].routines:
+                self._routines.setdefault(name, []).append(path)
         needed = {table for memo in self.memos.values() for table, _ in memo.lookups}
         needed.update(c.table for found in changes.values() for c in found if c.action in ("column", "rename"))
         if new := needed - self._asked_elsewhere:
@@ -109,10 +123,12 @@ class Resolution:
         return Definitions(changes, self._elsewhere)
 
     def _outdated(self, path: str) -> bool:
-        seen_from = self.definitions.seen_from
-        return any(self._digest(seen_from(path, table)) != answer for table, answer in self.memos[path].lookups)
+        memo, seen_from = self.memos[path], self.definitions.seen_from
+        if any(self._digest(seen_from(path, table)) != answer for table, answer in memo.lookups):
+            return True
+        return any(self._digest(self._routine(path, name)) != answer for name, answer in memo.calls)
 
-    def _digest(self, definition: TableDef | None) -> str:
+    def _digest(self, definition: TableDef | str | None) -> str:
         if id(definition) not in self._digests:  # the definition is kept too, so that its id is not used again
             self._digests[id(definition)] = definition, definition_digest(definition)
         return self._digests[id(definition)][1]

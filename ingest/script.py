@@ -45,6 +45,10 @@ class Memo(BaseModel):
     detected: str | None = None
     lookups: list[tuple[Table, str]] = []
     """Each table that the analysis asked about, with a digest of the answer."""
+    calls: list[tuple[Table, str]] = []
+    """The same of each routine."""
+    routines: list[Table] = []
+    """Those that it defines."""
     changes: list[Annotated[SchemaChange, Field(discriminator="action")]] = []
     problems: list[Problem] = []
     faults: list[str] = []

@@ -1,17 +1,16 @@
 """Analysing many scripts, on all cores where there is enough to do."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor
 from typing import Self
 
 import loky  # type: ignore[import-untyped]
 
 from lineage_catalog.catalog.errors import LineageError
-from lineage_catalog.ingest.analysis import Analysis, analyse_script
-from lineage_catalog.ingest.script import Script, Table
-from lineage_catalog.ingest.sql.schema import TableDef
+from lineage_catalog.ingest.analysis import Analysis, Surroundings, analyse_script
+from lineage_catalog.ingest.script import Script
 
-Job = tuple[Script, Mapping[Table, TableDef]]
+Job = tuple[Script, Surroundings]
 
 _WORTH_A_POOL = 1_000_000
 """Characters of SQL that take about as long to analyse as workers take to start."""

@@ -1,5 +1,7 @@
 """From the text of a script to its lineage."""
 
+import gc
+
 from lineage_catalog.ingest.sql.detect import choose_dialect
 from lineage_catalog.ingest.sql.dialects import Dialect, dialect_name, dialect_named
 from lineage_catalog.ingest.sql.faults import TooLargeError
@@ -17,7 +19,7 @@ ANALYSER_VERSION = 1
 """Goes up whenever the same script may give another result."""
 
 _MAX_FORESIGHTS = 2
-_SAFE_ON_ANY_STACK = 10_000
+_SAFE_ON_ANY_STACK = 20_000
 """Characters. A shorter script gets a thread only if it runs into Python's recursion limit."""
 
 
@@ -30,7 +32,14 @@ def analyse(sql: str, options: Options, schema: Schema | None = None) -> ScriptL
     dialect = dialect_of(sql, options)
     sql = without_dumped_rows(sql, dialect)
     if len(sql) < _SAFE_ON_ANY_STACK:
-        lineage = _run(sql, dialect, options, schema)
+        # Collections in mid-script would only go over the tree while it is in use, which costs a sixth of the time.
+        collecting = gc.isenabled()
+        gc.disable()
+        try:
+            lineage = _run(sql, dialect, options, schema)
+        finally:
+            if collecting:
+                gc.enable()
         if all(found.code != TooLargeError.code for found in lineage.diagnostics):
             return lineage
     return on_a_deep_stack(lambda: _run(sql, dialect, options, schema), len(sql))

@@ -14,3 +14,10 @@ class UnsupportedError(StatementError):
 
     def __init__(self, what: str) -> None:
         super().__init__(f"{what} is not analysed")
+
+
+class TooLargeError(StatementError):
+    code = "too-large"
+
+    def __init__(self, how: str) -> None:
+        super().__init__(f"it is {how}, which is past the limit: split it up")

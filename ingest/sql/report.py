@@ -67,7 +67,7 @@ def _entries(write: Write) -> list[dict[str, Any]]:
             "outputColumn": column.name,
             "sourceColumns": _columns(column.sources),
             "candidateColumns": _columns(column.candidates),
-            "indirectColumns": list(map(dict.copy, indirect)),
+            "indirectColumns": indirect.copy(),
             "transformation": column.transformation,
             "filterCondition": write.filter,
             "line": column.line,

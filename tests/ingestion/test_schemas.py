@@ -168,3 +168,12 @@ def test_a_dropped_column_that_a_join_names_bare_keeps_its_edges(repo, catalog):
     for name in ("s.t.y", "s.t.f"):
         assert (catalog.impact(name).columns, catalog.impact(name).undeclared) == (["d.o.y"], [name])
     assert catalog.impact("s.q.y").columns == []
+
+
+def test_a_call_follows_a_procedure_in_another_file(repo, catalog):
+    copy = """CREATE PROCEDURE etl.copy(src text, dst text) LANGUAGE plpgsql AS $$
+    BEGIN EXECUTE 'INSERT INTO ' || dst || ' (v) SELECT a FROM ' || src; END $$"""
+    repo.ingest({"a.sql": "\nCALL etl.copy('s.t', 'd.t')", "z.sql": copy}, dialect="postgres")
+    assert [(edge.process, edge.line) for edge in catalog.downstream("s.t.a").edges] == [("a.sql", 2)]
+    repo.ingest({"z.sql": copy.replace("SELECT a", "SELECT b")}, dialect="postgres")
+    assert names(catalog.upstream("d.t.v")) == {"s.t.b"}

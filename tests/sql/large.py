@@ -55,11 +55,21 @@ def concatenation(length=5000):
     return sql, {"a": {f"s.t.c{n}" for n in range(length)}}
 
 
-def dump(megabytes=20, statements=1):
+def dump():
     row = "(1234, 'it''s (a); \\'名\\' SELECT', -1.5e3, NULL, '2025-01-01'),\n"
-    rows = row * (megabytes * 2**20 // len(row) // statements)
-    sql = f"INSERT INTO d.t (a, b, c, d, e) VALUES {rows}((SELECT MAX(x) FROM s.t), '', 0, 0, 0);\n" * statements
+    rows = row * (20 * 2**20 // len(row))
+    sql = f"INSERT INTO d.t (a, b, c, d, e) VALUES {rows}((SELECT MAX(x) FROM s.t), '', 0, 0, 0);\n"
     return sql, {"a": {"s.t.x"}, **{name: set() for name in "bcde"}}
+
+
+def small_inserts():
+    insert = f"INSERT INTO d.t (b, c) VALUES (CAST('2025-01-01' AS DATE), N'{'x' * 130}');\n"
+    return insert * 100_000 + "SELECT a FROM s.t", {"a": {"s.t.a"}, "b": set(), "c": set()}
+
+
+def bare_joins(count=60):
+    joins = " ".join(f"{'LEFT ' * (n % 2)}JOIN s.t{n} t{n}" for n in range(count))
+    return f"SELECT t.a FROM s.t t {joins} JOIN s.u u ON u.k = t.k", {"a": {"s.t.a"}}
 
 
 LARGE = {
@@ -73,7 +83,8 @@ LARGE = {
     "5,000 ORs": alternatives,
     "5,000 concatenations": concatenation,
     "A 20 MB INSERT ... VALUES": dump,
-    "20 MB in 200 INSERTs": lambda: dump(statements=200),
+    "20 MB in 100,000 INSERTs": small_inserts,
+    "60 JOINs with no ON": bare_joins,
 }
 
 
@@ -87,5 +98,6 @@ TOO_LARGE = {
     "100,000 NOTs": _then_good(lambda: "SELECT " + "NOT " * 100_000 + "b"),
     "100,000 signs": _then_good(lambda: "SELECT " + "- " * 100_000 + "b"),
     "20,000 joins with their ONs last": _then_good(lambda: "SELECT 1 FROM t" + " JOIN t" * 20_000 + " ON 1" * 20_000),
+    "100,000 assignments in a row": _then_good(lambda: "SELECT " + "@b := " * 100_000 + "1"),
     "A 20 MB query": _then_good(lambda: "SELECT " + "b + " * 5_000_000 + "b"),
 }

@@ -12,8 +12,10 @@ from sqlglot.tokenizer_core import Token, TokenType
 from sqlglot.tokens import Tokenizer
 
 from lineage_catalog.ingest.sql.dialects import Dialect
-from lineage_catalog.ingest.sql.faults import StatementError
+from lineage_catalog.ingest.sql.faults import StatementError, TooLargeError
 from lineage_catalog.ingest.sql.text.lexis import quoted
+from lineage_catalog.ingest.sql.text.limits import check_length, check_tokens, node_budget, with_comma_joins
+from lineage_catalog.ingest.sql.text.repairs import is_misread, repaired
 from lineage_catalog.ingest.sql.text.substitution import may_hold_placeholder, placeholder
 
 _MASK = "\ue000"
@@ -30,7 +32,8 @@ def _setup(dialect: Dialect) -> tuple[sqlglot.Dialect, type[Tokenizer]]:
     settings = {
         "COMMANDS": set(),  # Or the rest of such a statement would be one string.
         "COMMENTS": [],  # The splitter has taken them out.
-        "KEYWORDS": {word: kind for word, kind in base.KEYWORDS.items() if kind != TokenType.COMMAND},
+        "KEYWORDS": {word: kind for word, kind in base.KEYWORDS.items() if kind != TokenType.COMMAND}
+        | {word: TokenType[kind] for word, kind in dialect.keywords.items()},
         "STRING_ESCAPES": base.STRING_ESCAPES if dialect.backslash_escapes else list(dialect.string_quotes),
     }
     return grammar, type("Tokenizer", (base,), settings)
@@ -48,11 +51,13 @@ class Grammar(threading.local):
 
     def tokenize(self, text: str) -> list[Token]:
         """A text variable that has no value comes out as a name, or as part of one."""
+        check_length(text)
         masked = placeholder(self.dialect).sub(_mask, text) if may_hold_placeholder(text) else text
         try:
             tokens = self._tokenizer.tokenize(masked)
         except sqlglot.TokenError:
             raise StatementError("a string or a number in it is malformed") from None
+        check_tokens(tokens)
         if masked != text:
             for token in tokens:
                 if _MASK in token.text:
@@ -63,12 +68,37 @@ class Grammar(threading.local):
         return tokens
 
     def parse(self, tokens: list[Token], text: str, into: type[exp.Expr] | None = None) -> exp.Expr | None:
-        state = _parsing.set(True)
+        """What sqlglot rejects, or is known to misread, is repaired for it."""
+        if is_misread(tokens, text, self.dialect):
+            return self._parse(repaired(tokens, self.dialect), text, into)
         try:
-            trees = self._parser.parse_into(into, tokens, text) if into else self._parser.parse(tokens, text)
+            return self._parse(tokens, text, into)
+        except sqlglot.ParseError:
+            if (edited := repaired(tokens, self.dialect)) == tokens:
+                raise
+        return self._parse(edited, text, into)
+
+    def _parse(self, tokens: list[Token], text: str, into: type[exp.Expr] | None) -> exp.Expr | None:
+        try:
+            return self._parse_once(tokens, text, into)
+        except TooLargeError as error:
+            try:
+                return self._parse_once(with_comma_joins(tokens), text, into)
+            except sqlglot.ParseError:
+                raise error from None
+
+    def _parse_once(self, tokens: list[Token], text: str, into: type[exp.Expr] | None) -> exp.Expr | None:
+        parser, state = self._parser, _parsing.set(True)
+        parser.max_nodes = node_budget(tokens)
+        try:
+            trees = parser.parse_into(into, tokens, text) if into else parser.parse(tokens, text)
+        except sqlglot.ParseError:
+            if parser._node_count > parser.max_nodes:
+                raise TooLargeError("too tangled for the parser") from None
+            raise
         finally:
             _parsing.reset(state)
-            self._parser.reset()
+            parser.reset()
         if len(trees) > 1:
             raise StatementError("it holds several statements")
         return trees[0]

@@ -8,12 +8,11 @@ from functools import cached_property
 from sqlglot import ParseError, exp
 from sqlglot.tokenizer_core import Token, TokenType
 
-from lineage_catalog.ingest.sql.faults import StatementError, UnsupportedError
+from lineage_catalog.ingest.sql.faults import StatementError
 from lineage_catalog.ingest.sql.text.grammar import Grammar
 from lineage_catalog.ingest.sql.text.rewrites import rewrite
 from lineage_catalog.ingest.sql.text.tokens import CLOSERS, OPENERS, STRINGS
 
-_MAX_NESTING = 1000
 _MARKED = frozenset({TokenType.SELECT, TokenType.UPDATE, TokenType.DELETE, TokenType.INSERT})
 _NOTABLE = OPENERS | CLOSERS | _MARKED
 _OPENING_WORDS = re.compile(r"\s*(\w+|\S)(?:\s+(\w+))?")
@@ -53,8 +52,6 @@ class Statement:
                 continue
             if kind in OPENERS:
                 opened.append(index)
-                if len(opened) > _MAX_NESTING:
-                    raise UnsupportedError(f"a statement with brackets over {_MAX_NESTING} deep")
             elif kind in _MARKED:
                 token.comments = [str(index)]
             elif opened:
