@@ -31,6 +31,8 @@ class Held:
     query: Code | None = None
     """That of a declared cursor."""
     parameters: Sequence[Parameter] = ()
+    origin: object = field(default_factory=object)
+    """Shared by its copies, so that a test of one says something of the others."""
 
     def whole(self) -> Value:
         values = [value_of(item) for item in self.row.columns] if self.row else []
@@ -56,6 +58,7 @@ def met(versions: Sequence[tuple[Held, Facts]]) -> Held:
         row=united_rows(rows) if rows else None,
         texts=texts,
         field_texts={},
+        origin=object(),
         is_set=any(held.is_set for held in distinct),
     )
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from lineage_catalog.ingest.sql.naming import Part
 from lineage_catalog.ingest.sql.query.scope import Scope, Source
 from lineage_catalog.ingest.sql.relations import Derived
+from lineage_catalog.ingest.sql.routines.namesakes import temporary_namesake
 from lineage_catalog.ingest.sql.values import NOTHING, Output, Rows
 
 _DUAL = (("dual",), ("sys", "dual"), ("system", "one"))
@@ -19,7 +20,7 @@ def find_table(parts: Sequence[Part], scope: Scope, line: int, alias: str = "") 
         return Source(alias, cte if isinstance(cte, Derived) else cte(), line=line)
     if path in _DUAL:
         return Source(alias, Derived([Output("dummy", NOTHING, line)], Rows()))
-    table = script.tables.find(path)
+    table = temporary_namesake(path, scope, line) or script.tables.find(path)
     script.check_table(table, line)
     return Source(alias, script.tables.relation(table), table, path, line)
 

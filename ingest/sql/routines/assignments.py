@@ -1,6 +1,6 @@
 """Puts values into variables: by assignment, and from the rows of SELECT INTO, RETURNING INTO and FETCH."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from lineage_catalog.ingest.sql.dialects import words
@@ -12,7 +12,7 @@ from lineage_catalog.ingest.sql.routines.expressions import held_by, rows_held
 from lineage_catalog.ingest.sql.script import Script
 from lineage_catalog.ingest.sql.statements.writing import write
 from lineage_catalog.ingest.sql.values import Output, Rows
-from lineage_catalog.ingest.sql.variables import Held, met
+from lineage_catalog.ingest.sql.variables import ARGUMENT, Held, met
 
 _SIGNS = ("=", ":=")
 _COMPOUND = words("+ - * / % & | ^")
@@ -83,7 +83,7 @@ def _may_be_record(target: Code) -> bool:
     return target.peek()[:1] != "@" and "." not in target.words
 
 
-def assignment(script: Script, code: Code) -> bool:
+def assignment(script: Script, code: Code, evaluate: Callable[[Script, Code], Held]) -> bool:
     """Runs `x := value`, if that is what the code is."""
     rest = code.part()
     if rest.find(_SIGNS) == rest.end or not (rest.at_name() or rest.peek() == ":"):
@@ -91,7 +91,7 @@ def assignment(script: Script, code: Code) -> bool:
     into = targets(rest)
     if rest.peek() != ":=" and not (rest.peek() == "=" and into[0].peek() in script.variables):
         return False
-    store(script, into[0], held_by(script, rest.part(rest.at + 1)))
+    store(script, into[0], evaluate(script, rest.part(rest.at + 1)))
     return True
 
 
@@ -107,6 +107,8 @@ def set_variables(script: Script, code: Code) -> bool:
             return False
         if snowflake:  # These are read as $x.
             left = Code.of(",".join("@" + name.text for name in left.unwrapped().items()), left.line, left.dialect)
+        elif script.dialect.name == "duckdb":  # These are read only by getvariable('x').
+            left = left.within(f"{ARGUMENT}_")
         if left.word(left.end - 1) in _COMPOUND:
             item, left = item.within(f"{left.text} (", ")"), left.part(end=left.end - 1)
         into, value = left.unwrapped().items(), item.unwrapped()

@@ -133,6 +133,8 @@ def _may_start(code: Code, index: int) -> bool:
     if word == "WITH":
         after = code.after(index + 2) if code.word(index + 2) == "(" else index + 2
         return following == "XMLNAMESPACES" or (code.word(after), code.word(after + 1)) == ("AS", "(")
+    if word == "UPDATE":  # A trigger's IF UPDATE(column)
+        return following != "("
     if word == "THROW":
         return following in ("", ";", "END") or following[0] == "@" or following.isdigit()
     return following in _ONLY_BEFORE[word] if word in _ONLY_BEFORE else following != "JOIN"

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from lineage_catalog.catalog.names import join_name
 from lineage_catalog.ingest.sql.dialects import Dialect
@@ -37,7 +37,7 @@ def define(script: Script, definition: Definition) -> None:
     if definition.kind == "PACKAGE":
         _package(script, routine)
         return
-    if definition.kind in ("PROCEDURE", "FUNCTION", "MACRO") and (definition.body or definition.language):
+    if path and definition.kind in ("PROCEDURE", "FUNCTION", "MACRO") and (definition.body or definition.language):
         if (earlier := routines.waiting.pop(name, None)) and earlier.name not in routines.ran:
             run_body(script, earlier, {})
         routines.defined[name] = routine
@@ -64,7 +64,12 @@ def finish(script: Script) -> None:
                 rows = {"new": Held(), "old": Held()}
                 message = f"no trigger in this script runs {join_name(routine.name)}, so NEW and OLD have no table"
                 script.recorder.warn("unknown-source", routine.definition.header.line, message, ())
-            run_body(script, routine, rows)
+            header = routine.definition.header
+            script.attempt(partial(_run_waiting, routine, rows), script.statement(header.text, header.line))
+
+
+def _run_waiting(routine: Routine, rows: dict[str, Held], script: Script, _: object) -> None:
+    run_body(script, routine, rows)
 
 
 def _package(script: Script, routine: Routine) -> None:
@@ -125,7 +130,23 @@ def _defined_in(text: str, dialect: Dialect, options: Options, handlers: Handler
     other = Script(dialect, options, None, handlers, foreseen={})
     other.routines.only_define = True
     other.run(text)
-    return {name: replace(routine, foreign=True) for name, routine in other.routines.defined.items()}
+    defined = other.routines.defined
+    return {name: replace(routine, foreign=True, neighbours=defined) for name, routine in defined.items()}
+
+
+def words_reached(script: Script, routine: Routine) -> set[str]:
+    """The words of a body, and of the routines beside it that it names."""
+    others = list((routine.neighbours or script.routines.defined).values())
+    found = set(routine.definition.words)
+    for _ in range(MAX_CALL_DEPTH):
+        named = [other for other in others if other.name[-1].upper() in found]
+        others = [other for other in others if other.name[-1].upper() not in found]
+        found.update(*(other.definition.words for other in named))
+        if not named:
+            break
+    if script.dialect.name == "oracle" and {"OPEN", "FOR"} <= found:  # OPEN c FOR can take a string.
+        found.add("EXECUTE")
+    return found
 
 
 def run_body(script: Script, routine: Routine, arguments: Mapping[str, Held]) -> dict[str, Held]:

@@ -1,8 +1,7 @@
 """Calls of procedures and table functions. A callee is run again only where the call can change its lineage."""
 
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 
 from sqlglot import exp
 
@@ -21,12 +20,13 @@ from lineage_catalog.ingest.sql.routines.declarations import column_names
 from lineage_catalog.ingest.sql.routines.expressions import held_by, read_condition, strings_of
 from lineage_catalog.ingest.sql.routines.registry import Routine
 from lineage_catalog.ingest.sql.routines.renames import rename_object
+from lineage_catalog.ingest.sql.routines.state import without_repeats
 from lineage_catalog.ingest.sql.routines.texts import UNKNOWN
 from lineage_catalog.ingest.sql.script import Script
 from lineage_catalog.ingest.sql.values import Rows, Star, computed
 from lineage_catalog.ingest.sql.variables import Held
 
-_RUNS_STRINGS = words("EXECUTE EXEC IDENTIFIER SYSEXECSQL OPEN CALL PERFORM")
+_RUNS_STRINGS = words("EXECUTE EXEC IDENTIFIER SYSEXECSQL EXEC_DDL_STATEMENT CALL PERFORM")
 _TEMPORARY = words("TEMPORARY TEMP VOLATILE")
 _SYSTEM = re.compile(
     r"(?:^|\.)(?:(?:dbms_|utl_|xp_|pg_|system\$)\w+|sys|system|msdb|bq|raise_application_error)(?:\.|$)"
@@ -68,6 +68,15 @@ def call(script: Script, code: Code) -> None:
         report_missing(script, parts)
 
 
+def call_function(script: Script, code: Code) -> None:
+    """An expression that is just a call may be there for what the function does."""
+    rest = code.part()
+    parts = rest.name()
+    if rest.peek() == "(" and rest.after(rest.at) == rest.end and (routine := bodies.find(script, parts)):
+        with dynamic.catching(script):
+            _call(script, routine, rest.group().items(), for_rows=False)
+
+
 def report_missing(script: Script, parts: Sequence[Part]) -> None:
     name = join_name([part.text.lower() for part in parts if part.text])
     if not _SYSTEM.search(name) and not _SYSTEM_PROCEDURES.match(name):
@@ -75,7 +84,7 @@ def report_missing(script: Script, parts: Sequence[Part]) -> None:
         script.recorder.warn("unknown-routine", script.current_line, message, ())
 
 
-def _call(script: Script, routine: Routine, arguments: Sequence[Code]) -> None:
+def _call(script: Script, routine: Routine, arguments: Sequence[Code], for_rows: bool = True) -> None:
     parameters = {parameter.name: parameter for parameter in routine.definition.parameters}
     order = list(parameters)
     given = {name: parameter.default for name, parameter in parameters.items() if parameter.default}
@@ -98,9 +107,8 @@ def _call(script: Script, routine: Routine, arguments: Sequence[Code]) -> None:
     if shares and routine not in script.routines.stack and not routine.foreign:
         script.routines.dependent.add(routine.name)
     after: dict[str, Held] = {}
-    if (shares or receivers or script.routines.catchers or _depends(script, routine, values)) and _may_run(
-        script, routine
-    ):
+    gives = receivers or (for_rows and script.routines.catchers)
+    if (shares or gives or _depends(script, routine, values)) and _may_run(script, routine):
         temporary.update({key: table for key, table in passed.items() if key[0][:1] == "@"})
         with without_repeats(script):
             after = bodies.run_body(script, routine, values)
@@ -133,7 +141,7 @@ def _depends(script: Script, routine: Routine, arguments: dict[str, Held]) -> bo
         return True
     session = [held for name, held in script.variables.held.items() if name[0] == "@" and name.upper() in found]
     texts = [text.text for held in (*arguments.values(), *session) for text in held.texts or ()]
-    may_run_strings = (script.dialect.name == "oracle" and not routine.foreign) or not _RUNS_STRINGS.isdisjoint(found)
+    may_run_strings = not _RUNS_STRINGS.isdisjoint(bodies.words_reached(script, routine))
     return may_run_strings and not all(text.startswith(UNKNOWN_MARK) and UNKNOWN.fullmatch(text) for text in texts)
 
 
@@ -146,17 +154,6 @@ def _may_run(script: Script, routine: Routine) -> bool:
     message = f"this call of {join_name(routine.name)} is past the limit on nested calls, so it is not followed"
     script.recorder.warn("limit-reached", script.current_line, message, ())
     return False
-
-
-@contextmanager
-def without_repeats(script: Script) -> Iterator[None]:
-    """A body that runs again adds only the writes that differ."""
-    writes = script.recorder.result.writes
-    start = len(writes)
-    yield
-    lines = {write.line for write in writes[start:]}
-    earlier = [write for write in writes[:start] if write.line in lines]
-    writes[start:] = [write for write in writes[start:] if write not in earlier]
 
 
 def insert_results(script: Script, insert: Code, execute: Code) -> None:

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Container, Iterable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 
 from lineage_catalog.ingest.sql.dialects import Dialect
 from lineage_catalog.ingest.sql.naming import Part, dotted
@@ -12,8 +12,6 @@ from lineage_catalog.ingest.sql.text.lexis import quoted_patterns
 STRING, QUOTED_NAME = "'", '"'
 """The words that stand for quoted text."""
 
-_NOT_NEWLINE = re.compile(r"[^\n]")
-
 
 @cache
 def _token(dialect: Dialect) -> re.Pattern[str]:
@@ -21,6 +19,8 @@ def _token(dialect: Dialect) -> re.Pattern[str]:
     if dialect.dollar_quotes:
         quoted.append(r"(?P<tag>\$(?:[^\W\d]\w*)?\$).*?(?:(?P=tag)|\Z)")
     name = r"(?:\$\{[^{}\n]*\}|\$\(\w+\)|[\w@#]|(?<=\w)\$|\$(?=\w))++"
+    if dialect.grammar == "mysql":
+        name = "@*+" + name.replace("@", "") + "|@+"
     return re.compile("|".join([*quoted, name, r":=|=>|\.\.|<<|>>|::|\S"]), re.DOTALL)
 
 
@@ -49,6 +49,10 @@ class _Words:
             self.spans.append(match.span())
 
 
+_recent_words = lru_cache(maxsize=32)(_Words)  # A loop's statements are reworded at each round.
+_MAX_CACHED = 100_000
+
+
 class Code:
     """A run of words, in upper case. Reading moves its start; positions are those of the whole text."""
 
@@ -60,7 +64,7 @@ class Code:
     @classmethod
     def of(cls, text: str, line: int, dialect: Dialect) -> "Code":
         """The text must have no comments."""
-        words = _Words(text, line, dialect)
+        words = (_recent_words if len(text) < _MAX_CACHED else _Words)(text, line, dialect)
         return cls(words, 0, len(words.words))
 
     def __bool__(self) -> bool:
@@ -200,7 +204,7 @@ class Code:
         for start, end, new in ordered:
             if start < end and spans[start][0] >= at:
                 left, right = spans[start][0], spans[end - 1][1]
-                pieces += (text[at:left], new, _NOT_NEWLINE.sub("", text[left:right]))
+                pieces += (text[at:left], new, "\n" * (text.count("\n", left, right) - new.count("\n")))
                 at = right
         return Code.of("".join(pieces) + text[at : spans[self.end - 1][1]], self.line, self.dialect)
 

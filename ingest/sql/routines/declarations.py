@@ -6,6 +6,7 @@ from lineage_catalog.ingest.sql.dialects import words
 from lineage_catalog.ingest.sql.faults import StatementError
 from lineage_catalog.ingest.sql.naming import Part
 from lineage_catalog.ingest.sql.positions import outputs
+from lineage_catalog.ingest.sql.routines import dynamic
 from lineage_catalog.ingest.sql.routines.code import Code
 from lineage_catalog.ingest.sql.routines.definitions import parameters
 from lineage_catalog.ingest.sql.routines.expressions import QUERY_STARTS, held_by
@@ -35,7 +36,7 @@ def declare(script: Script, code: Code) -> list[str]:
     rest = code.part(code.at + 1)
     while rest.take_any(_CURSOR_OPTIONS):
         pass
-    if code.take("CURSOR") or rest.take("CURSOR"):
+    if code.take("CURSOR") or (code.peek()[0] != "@" and rest.take("CURSOR")):
         name = code.key()
         script.variables.held[name] = cursor(code if code.peek(-2) == "CURSOR" else rest)
         return [name]
@@ -96,6 +97,8 @@ def _variable(script: Script, name: str, code: Code) -> Held:
 
 def value_or_list(script: Script, code: Code) -> Held:
     """An expression, or the constructor of a collection, which holds any of its arguments."""
+    if code.unwrapped().peek() == "EXECUTE":  # Snowflake's RESULTSET
+        return dynamic.rows(script, code.unwrapped())
     rest = code.part()
     name = ".".join(part.text.lower() for part in rest.name())
     if (f"{name}%" in script.variables or name.startswith("sys.odci")) and rest.after(rest.at) == rest.end:

@@ -90,6 +90,8 @@ def definition(reader: BodyReader) -> Definition:
     elif (code.dialect.name == "oracle" and code.peek() in ("LANGUAGE", "EXTERNAL")) or code.take("EXTERNAL", "NAME"):
         routine.language = "another language"
         code.until(())
+    elif code.dialect.name == "clickhouse":  # A lambda, which can read no table
+        code.until(())
     elif start:
         routine.body = _body(reader, kind, start)
         body = body.part(end=code.at)

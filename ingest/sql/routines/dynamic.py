@@ -15,7 +15,7 @@ from lineage_catalog.ingest.sql.routines.code import STRING, Code
 from lineage_catalog.ingest.sql.routines.constants import EMPTY
 from lineage_catalog.ingest.sql.routines.expressions import apart, held_by, strings_of
 from lineage_catalog.ingest.sql.routines.holes import filled, hide_unknown
-from lineage_catalog.ingest.sql.routines.state import Path, branch
+from lineage_catalog.ingest.sql.routines.state import Path, branch, without_repeats
 from lineage_catalog.ingest.sql.routines.texts import UNKNOWN, Text, Texts, combined, unknown
 from lineage_catalog.ingest.sql.script import Script
 from lineage_catalog.ingest.sql.text.splitter import uncommented
@@ -25,6 +25,7 @@ from lineage_catalog.ingest.sql.variables import ARGUMENT, Held
 MAX_DEPTH = 5
 
 _CLAUSES = words("INTO USING BULK RETURNING RETURN")
+_DROP = re.compile(r"\s*drop\s", re.IGNORECASE)
 _NO_TABLE = re.compile(rf"\b(?:from|into|join|table|update|exists)\s+{EMPTY}+(?![\w`\"\[$#{EMPTY}])", re.IGNORECASE)
 
 
@@ -138,6 +139,9 @@ def run(
         raise UnsupportedError(f"dynamic SQL nested over {MAX_DEPTH} deep")
     whole = [text for text in texts if text.text.replace(EMPTY, "").strip()] or texts or unknown("text")
     whole = [text for text in whole if not _NO_TABLE.search(text.text)] or whole
+    # It is the scratch table that goes, and not the one that it stands in for.
+    if all(_DROP.match(text.text) for text in whole):
+        whole = [text for text in whole if UNKNOWN_MARK in text.text] or whole
     distinct: dict[str, Text] = {}
     for text in whole:
         sql = text.text.replace(EMPTY, "")
@@ -167,7 +171,7 @@ def _run_one(script: Script, text: Text, line: int, arguments: int) -> None:
     if UNKNOWN_MARK in sql or arguments or "?" in sql:
         sql = filled(script, Code.of(uncommented(sql, script.dialect), 1, script.dialect), line, arguments)
     place = script.names.catalog, list(script.names.search_path)
-    with hide_unknown(script, line, UNKNOWN_MARK in text.text):
+    with without_repeats(script), hide_unknown(script, line, UNKNOWN_MARK in text.text):
         script.run(sql, text.line or line)
     if script.dialect.name == "tsql":  # There a USE lasts only as long as the string.
         script.names.catalog, script.names.search_path = place

@@ -1,13 +1,14 @@
 """Evaluates the expressions and queries inside procedural code."""
 
 import re
+from collections import Counter
 from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 
 from sqlglot import exp
 
 from lineage_catalog.ingest.sql.dialects import words
-from lineage_catalog.ingest.sql.faults import StatementError
+from lineage_catalog.ingest.sql.faults import StatementError, UnsupportedError
 from lineage_catalog.ingest.sql.positions import outputs
 from lineage_catalog.ingest.sql.query.scope import Scope
 from lineage_catalog.ingest.sql.query.select_list import SCALAR_SUBQUERY, evaluate
@@ -17,7 +18,7 @@ from lineage_catalog.ingest.sql.routines.constants import texts_of
 from lineage_catalog.ingest.sql.routines.texts import Fact, Text, Texts, given, limited
 from lineage_catalog.ingest.sql.script import Script
 from lineage_catalog.ingest.sql.values import NOTHING, computed
-from lineage_catalog.ingest.sql.variables import Held
+from lineage_catalog.ingest.sql.variables import ARGUMENT, Held
 
 QUERY_STARTS = words("SELECT SEL WITH VALUES")
 
@@ -28,6 +29,8 @@ _BUILT_IN = words(
     " TG_OP TG_NAME TG_WHEN TG_LEVEL TG_RELID TG_RELNAME TG_TABLE_NAME TG_TABLE_SCHEMA TG_NARGS TG_ARGV"
 )
 _BEFORE_TABLE = words("FROM JOIN INTO UPDATE TABLE USING INSERT .")
+_BEFORE_OPERAND = words("WHEN THEN ELSE AND OR WHERE HAVING ON + - * / = < >")
+_AFTER_OPERAND = words("WHEN THEN ELSE END , ) AS FROM WHERE GROUP HAVING ORDER LIMIT UNION")
 _SYSTEM_PACKAGE = re.compile(r"(?:DBMS|UTL)_\w+")
 
 
@@ -45,14 +48,26 @@ def as_sql(script: Script, code: Code) -> Code:
     """Rewords what only procedural code can say, such as `:NEW.a`, `rows(i).a` and `c%ROWCOUNT`."""
     variables, oracle = script.variables, script.dialect.name == "oracle"
     edits: list[tuple[int, int, str]] = []
+    ends: Counter[int] = Counter()
     for index, word in enumerate(code.words, code.at):
         following = code.word(index + 1)
         if word == "WHERE" and (following, code.word(index + 2)) == ("CURRENT", "OF"):
             edits.append((index, index + 4, ""))
         elif word == ":" and code.word(index + 2) == "." and following in variables and _is_prefix(code, index):
             edits.append((index, index + 1, ""))
+        elif following == ":=" and word[0] == "@" and code.word(index - 1) in _BEFORE_OPERAND:
+            ends[code.part(index).find(_AFTER_OPERAND) - 1] += 1  # sqlglot takes it there only in brackets.
+            edits.append((index, index + 1, "(" + code.part(index, index + 1).text))
         elif word == "%" and oracle and following in _CURSOR_ATTRIBUTES:
             edits.append((index - 1, index + 2, "0"))
+        elif word == "VALUES" and code.part(index + 3, index + 6).words == [".", "*", ")"]:
+            edits.append((index, index + 6, f"SELECT {code.word(index + 2)}.*"))
+        elif word == "ROW" and oracle and (code.word(index - 1), following) == ("SET", "="):
+            end = code.after(index + 3) if code.word(index + 3) == "(" else index + 3
+            edits.append((index, end, _row_assignments(script, code.word(index + 2))))
+        elif word == "GETVARIABLE" and (following, code.word(index + 2), code.word(index + 3)) == ("(", STRING, ")"):
+            name = f"{ARGUMENT}_{code.part(index + 2, index + 3).text[1:-1]}"
+            edits.append((index, index + 4, name if name in variables else "NULL"))
         elif word == "VALUES" and _is_record(script, following) and script.dialect.name == "oracle":
             end = code.after(index + 2) if code.word(index + 2) == "(" else index + 2
             edits.append((index, end, f"SELECT {following}.* FROM dual"))
@@ -60,7 +75,16 @@ def as_sql(script: Script, code: Code) -> Code:
             edits.append((index, index + 3, "NULL"))
         elif following in ("(", "[", ".") and code.word(index - 1) not in _BEFORE_TABLE and word in variables:
             edits += _element(script, code, index)
+    edits += [(last, last + 1, code.part(last, last + 1).text + ")" * count) for last, count in ends.items()]
     return code.edited(edits)
+
+
+def _row_assignments(script: Script, record: str) -> str:
+    """Spells out `SET ROW = record`."""
+    row = script.variables.held.get(record.lower(), Held()).row
+    if row is None or row.stars:
+        raise UnsupportedError("SET ROW from a record whose fields are not known")
+    return ", ".join(f"{column.name} = {record}.{column.name}" for column in outputs(row.columns))
 
 
 def _is_prefix(code: Code, colon: int) -> bool:
@@ -154,12 +178,14 @@ def held_by(script: Script, code: Code) -> Held:
     if code.word(at := code.find(("FROM",))) == "FROM" and code.word(at - 1) != "DISTINCT":  # PL/pgSQL allows it.
         return held_by(script, code.within("SELECT "))
     code = as_sql(script, code)
-    if len(code) == 1 and (copied := script.variables.get(code.peek())) and copied.row:
+    copied = script.variables.get(code.peek()) if len(code) == 1 else None
+    if copied and copied.row:
         return copied
     statement = script.statement(code.text, code.line)
     node, scope = statement.parse(into=exp.Condition), Scope(script, statement)
     value = evaluate(node, scope, lambda: (0, len(statement.tokens)))[0]
-    return Held(value if value.sources or value.candidates else NOTHING, texts=texts_of(node, scope))
+    held = Held(value if value.sources or value.candidates else NOTHING, texts=texts_of(node, scope))
+    return replace(held, origin=copied.origin) if copied else held
 
 
 def strings_of(script: Script, code: Code) -> Texts:

@@ -85,9 +85,8 @@ def hide_unknown(script: Script, line: int, has_unknown: bool) -> Iterator[None]
     if not has_unknown:
         return
     result.writes[writes:] = map(_known_part, result.writes[writes:])
-    for columns in (result.references, result.candidates):
-        for column in [column for column in columns if not _is_known(column)]:
-            del columns[column]
+    result.readings.keep(_is_known)
+    result.candidates = {column: first for column, first in result.candidates.items() if _is_known(column)}
     kept = [found for found in result.diagnostics[diagnostics:] if found.code != "unresolved-variable"]
     result.diagnostics[diagnostics:] = [
         replace(found, severity="warning", code="dynamic-sql", line=line, message=_UNREAD)

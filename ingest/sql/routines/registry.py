@@ -1,5 +1,6 @@
 """The routines that a script knows, and what it is running of them."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -27,6 +28,8 @@ class Routine:
     """The variables of the package or block around it."""
     foreign: bool = False
     """Defined in another file."""
+    neighbours: Mapping[TableName, "Routine"] = field(default_factory=dict)
+    """All those of that file."""
 
 
 class Foresight(NamedTuple):

@@ -24,7 +24,8 @@ PLACE_SETTERS = words("USE SET ALTER DATABASE")
 """These can change the database that a routine is defined in."""
 
 _OPENINGS = words("SET DECLARE DO CALL EXEC EXECUTE PREPARE OPEN FETCH MOVE RETURN RAISE ASSERT SIGNAL")
-_TOUCHES_VARIABLES = re.compile(r":=|[iI](?i:nto\s+[@:]|dentifier\s*\()")
+_TOUCHES_VARIABLES = re.compile(r":=|[iI](?i:nto\s+[@:]|dentifier\s*\(|able\s*\()")  # getvariable(
+_SELECTS_CALL = re.compile(r'select\s+[\w."]+\s*\(', re.IGNORECASE)
 _MAX_NEGATIONS = 4
 _MAX_STATES = 30
 
@@ -35,6 +36,7 @@ def is_procedural(script: Script, statement: Statement) -> bool:
         dialect.optional_semicolons
         or statement.opening[0] in _OPENINGS
         or is_compound(text)
+        or (text.endswith(")") and _SELECTS_CALL.match(text) is not None)
         or bool(script.routines.dynamic)
         or _TOUCHES_VARIABLES.search(text) is not None
     )
@@ -161,18 +163,20 @@ def _fact(script: Script, subject: Code | None, condition: Code) -> Fact | None:
     """What a test of a variable says, so that a later test of it can be matched with this one."""
     code = (condition.within(f"{subject.text} = ") if subject else condition).unwrapped()
     holds = not code.take("NOT")
-    held = script.variables.held.get(code.key())
-    if held is None:
+    name = code.key()
+    held = script.variables.held.get(name)
+    if held is None and name[:1] != "@":
         return None
+    origin = held.origin if held else name
     if not code:
-        return Fact(held, "true", holds)
+        return Fact(origin, "true", holds)
     if code.take("!", "=") or code.take("<", ">"):
         holds = not holds
     elif not code.take("="):
         return None
     code.take("N")
     if len(code) == 1 and (code.peek() in (STRING, "TRUE", "FALSE") or code.peek().isdigit()):
-        return Fact(held, code.text.strip("'\"").lower(), holds)
+        return Fact(origin, code.text.strip("'\"").lower(), holds)
     return None
 
 
@@ -182,15 +186,15 @@ def _loop(script: Script, loop: Loop) -> None:
     own = [name for name in cursors.loop_variables(over) if name not in outside or ".." in over.words] if over else []
 
     def round_() -> None:
-        jumps = len(script.routines.jumps)
+        jumps, columns = len(script.routines.jumps), list[str]()
         if over:
-            script.variables.held.update(dict.fromkeys(own, Held()))
-            _attempt(script, over, lambda: own.extend(cursors.enter_loop(script, over)))
+            script.variables.held.update(dict.fromkeys(own, Held(is_set=False)))
+            _attempt(script, over, lambda: columns.extend(cursors.enter_loop(script, over)))
         run(script, loop.body)
         if loop.condition:
             _attempt(script, loop.condition, partial(read_condition, script, loop.condition))
         _rejoin(script, jumps)
-        _forget(script, own, outside)
+        _forget(script, own + columns, outside)
 
     head = over or loop.condition
     repeat(script, round_, script.line(head.line) if head else script.current_line)

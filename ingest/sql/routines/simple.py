@@ -13,6 +13,7 @@ from lineage_catalog.ingest.sql.routines.expressions import QUERY_STARTS, as_sql
 from lineage_catalog.ingest.sql.routines.state import capture, repeat
 from lineage_catalog.ingest.sql.script import Script
 from lineage_catalog.ingest.sql.values import Output, Rows, Star, one_of
+from lineage_catalog.ingest.sql.variables import Held
 
 JUMPS = words("RETURN EXIT LEAVE BREAK CONTINUE ITERATE GOTO RAISE SIGNAL RESIGNAL THROW")
 
@@ -28,7 +29,7 @@ def run(script: Script, code: Code) -> None:
     if code.has_open_quote():
         raise StatementError("a quote is never closed")
     first = code.peek()
-    if first not in _NOT_PROCEDURES and assignments.assignment(script, code):
+    if first not in _NOT_PROCEDURES and assignments.assignment(script, code, _assigned):
         return
     if handler := _HANDLERS.get(first):
         handler(script, code)
@@ -44,6 +45,11 @@ def run(script: Script, code: Code) -> None:
             calls.call(script, code)
     else:
         _plain(script, code)
+
+
+def _assigned(script: Script, code: Code) -> Held:
+    calls.call_function(script, code)
+    return declarations.value_or_list(script, code)
 
 
 def _plain(script: Script, code: Code) -> None:
@@ -65,6 +71,8 @@ def _query(script: Script, code: Code) -> None:
             return
         if code.peek() in ("SELECT", "WITH") and assignments.select_assigns(script, code):
             return
+    if code.peek() == "SELECT" and code.word(code.end - 1) == ")":
+        calls.call_function(script, code.part(code.at + 1))
     if code.peek() not in _QUERIES or not assignments.select_into(script, code):
         _plain(script, code)
 
@@ -80,7 +88,7 @@ def _execute(script: Script, code: Code) -> None:
     dialect, rest = script.dialect.name, code.part(code.at + 1)
     if dialect == "tsql":
         if rest.peek() == "(":
-            text = rest.group().items()[0]
+            text = rest.group().until((",",))
             if rest.take("AT"):
                 message = "this SQL runs on a linked server, and is not analysed"
                 script.recorder.warn("dynamic-sql", script.current_line, message, ())
@@ -178,7 +186,7 @@ def _let(script: Script, code: Code) -> None:
 _HANDLERS: dict[str, Callable[[Script, Code], None]] = {
     **dict.fromkeys(JUMPS, _jump),
     **dict.fromkeys(("EXEC", "EXECUTE"), _execute),
-    **dict.fromkeys(("ASSERT", "PRINT"), _subqueries),
+    **dict.fromkeys(("ASSERT", "PRINT", "DO"), _subqueries),
     "SET": _set,
     "LET": _let,
     "CALL": lambda script, code: calls.call(script, code.part(code.at + 1)),

@@ -1,6 +1,7 @@
 """What variables and temporary tables hold where paths part and meet: after branches, and round loops."""
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from lineage_catalog.ingest.sql.relations import Derived
@@ -149,3 +150,14 @@ def _lineage(row: Derived | None, held: Held | None = None) -> set[Hashable]:
     if held:
         values.append(("", held.value))
     return {(name, column) for name, value in values for column in value.sources | value.candidates}
+
+
+@contextmanager
+def without_repeats(script: Script) -> Iterator[None]:
+    """A body that runs again adds only the writes that differ."""
+    writes = script.recorder.result.writes
+    start = len(writes)
+    yield
+    lines = {write.line for write in writes[start:]}
+    earlier = [write for write in writes[:start] if write.line in lines]
+    writes[start:] = [write for write in writes[start:] if write not in earlier]

@@ -3,9 +3,10 @@
 from lineage_catalog.ingest.sql.naming import Part
 from lineage_catalog.ingest.sql.relations import Derived
 from lineage_catalog.ingest.sql.routines import bodies
-from lineage_catalog.ingest.sql.routines.calls import report_missing, without_repeats
+from lineage_catalog.ingest.sql.routines.calls import report_missing
 from lineage_catalog.ingest.sql.routines.code import Code
 from lineage_catalog.ingest.sql.routines.registry import Routine
+from lineage_catalog.ingest.sql.routines.state import without_repeats
 from lineage_catalog.ingest.sql.routines.tree import Definition
 from lineage_catalog.ingest.sql.script import Script
 from lineage_catalog.ingest.sql.values import Rows

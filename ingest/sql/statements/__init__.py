@@ -36,7 +36,7 @@ STATEMENTS: dict[str, Handler] = {
     **_each("SET, ALTER SESSION", session.setting),
     "BEGIN": session.begin,
     "EXPLAIN": session.explain,
-    **_each("RESTORE, SUBMIT, APPLY, DO", _unsupported),
+    **_each("RESTORE, SUBMIT, APPLY", _unsupported),
     **MOVES,
     **ENGINE,
 }

@@ -26,8 +26,8 @@ _BLOCK = re.compile(
 )
 _BATCH_FLOW = re.compile(r"\b(?:begin|if|while|proc|procedure|function|trigger)\b", re.IGNORECASE)
 _BRACKETS = re.compile(
-    rf"(?P<close>\bend\b(?:\s+(?:if|while|loop|repeat|for|case)\b)?)|(?P<begin>\b{_BEGIN})|(?P<case>\bcase\b)"
-    r"|(?P<flow>\b(?:if|while|loop|repeat|for)\b)|(?P<declare>\bdeclare\b)|(?P<bracket>[()])",
+    rf"(?<![@.$#])(?:(?P<close>\bend\b(?:\s+(?:if|while|loop|repeat|for|case)\b)?)|(?P<begin>\b{_BEGIN})|(?P<case>\bcase\b)"
+    r"|(?P<flow>\b(?:if|while|loop|repeat|for)\b)|(?P<declare>\bdeclare\b))|(?P<bracket>[()])",
     re.IGNORECASE,
 )
 _BEFORE_STATEMENT = re.compile(r"(?:\A|\b(?:then|else|do|begin|atomic|loop|repeat|row)|[:>])\s*\Z", re.IGNORECASE)

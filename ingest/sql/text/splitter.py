@@ -10,7 +10,7 @@ from lineage_catalog.ingest.sql.text.blocks import Block, block_at
 from lineage_catalog.ingest.sql.text.lexis import quoted_patterns
 
 _SPACE = re.compile(r"\s*")
-_DELIMITER = re.compile(r"delimiter[ \t]+(\S+)[^\n]*", re.IGNORECASE)
+_DELIMITER = re.compile(r"delimiter(?:[ \t]+|(?=;))(\S+)[^\n]*", re.IGNORECASE)
 _COPY_FROM_STDIN = re.compile(r"\\?copy\s.*?\bfrom\s+stdin\b", re.IGNORECASE | re.DOTALL)
 _END_OF_ROWS = re.compile(r"\n\\\.[ \t]*(?=\n|\Z)")
 _COMMENT_EDGE = re.compile(r"/\*|\*/")
