@@ -1,0 +1,29 @@
+"""Readers find the SQL and the copies in a repository's files. None of them ever runs a user's code.
+
+Each is a module or package with `read(files, paths)`, which gives Jobs. `paths` are the files for which no earlier
+reader gave one, and a reader passes over those that aren't its kind. It may give a Job for any file, as a launcher does
+for the script that it starts with variables. Jobs with one path add up.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from lineage_catalog.ingest.readers import plain_sql
+from lineage_catalog.ingest.readers.files import Files
+from lineage_catalog.ingest.readers.parts import Job
+
+# In this order: dbt, shell, python, datax, connect, plain_sql
+_READERS = (
+    plain_sql.read,
+)  # fmt: skip
+
+
+def read_jobs(files: Files) -> Iterator[Job]:
+    """One Job for each file that has any parts, in the files' order."""
+    jobs: dict[str, Job] = {}
+    for read in _READERS:
+        for job in read(files, [path for path in files.paths if path not in jobs]):
+            first = jobs.get(job.path, replace(job, parts=()))
+            new = [part for index, part in enumerate(job.parts) if part not in (*first.parts, *job.parts[:index])]
+            jobs[job.path] = replace(first, parts=(*first.parts, *new))
+    return (jobs[path] for path in files.paths if path in jobs and jobs[path].parts)

@@ -1,0 +1,47 @@
+"""Files that are SQL from top to bottom, whatever their extension."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import PurePosixPath
+
+from lineage_catalog.catalog.errors import InvalidInputError
+from lineage_catalog.ingest.readers.files import Files, unreadable
+from lineage_catalog.ingest.readers.parts import Job, Sql
+
+SQL_SUFFIXES = frozenset(
+    ".sql .hql .hiveql .ddl .dml .vw .viw .view .tbl .prc .proc .fnc .udf .trg .pks .pkb .pck .pls .plsql .psql .pgsql"
+    " .mysql .tsql .bteq .btq .fsql .bqsql .sparksql".split()
+)
+# Prose, data and other languages can start like SQL, or quote it.
+_OTHER_SUFFIXES = frozenset(
+    ".md .markdown .rst .adoc .html .htm .tex .pdf .doc .docx .xls .xlsx .ppt .pptx .csv .tsv .log .out .json .jsonl"
+    " .yml .yaml .toml .xml .ini .cfg .conf .properties .lock .py .pyc .ipynb .sh .bash .ksh .zsh .bat .ps1 .java .class"
+    " .jar .scala .kt .go .rs .c .h .cpp .cs .js .ts .tsx .css .r .rmd .rb .php .png .jpg .jpeg .gif .svg .zip .gz"
+    " .parquet .orc .avro .bak .orig .swp .patch .diff".split()
+)
+_COMMENTS = r"(?:\s++|--[^\n]*+|\#[ \t][^\n]*+|/\*.*?\*/)*+"
+_STARTS_AS_SQL = re.compile(
+    _COMMENTS + r"(?:select\s[^;]*?\bfrom\s|with\s+(?:recursive\s+)?\S+\s*(?:\([^()]*\)\s*)?as\s*\("
+    r"|(?:insert|replace|merge)\s+(?:into|overwrite)\s|update\s+\S+(?:\s+\w+)?\s+set\s|delete\s+from\s"
+    r"|(?:create|alter|drop|truncate|replace)\s+(?:\w+\s+){0,4}?"
+    r"(?:table|view|proc|procedure|function|trigger|package|database|schema)\s"
+    r"|use\s+\S+\s*(?:;|\n\s*go\b)|set\s+(?:\S+\s*=[^;\n]*;|ansi_nulls|nocount|search_path)|delimiter\s+\S+\s*\n"
+    r"|(?:declare|begin)\b.*?\b(?:insert|merge)\s+into\s|load\s+data\s)",
+    re.IGNORECASE | re.DOTALL,
+)
+_START = 20_000
+
+
+def read(files: Files, paths: Sequence[str]) -> Iterator[Job]:
+    for path in paths:
+        suffix = PurePosixPath(path).suffix.lower()
+        if suffix in _OTHER_SUFFIXES:
+            continue
+        try:
+            text = files.text(path)
+        except InvalidInputError as error:
+            if suffix in SQL_SUFFIXES:
+                yield unreadable(path, "sql", error)
+            continue
+        if suffix in SQL_SUFFIXES or _STARTS_AS_SQL.match(text, 0, _START):
+            yield Job(path, "sql", (Sql(text),))
