@@ -87,7 +87,11 @@ def hide_unknown(script: Script, line: int, has_unknown: bool) -> Iterator[None]
     result.writes[writes:] = map(_known_part, result.writes[writes:])
     result.readings.keep(_is_known)
     result.candidates = {column: first for column, first in result.candidates.items() if _is_known(column)}
-    kept = [found for found in result.diagnostics[diagnostics:] if found.code != "unresolved-variable"]
+    kept = [
+        found
+        for found in result.diagnostics[diagnostics:]
+        if found.severity == "error" or UNKNOWN_MARK not in found.message
+    ]
     result.diagnostics[diagnostics:] = [
         replace(found, severity="warning", code="dynamic-sql", line=line, message=_UNREAD)
         if found.code == "syntax-error"
