@@ -19,18 +19,23 @@ def without_credentials(text: str) -> str:
     return _CREDENTIALS.sub("", text)
 
 
-def git(folder: Path, *arguments: str) -> bytes:
+def start_git(folder: Path, *arguments: str, stderr: int = subprocess.PIPE) -> subprocess.Popen[bytes]:
     environment = {key: value for key, value in os.environ.items() if key not in ("GIT_DIR", "GIT_WORK_TREE")}
     environment |= {"GIT_TERMINAL_PROMPT": "0", "GIT_LFS_SKIP_SMUDGE": "1", "GIT_OPTIONAL_LOCKS": "0"}
     command = ["git", *_SAFELY, "-C", str(folder), *arguments]
     try:
-        done = subprocess.run(command, capture_output=True, stdin=subprocess.DEVNULL, env=environment, check=False)
+        return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=stderr, env=environment)
     except FileNotFoundError:
         raise GitError("git is not installed") from None
-    if done.returncode:
-        said = " ".join(done.stderr.decode(errors="replace").split())
+
+
+def git(folder: Path, *arguments: str) -> bytes:
+    with start_git(folder, *arguments) as process:
+        output, errors = process.communicate()
+    if process.returncode:
+        said = " ".join(errors.decode(errors="replace").split())
         raise GitError(f"git {arguments[0]} failed: {without_credentials(said)}")
-    return done.stdout
+    return output
 
 
 def git_line(folder: Path, *arguments: str) -> str:
