@@ -1,0 +1,63 @@
+"""DataX jobs: JSON files that each copy rows from one reader plugin to one writer plugin."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+from lineage_catalog.catalog.errors import InvalidInputError
+from lineage_catalog.ingest.readers import loose_json
+from lineage_catalog.ingest.readers.datax.copies import content_parts
+from lineage_catalog.ingest.readers.files import Files, unreadable
+from lineage_catalog.ingest.readers.loose_json import JsonError, Object
+from lineage_catalog.ingest.readers.parts import Job, Note, Part
+
+_KIND = "datax"
+_SIGNS = [re.compile(rf"""{key}["']?\s*:\s*[\[{{/]""") for key in ("job", "content", "(?:reader|writer)")]
+_VARIABLE = re.compile(r"\$\{(\w+)\}|\$([A-Za-z_]\w*)", re.ASCII)
+
+
+def read(files: Files, paths: Sequence[str]) -> Iterator[Job]:
+    for path in paths:
+        if not path.lower().endswith(".json"):
+            continue
+        try:
+            text = files.text(path)
+        except InvalidInputError:
+            continue
+        if all(sign.search(text) for sign in _SIGNS) and (parts := _parts(text, files.variables(path))):
+            yield Job(path, _KIND, tuple(parts))
+
+
+def job(files: Files, path: str, variables: Mapping[str, str]) -> Job:
+    """The job in a file that a launcher starts with these -D values."""
+    try:
+        text = files.text(path)
+    except InvalidInputError as error:
+        return unreadable(path, _KIND, error)
+    given = files.variables(path)
+    # The user's value stands in for one that the launcher's own isn't known for.
+    launched = {name: value for name, value in variables.items() if name not in given or "${" not in value}
+    parts = _parts(text, {**given, **{name: _filled(value, given) for name, value in launched.items()}})
+    missing = Note("error", "invalid-job", 1, "it is started as a DataX job, but has no job.content")
+    return Job(path, _KIND, tuple(parts or [missing]))
+
+
+def _filled(text: str, variables: Mapping[str, str]) -> str:
+    """As DataX does, before it parses the text. Every line stays where it was."""
+
+    def value(found: re.Match[str]) -> str:
+        name = found[1] or found[2]
+        return " ".join(variables.get(name, "").splitlines()).strip() or f"${{{name}}}"
+
+    return _VARIABLE.sub(value, text)
+
+
+def _parts(text: str, variables: Mapping[str, str]) -> list[Part]:
+    try:
+        document = loose_json.loads(_filled(text, variables))
+    except JsonError as error:
+        return [Note("error", "invalid-job", error.line, f"the DataX job is not valid JSON: {error}")]
+    contents = document.object("job").objects("content") if isinstance(document, Object) else []
+    if not contents:
+        return []
+    message = "DataX runs only the first entry of job.content: move this one to a job of its own"
+    return [*content_parts(contents[0]), *(Note("warning", "unused-content", c.line, message) for c in contents[1:])]

@@ -1,0 +1,59 @@
+"""Pairs a DataX reader's columns with its writer's, which DataX always does by position."""
+
+from dataclasses import replace
+
+from lineage_catalog.ingest.readers.datax.ends import End, UnknownEndError
+from lineage_catalog.ingest.readers.datax.plugins import plugin_ends
+from lineage_catalog.ingest.readers.loose_json import Object
+from lineage_catalog.ingest.readers.names import VARIABLE, checked
+from lineage_catalog.ingest.readers.parts import Copy, Note, Part, Place
+
+# These change one column in place, or drop rows.
+_PLAIN_TRANSFORMERS = frozenset({"dx_substr", "dx_pad", "dx_replace", "dx_filter", "dx_digest"})
+
+
+def content_parts(content: Object) -> list[Part]:
+    ends: dict[str, list[End]] = {}
+    faults = []
+    for role in ("reader", "writer"):
+        try:
+            ends[role] = plugin_ends(content.object(role), role)
+        except UnknownEndError as error:
+            ends[role] = []
+            faults.append(Note("error", error.code, (content.object(role) or content).line, str(error)))
+    sources, targets = ends["reader"], ends["writer"]
+    known = tuple(end.place for end in (*sources, *targets) if isinstance(end.place, Place))
+    parts: list[Part] = [replace(fault, mentions=known) for fault in faults]
+    opaque = [step for step in content.objects("transformer") if step.text("name") not in _PLAIN_TRANSFORMERS]
+    message = "this transformer runs code that may move values between columns, so only table lineage is given"
+    parts += [Note("warning", "unknown-transform", step.line, message) for step in opaque]
+    parts += [sql for end in (*sources, *targets) for sql in end.before]
+    for source in sources:
+        for target in targets:
+            parts += _copy(source, target, opaque=bool(opaque))
+    parts += [sql for end in targets for sql in end.after]
+    return [part for index, part in enumerate(parts) if part not in parts[:index]]
+
+
+def _copy(source: End, target: End, *, opaque: bool) -> list[Part]:
+    assert isinstance(target.place, Place)
+    tables_only = Copy(source.place, target.place, source.line, "unknown")
+    read, written = source.columns, target.columns
+    if opaque:
+        return checked(tables_only)
+    if names := [name for column in (*(read or ()), *(written or ())) for name in VARIABLE.findall(str(column))]:
+        message = f"the columns are not known: set the variable {names[0]}"
+        return [*checked(tables_only), Note("warning", "unresolved-variable", source.line, message)]
+    if target.picks is not None:
+        if read is not None and max(target.picks, default=-1) >= len(read):
+            return _mismatch(tables_only, target.line, len(read), max(target.picks) + 1)
+        read = tuple(read[index] if read else index for index in target.picks)
+    if read is not None and written is not None and len(read) != len(written):
+        return _mismatch(tables_only, target.line, len(read), len(written))
+    columns = None if written is None else tuple(map(str, written))
+    return checked(Copy(source.place, target.place, source.line, "position", read, columns))
+
+
+def _mismatch(copy: Copy, line: int, read: int, written: int) -> list[Part]:
+    message = f"the reader gives {read} columns and the writer takes {written}, so only table lineage is given"
+    return [*checked(copy), Note("warning", "column-count", line, message)]

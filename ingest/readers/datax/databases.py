@@ -1,0 +1,83 @@
+"""DataX's plugins for databases that take SQL."""
+
+import re
+from dataclasses import replace
+
+from lineage_catalog.ingest.readers import jdbc
+from lineage_catalog.ingest.readers.datax.ends import End, UnknownEndError
+from lineage_catalog.ingest.readers.loose_json import Object, Text
+from lineage_catalog.ingest.readers.names import listed, unquoted
+from lineage_catalog.ingest.readers.parts import Sql
+from lineage_catalog.ingest.readers.selects import statement, table_source
+
+_SHARDS = re.compile(r"((?:\w+\.)?\w+)\[(\d{1,9})-(\d{1,9})\](.*)")
+_MAX_SHARDS = 4096
+# These serve any driver, or several dialects, so the URL says more than their names.
+_GENERIC = frozenset({"rdbms", "jdbc"})
+
+
+def reader_ends(plugin: str, settings: Object) -> list[End]:
+    ends = []
+    for connection in settings.objects("connection") or [settings]:
+        database = _database(plugin, settings, connection)
+        queries = connection.texts("querySql", "hiveSql") or settings.texts("querySql", "hiveSql")
+        ends += [End(_sql(database, query), query.line) for query in queries]
+        for table, line in [] if queries else _tables(connection, settings):
+            source, columns = table_source(database, table, _columns(settings), settings.text("where"), line)
+            ends.append(End(source, line, columns))
+    return ends
+
+
+def writer_ends(plugin: str, settings: Object) -> list[End]:
+    ends = []
+    written = [unquoted(name) for column in _columns(settings) for name in listed(column)]
+    columns = None if written in ([], ["*"]) else tuple(written)
+    for connection in settings.objects("connection") or [settings]:
+        database = _database(plugin, settings, connection)
+        for table, line in _tables(connection, settings):
+            before, after = (
+                tuple(_sql(database, text, table) for text in settings.texts(key)) for key in ("preSql", "postSql")
+            )
+            ends.append(End(database.table(table), line, columns, before=before, after=after))
+    return ends
+
+
+def _database(plugin: str, settings: Object, connection: Object) -> jdbc.Database:
+    # A reader's further URLs are stand-bys for the first.
+    url = connection.text("jdbcUrl") or settings.text("jdbcUrl", "url")
+    database = jdbc.parse(url, None if plugin in _GENERIC else jdbc.system_named(plugin))
+    keys = ("selectedDatabase", "database", "databaseName", "project")
+    name = connection.text(*keys) or settings.text(*keys)
+    schema = settings.text("schema") or database.schema
+    if database.system == "oracle" and not schema and re.fullmatch(r"\w+", user := settings.text("username")):
+        schema = user
+    return replace(database, database=str(name) or database.database, schema=schema and str(schema))
+
+
+def _columns(settings: Object) -> list[str]:
+    return [str(column.text("name") if isinstance(column, Object) else column) for column in settings.each("column")]
+
+
+def _sql(database: jdbc.Database, text: Text, table: str = "@table") -> Sql:
+    return statement(database, text.replace("@table", table), text.line, spans_lines=text.spans_lines)
+
+
+def _tables(connection: Object, settings: Object) -> list[tuple[str, int]]:
+    return [
+        (table, text.line)
+        for text in connection.texts("table") or settings.texts("table", "tableName")
+        for written in ([str(text)] if re.search(r"\(|\sjoin\s", text, re.IGNORECASE) else listed(text))
+        for table in _shards(written)
+    ]
+
+
+def _shards(written: str) -> list[str]:
+    """`orders_[00-15]` is sixteen tables."""
+    found = _SHARDS.fullmatch(written)
+    if found is None:
+        return [written]
+    first, last = sorted((found[2], found[3]), key=int)
+    if int(last) - int(first) >= _MAX_SHARDS:
+        raise UnknownEndError(f"a range of more than {_MAX_SHARDS} tables is not read", "unsupported-job")
+    width = len(first) if first.startswith("0") else 0
+    return [f"{found[1]}{number:0{width}}{found[4]}" for number in range(int(first), int(last) + 1)]

@@ -1,0 +1,24 @@
+"""One end of a DataX job."""
+
+from dataclasses import dataclass
+
+from lineage_catalog.ingest.readers.parts import Place, Sql
+
+Columns = tuple[str | int | None, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class End:
+    place: Place | Sql
+    line: int
+    columns: Columns | None = None
+    picks: tuple[int, ...] | None = None
+    """For a writer that chooses among the reader's columns: the position that each of its own takes."""
+    before: tuple[Sql, ...] = ()
+    after: tuple[Sql, ...] = ()
+
+
+class UnknownEndError(Exception):
+    def __init__(self, message: str, code: str = "invalid-job") -> None:
+        super().__init__(message)
+        self.code = code

@@ -1,0 +1,133 @@
+"""JSON as people write it, with the line of every string and object.
+
+It takes what DataX's parser does: comments, stray commas, single quotes, bare words and line breaks in strings.
+"""
+
+import re
+from collections.abc import Iterator
+
+_TOKEN = re.compile(
+    r"""(?P<skip>[\s\ufeff]+|//[^\n]*|\#[^\n]*|/\*.*?\*/)|(?P<string>"(?:[^"\\]++|\\.)*+"|'(?:[^'\\]++|\\.)*+')"""
+    r"""|(?P<word>(?:\$\{[^{}\n]*\}|[\w.+$-])++)|(?P<mark>.)""",
+    re.DOTALL,
+)
+_ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|.)", re.DOTALL)
+_ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "f": "\f"}
+_MAX_DEPTH = 100
+
+
+class JsonError(ValueError):
+    """Its message never quotes the text."""
+
+    def __init__(self, message: str, line: int) -> None:
+        super().__init__(message)
+        self.line = line
+
+
+class Text(str):
+    """A string, or a number or other bare word as it was written."""
+
+    line = 1
+    spans_lines = False
+    """Its line breaks are the file's own, and not escapes."""
+
+
+class Object(dict[str, "Value"]):
+    line = 1
+
+    def text(self, *keys: str) -> Text:
+        """The first string under any of the keys, or an empty one."""
+        return next(iter(self.texts(*keys)), Text())
+
+    def texts(self, *keys: str) -> list[Text]:
+        """The strings that aren't blank under the first key that has any. One may stand for a list of one."""
+        found = ([item for item in self.each(key) if isinstance(item, Text) and item.strip()] for key in keys)
+        return next(filter(None, found), [])
+
+    def object(self, key: str) -> "Object":
+        return next(iter(self.objects(key)), Object())
+
+    def objects(self, key: str) -> list["Object"]:
+        return [item for item in self.each(key) if isinstance(item, Object)]
+
+    def each(self, key: str) -> list["Value"]:
+        value = self.get(key)
+        return value if isinstance(value, list) else [] if value is None else [value]
+
+
+Value = Text | Object | list["Value"] | None
+
+
+def loads(text: str) -> Value:
+    parser = _Parser(text)
+    value = parser.value(0)
+    if parser.kind != "end":
+        raise JsonError("there is text after the last closing bracket", parser.line)
+    return value
+
+
+def _tokens(text: str) -> Iterator[tuple[str, str, int]]:
+    line = 1
+    for found in _TOKEN.finditer(text):
+        if found.lastgroup != "skip":
+            yield found.lastgroup or "", found[0], line
+        line += found[0].count("\n")
+
+
+def _unescaped(text: str) -> str:
+    text = _ESCAPE.sub(lambda m: chr(int(m[1][1:], 16)) if len(m[1]) > 1 else _ESCAPED.get(m[1], m[1]), text)
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+class _Parser:
+    def __init__(self, text: str) -> None:
+        self._tokens = _tokens(text)
+        self.kind, self.token, self.line = "", "", 1
+        self._advance()
+
+    def value(self, depth: int) -> Value:
+        line = self.line
+        if depth > _MAX_DEPTH:
+            raise JsonError("it is nested too deeply", line)
+        if self._take("["):
+            return [self.value(depth + 1) for _ in self._until("]")]
+        if self._take("{"):
+            found = Object()
+            found.line = line
+            for _ in self._until("}"):
+                key = self._text("a key")
+                if not self._take(":"):
+                    raise self._missing("a colon")
+                found[str(key)] = self.value(depth + 1)
+            return found
+        return None if self._take("null") else self._text("a value")
+
+    def _until(self, end: str) -> Iterator[None]:
+        while True:
+            while self._take(","):
+                pass
+            if self._take(end):
+                return
+            yield
+            # DataX's parser lets a comma be left out before a string.
+            if self.token not in (",", end) and self.kind != "string":
+                raise self._missing(f"a comma or {end}")
+
+    def _text(self, what: str) -> Text:
+        if self.kind not in ("string", "word"):
+            raise self._missing(what)
+        text = Text(_unescaped(self.token[1:-1]) if self.kind == "string" else self.token)
+        text.line, text.spans_lines = self.line, self.token.count("\n") == text.count("\n")
+        self._advance()
+        return text
+
+    def _missing(self, what: str) -> JsonError:
+        return JsonError("it ends too early" if self.kind == "end" else f"{what} is missing", self.line)
+
+    def _take(self, token: str) -> bool:
+        if found := self.token == token:
+            self._advance()
+        return found
+
+    def _advance(self) -> None:
+        self.kind, self.token, self.line = next(self._tokens, ("end", "", self.line))

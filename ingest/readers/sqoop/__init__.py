@@ -1,0 +1,128 @@
+"""Sqoop commands, which the shell reader finds."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from lineage_catalog.catalog.errors import InvalidInputError
+from lineage_catalog.ingest.readers import jdbc
+from lineage_catalog.ingest.readers.files import Files
+from lineage_catalog.ingest.readers.names import VARIABLE, checked, listed, name_parts, path_place, unquoted
+from lineage_catalog.ingest.readers.parts import Copy, Note, Part, Place
+from lineage_catalog.ingest.readers.selects import Source, statement, table_source
+from lineage_catalog.ingest.readers.sqoop.options import Command, parse
+
+_CONDITIONS = re.compile(r"\\?\$(?:CONDITIONS\b|\{CONDITIONS\})")
+_FORMATS_WITH_NAMES = ("as-parquetfile", "as-avrodatafile")
+
+
+def parts(arguments: Sequence[str], line: int, files: Files, near: str) -> list[Part]:
+    """`arguments` are the words after `sqoop`, on this line of the script `near`."""
+    try:
+        command = parse(arguments, files, near)
+    except InvalidInputError as error:
+        return [Note("error", "unreadable-file", line, f"Sqoop's options file can't be read: {error}")]
+    if tool := VARIABLE.fullmatch(command.tool):
+        return [Note("error", "unresolved-variable", line, f"Sqoop's tool is not known: set the variable {tool[1]}")]
+    if command.tool not in _TOOLS or "help" in command:
+        return []
+    found = _TOOLS[command.tool](command, line)
+    for name in command.unknown:
+        message = f"some of Sqoop's options are not known: set the variable {name}"
+        found.append(Note("warning", "unresolved-variable", line, message))
+    return found
+
+
+def _database(command: Command) -> jdbc.Database:
+    database = jdbc.parse(command["connect"])
+    user = command["username"] if database.system == "oracle" and re.fullmatch(r"\w+", command["username"]) else None
+    return replace(database, schema=command["schema"] or database.schema or user)
+
+
+def _query(command: Command) -> str:
+    return _CONDITIONS.sub("1 = 1", command["query"] or command["e"])
+
+
+def _lacks(command: Command, what: str, line: int) -> list[Part]:
+    return [Note("error", "invalid-job", line, f"sqoop {command.tool} has no {what}")]
+
+
+def _hive_table(database: str, table: str) -> Place:
+    name = name_parts(table)
+    return Place("hive", (database, *name) if database and len(name) == 1 else name)
+
+
+def _import(command: Command, line: int) -> list[Part]:
+    database, table = _database(command), command["table"]
+    source: Source
+    if query := _query(command):
+        source = statement(database, query, line), None
+    elif name_parts(table):
+        source = table_source(database, table, listed(command["columns"]), command["where"], line)
+    else:
+        return _lacks(command, "--table or --query", line)
+    if command["hbase-table"]:
+        target, by_name = Place("hbase", name_parts(command["hbase-table"].replace(":", "."))), True
+    elif command["accumulo-table"]:
+        target, by_name = Place("accumulo", name_parts(command["accumulo-table"])), True
+    elif command["hcatalog-table"]:
+        target, by_name = _hive_table(command["hcatalog-database"], command["hcatalog-table"]), True
+    elif "hive-import" in command:
+        # The target folder only holds the files until they are loaded, by position, into the table.
+        if not (name := command["hive-table"] or table):
+            return _lacks(command, "--hive-table", line)
+        target = _hive_table(command["hive-database"], name)
+        by_name = any(option in command for option in ("create-hive-table", *_FORMATS_WITH_NAMES))
+    elif command["target-dir"] or table:
+        if command.unknown and not (command["target-dir"] or command["warehouse-dir"]):
+            return _lacks(command, "target among the options that are known", line)
+        folder = command["warehouse-dir"].rstrip("/")
+        target = path_place(command["target-dir"] or (f"{folder}/{table}" if folder else table))
+        by_name = any(option in command for option in _FORMATS_WITH_NAMES)
+    else:
+        return _lacks(command, "--target-dir", line)
+    return checked(Copy(source[0], target, line, "name" if by_name else "position", source[1]))
+
+
+def _import_all(command: Command, line: int) -> list[Part]:
+    database = _database(command).database or "the database"
+    message = f"sqoop import-all-tables copies every table of {database}, and only the server knows which those are"
+    return [Note("warning", "unknown-tables", line, message + ": import each by --table to get its lineage")]
+
+
+def _export(command: Command, line: int) -> list[Part]:
+    if command["call"]:
+        return [
+            Note("error", "unsupported-job", line, "sqoop export --call passes rows to a procedure, and is not read")
+        ]
+    if not name_parts(command["table"]):
+        return _lacks(command, "--table", line)
+    target = _database(command).table(command["table"])
+    columns = tuple(map(unquoted, listed(command["columns"]))) or None
+    if command["hcatalog-table"]:
+        source = _hive_table(command["hcatalog-database"], command["hcatalog-table"])
+        copy = Copy(source, target, line, "name", columns, columns)
+    elif command["export-dir"]:
+        copy = Copy(path_place(command["export-dir"]), target, line, "position", None, columns)
+    else:
+        return _lacks(command, "--export-dir or --hcatalog-table", line)
+    if names := VARIABLE.findall(command["columns"]):
+        note = Note("warning", "unresolved-variable", line, f"the columns are not known: set the variable {names[0]}")
+        return [*checked(Copy(copy.source, target, line, "unknown")), note]
+    return checked(copy)
+
+
+def _eval(command: Command, line: int) -> list[Part]:
+    query = _query(command)
+    return [statement(_database(command), query, line)] if query else _lacks(command, "--query", line)
+
+
+def _merge(command: Command, line: int) -> list[Part]:
+    if not (command["new-data"] and command["onto"] and command["target-dir"]):
+        return _lacks(command, "--new-data, --onto or --target-dir", line)
+    target = path_place(command["target-dir"])
+    copies = (Copy(path_place(command[option]), target, line, "position") for option in ("new-data", "onto"))
+    return [part for copy in copies for part in checked(copy)]
+
+
+_TOOLS = {"import": _import, "import-all-tables": _import_all, "export": _export, "eval": _eval, "merge": _merge}

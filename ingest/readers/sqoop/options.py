@@ -1,0 +1,80 @@
+"""Sqoop's command line."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from lineage_catalog.catalog.errors import InvalidInputError
+from lineage_catalog.ingest.readers.files import Files
+from lineage_catalog.ingest.readers.names import VARIABLE
+from lineage_catalog.ingest.sql.dialects import words
+
+# Sqoop takes a long option with one dash too.
+_OPTION = re.compile(r"--?([A-Za-z][\w.-]*)(?:=(.*))?", re.DOTALL)
+_FLAGS = words(
+    "P z append as-avrodatafile as-parquetfile as-sequencefile as-textfile as-orcfile autoreset-to-one-mapper batch"
+    " clear-staging-table compress create-hcatalog-table create-hive-table delete-target-dir direct"
+    " drop-and-create-hcatalog-table hbase-bulkload hbase-create-table help hive-drop-import-delims hive-import"
+    " hive-overwrite mysql-delimiters relaxed-isolation skip-dist-cache validate verbose"
+)
+
+
+@dataclass(slots=True)
+class Command:
+    tool: str = ""
+    options: dict[str, str] = field(default_factory=dict)
+    unknown: list[str] = field(default_factory=list)
+    """Variables with no value that stand where options could."""
+
+    def __getitem__(self, name: str) -> str:
+        return self.options.get(name, "").strip()
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.options
+
+
+def parse(arguments: Sequence[str], files: Files, near: str) -> Command:
+    """Raises InvalidInputError if an options file can't be read."""
+    given = [word for word in _expanded(arguments, files, near) if word != "\\"]
+    if given[:1] == ["job"] and "--" in given and {"--create", "-create"} & {w.partition("=")[0] for w in given}:
+        given = given[given.index("--") + 1 :]
+    command = Command(given[0].strip() if given else "")
+    pending = None
+    for word in given[1:]:
+        option = _OPTION.fullmatch(word.strip())
+        if pending is not None and (option is None or pending == "password"):
+            command.options[pending], pending = word, None
+        elif option:
+            command.options[option[1]] = option[2] or ""
+            pending = option[1] if option[2] is None and option[1] not in _FLAGS else None
+        elif variable := VARIABLE.fullmatch(word):
+            command.unknown.append(variable[1])
+    command.options.pop("password", None)
+    return command
+
+
+def _expanded(arguments: Sequence[str], files: Files, near: str) -> Iterator[str]:
+    given = iter(arguments)
+    for word in given:
+        option, _, value = word.partition("=")
+        if option != "--options-file":
+            yield word
+            continue
+        path = files.find(value or next(given, ""), near)
+        if path is None:
+            raise InvalidInputError("it is not in the repository, or its name fits several files")
+        yield from _file_words(files.text(path))
+
+
+def _file_words(text: str) -> Iterator[str]:
+    """One on each line, which a backslash continues."""
+    word = ""
+    for line in map(str.strip, text.splitlines()):
+        if not line or line.startswith("#"):
+            continue
+        if line.endswith("\\"):
+            word += line[:-1]
+            continue
+        word += line
+        yield word[1:-1] if len(word) > 1 and word[0] == word[-1] and word[0] in "'\"" else word
+        word = ""
