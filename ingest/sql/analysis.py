@@ -55,8 +55,9 @@ def _run(sql: str, dialect: Dialect, options: Options, schema: Schema | None) ->
 
     script = once({}, Foresight({}, frozenset()))
     for _ in range(_MAX_FORESIGHTS):
-        if foresight := script.routines.foresight():
-            script = once({}, foresight)
+        if not (foresight := script.routines.foresight()):
+            break
+        script = once({}, foresight)
     if script.tables.fates:
         script = once(script.tables.fates, script.routines.foreseen)
     return script.recorder.finish()

@@ -2,11 +2,17 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from functools import cache
 
 _SAMPLE = 100_000
 _NOISE = re.compile(r"--[^\n]*|/\*.*?(?:\*/|\Z)|'(?:[^'\\\n]|\\.)*+'|\#[ \t][^\n]*", re.DOTALL)
 _KEPT_STRINGS = ("'connector'", "'connector.type'")
+
+_KEY_SIZE = 4
+_ONLY_LETTERS = bytes(code if chr(code) in "abcdefghijklmnopqrstuvwxyz_" else 32 for code in range(256))
+_LETTERS = re.compile(r"[a-z_]{2,}(?![?*{])")
+_FIRST_GROUP = re.compile(r"\(\?:([\w|]+)\)(?![?*+{])")
 
 _HIVE = "hive spark databricks"
 _SPARK = "spark databricks"
@@ -27,7 +33,7 @@ _SIGNS = (
     (2, _HIVE, r"(?:distribute|sort)\s+by\b|get_json_object\s*\("),
     (2, _HIVE + " doris", r"collect_(?:set|list)\s*\(|explode\s*\("),
     (3, _HIVE, r"select\s+transform\s*\([^()]*\)\s*using\b"),
-    (2, _SPARK + " trino presto duckdb clickhouse starrocks", r",\s*(?:\w+|\(\w+,\s*\w+\))\s*->\s*[a-z]"),
+    (2, _SPARK + " trino presto duckdb clickhouse starrocks", r",\s*+(?:\w++|\(\w+,\s*\w+\))\s*+->\s*[a-z]"),
     (2, _HIVE + " doris starrocks", r"left\s+semi\s+join\b|named_struct\s*\(|date_sub\s*\([^,()]*,\s*\d"),
     (1, _HIVE + " oracle snowflake redshift teradata doris", r"nvl\s*\("),
     (1, _HIVE + " bigquery flink doris starrocks", r"as\s+string\s*\)"),
@@ -44,7 +50,7 @@ _SIGNS = (
     (
         4,
         "clickhouse",
-        r"to(?:startof\w+|yyyymm\w*|u?int\d+|datetime|date)\s*\(|(?:uniq(?:exact|state|merge|combined)?|sumif|multiif)\s*\(",
+        r"to(?:startof\w+|yyyymm\w*|u?int\d+|datetime|date)\s*\(|uniq(?:exact|state|merge|combined)?\s*\(|(?:sumif|multiif)\s*\(",
     ),
     (3, "clickhouse", r"arg(?:max|min)\s*\(|array(?:join|map|filter)\s*\(|grouparray\s*\("),
     (3, "clickhouse", r"from\s+[\w.]+\s+final\s*(?:;|where|\Z)"),
@@ -76,7 +82,7 @@ _SIGNS = (
     (1, "oracle snowflake redshift teradata " + _HIVE, r"minus\s+\(?select\b|decode\s*\("),
     (2, "oracle redshift", r"sysdate\b(?!\s*\()"),
     (5, "snowflake", r"flatten\s*\(\s*input\b|lateral\s+flatten\b|use\s+(?:warehouse|role|schema)\b|copy\s+grants\b"),
-    (4, "snowflake", r"iff\s*\(|transient\s+table\b|secure\s+view\b|timestamp_[nl]tz\b|\w:[a-z_][\w.]*::"),
+    (4, "snowflake", r"iff\s*\(|transient\s+table\b|secure\s+view\b|timestamp_[nl]tz\b|:(?<=\w:)[a-z_][\w.]*::"),
     (2, "snowflake databricks", r":(?<=[\w\]]:)[a-z_]\w*(?:\.|\s+as\b)"),
     (3, "bigquery", r"from\s+`[\w-]+\.[\w*-]+`|with\s+offset\b"),
     (3, "bigquery", r"(?:date|timestamp)_diff\s*\([^()]*,\s*(?:day|hour|second)\s*\)"),
@@ -89,7 +95,7 @@ _SIGNS = (
     (
         3,
         "postgres",
-        r"jsonb\w*|(?:big)?serial\s+(?:primary|not)\b|unlogged\b|owner\s+to\b|into\s+temp(?:orary)?\s+\w|\#>",
+        r"jsonb\w*|(?:bigserial|serial)\s+(?:primary|not)\b|unlogged\b|owner\s+to\b|into\s+temp(?:orary)?\s+\w|\#>",
     ),
     (1, "postgres duckdb", r"returning\s+[\w*]|filter\s*\(\s*where\b"),
     (2, "postgres redshift duckdb", r"double\s+precision\b|extract\s*\(\s*epoch\b|character\s+varying\b"),
@@ -109,7 +115,7 @@ _SIGNS = (
 # These rule dialects out, but are too common to name one.
 _HINTS = (
     (2, f"{_MYSQL} {_HIVE} flink bigquery clickhouse", r"`"),
-    (1, f"{_HIVE} trino presto postgres duckdb clickhouse bigquery snowflake doris starrocks flink", r"\w\["),
+    (1, f"{_HIVE} trino presto postgres duckdb clickhouse bigquery snowflake doris starrocks flink", r"\[(?<=\w\[)"),
     (1, f"oracle snowflake redshift teradata {_HIVE} doris starrocks", r"minus\s+\(?\s*select\b"),
     (1, "tsql postgres redshift", r"into\s+[\w.]+\s+from\b"),
     (2, _ANSI, r'(?:from|join|into|table|update)\s+"|\."|"\.[a-z_"]'),
@@ -121,15 +127,13 @@ _HINTS = (
 
 def detect_dialect(sql: str) -> str | None:
     """The likeliest dialect, or None where nothing in the text tells."""
-    text = _code(sql)
-    scores = _score(text, _SIGNS)
-    return _leaders(scores + _score(text, _HINTS))[0] if scores else None
+    found = _found(_code(sql))
+    return _leaders(found)[0] if found and found[0] < len(_SIGNS) else None
 
 
 def choose_dialect(sql: str, fallback: str) -> str:
     """The likeliest dialect: the fallback, unless another fits the text better."""
-    text = _code(sql)
-    leaders = _leaders(_score(text, _SIGNS) + _score(text, _HINTS))
+    leaders = _leaders(_found(_code(sql)))
     return leaders[0] if leaders and fallback not in leaders else fallback
 
 
@@ -138,16 +142,32 @@ def _code(sql: str) -> str:
     return _NOISE.sub(lambda match: match[0] if match[0] in _KEPT_STRINGS else "'" if match[0][0] == "'" else " ", text)
 
 
-def _score(text: str, signs: tuple[tuple[int, str, str], ...]) -> Counter[str]:
-    scores: Counter[str] = Counter()
-    for weight, dialects, pattern in signs:
-        if any(_occurs(sign, text) for sign in _alternatives(pattern)):
-            scores.update(dict.fromkeys(dialects.split(), weight))
-    return scores
+def _found(text: str) -> list[int]:
+    """The numbers of the signs and hints in a text. A pattern is tried only if some word starts as it does."""
+    words = set(text.encode(errors="replace").translate(_ONLY_LETTERS).split())
+    starts = {word[:_KEY_SIZE] for word in words}
+    starts.update([start[:size] for start in starts for size in range(2, _KEY_SIZE)], [b""])
+    searches, found = _searches(), set[int]()
+    for start in starts & searches.keys():
+        for number, pattern in searches[start]:
+            if number not in found and _occurs(pattern, text):
+                found.add(number)
+    return sorted(found)
 
 
 @cache
-def _alternatives(pattern: str) -> list[re.Pattern[str]]:
+def _searches() -> dict[bytes, list[tuple[int, re.Pattern[str]]]]:
+    """Each sign's number and patterns, by the letters that they start with."""
+    searches: dict[bytes, list[tuple[int, re.Pattern[str]]]] = {}
+    for number, (_, _, pattern) in enumerate(_SIGNS + _HINTS):
+        for alternative in _alternatives(pattern):
+            letters = _LETTERS.match(alternative)
+            start = letters[0][:_KEY_SIZE].encode() if letters else b""
+            searches.setdefault(start, []).append((number, re.compile(alternative)))
+    return searches
+
+
+def _alternatives(pattern: str) -> Iterator[str]:
     """A pattern's alternatives, apart: one that starts with a literal is found many times faster."""
     found, depth = [""], 0
     for piece in re.findall(r"\\.|\[(?:\\.|[^\]])+\]|.", pattern):
@@ -156,19 +176,27 @@ def _alternatives(pattern: str) -> list[re.Pattern[str]]:
             found.append("")
         else:
             found[-1] += piece
-    return [re.compile(alternative) for alternative in found]
+    for alternative in found:
+        if group := _FIRST_GROUP.match(alternative):
+            yield from (word + alternative[group.end() :] for word in group[1].split("|"))
+        else:
+            yield alternative
 
 
 def _occurs(sign: re.Pattern[str], text: str) -> bool:
     match = sign.search(text)
     while match:
         start = match.start()
-        if sign.pattern.startswith(r"\w") or not (text[start].isalpha() and text[start - 1 : start + 1].isidentifier()):
+        if not (text[start].isalpha() and text[start - 1 : start + 1].isidentifier()):
             return True
         match = sign.search(text, start + 1)
     return False
 
 
-def _leaders(scores: Counter[str]) -> list[str]:
+def _leaders(found: list[int]) -> list[str]:
+    signs, scores = _SIGNS + _HINTS, Counter[str]()
+    for number in found:
+        weight, dialects, _ = signs[number]
+        scores.update(dict.fromkeys(dialects.split(), weight))
     best = max(scores.values(), default=0)
     return [dialect for dialect, score in scores.items() if score == best]

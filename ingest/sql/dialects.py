@@ -381,4 +381,4 @@ def dialect_name(name: str) -> str:
 
 
 def dialect_named(name: str) -> Dialect:
-    return _BY_NAME[dialect_name(name)]
+    return _BY_NAME.get(name) or _BY_NAME[dialect_name(name)]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sqlglot import exp
 
@@ -43,18 +43,18 @@ def dotted(text: str) -> list[Part]:
 
 def table_parts(table: exp.Expr) -> list[Part]:
     """The parts of a table's name. The gap in T-SQL's `db..table` is an empty one."""
-    parts: list[Part] = []
     args = table.args
-    pending = [args.get("this"), args.get("db"), args.get("catalog")]
+    if type(this := args.get("this")) is exp.Identifier and not args.get("db") and not args.get("catalog"):
+        return [_part(this.args)]
+    parts: list[Part] = []
+    pending = [this, args.get("db"), args.get("catalog")]
     while pending:
         node = pending.pop()
         if not node:
             if parts:
                 parts.append(Part(""))
         elif type(node) is exp.Identifier:
-            args = node.args
-            mark = "##" if args.get("global_") else "#" if args.get("temporary") else ""
-            parts.append(Part(mark + args["this"], bool(args.get("quoted"))))
+            parts.append(_part(node.args))
         elif isinstance(node, exp.Dot):
             pending += (node.expression, node.this)
         elif isinstance(node, exp.Parameter):
@@ -70,6 +70,11 @@ def table_parts(table: exp.Expr) -> list[Part]:
     return parts
 
 
+def _part(identifier: dict[str, Any]) -> Part:
+    mark = "##" if identifier.get("global_") else "#" if identifier.get("temporary") else ""
+    return Part(mark + identifier["this"], bool(identifier.get("quoted")))
+
+
 class Names:
     """The current catalog and database, and the dialect's way with case."""
 
@@ -78,10 +83,10 @@ class Names:
         self.catalog: str | None = None
         self.search_path: list[str] = []
         """The current database, then any others where a bare name is looked for."""
-        self._bare: dict[str, str] = {}
+        self._folds_columns = dialect.column_case != "sensitive"
         self._engine_defaults = options.engine_defaults
         self._spellings: dict[TableName, TableName] = {}
-        if default := dotted(options.default_db or ""):
+        if options.default_db and (default := dotted(options.default_db)):
             self.use(default)
 
     def column(self, part: Part) -> str:
@@ -94,11 +99,9 @@ class Names:
             if text is None:
                 return ""
             args = text.args
-        if args.get("quoted"):
-            return fold(text, True, self.dialect.column_case)
-        if (key := self._bare.get(text)) is None:
-            key = self._bare[text] = fold(text, False, self.dialect.column_case)
-        return key
+        if args.get("quoted") or "$" in text:
+            return fold(text, bool(args.get("quoted")), self.dialect.column_case)
+        return text.lower() if self._folds_columns else text
 
     def path(self, parts: Iterable[Part]) -> tuple[str, ...]:
         """A table's name, folded but no longer than it was written."""

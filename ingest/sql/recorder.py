@@ -22,11 +22,10 @@ def _choices(names: Iterable[Sequence[str]]) -> str:
 class Recorder:
     def __init__(self, dialect: str) -> None:
         self.result = ScriptLineage(dialect)
+        self.readings = self.result.readings.log
         self._said: set[tuple[str, int, str]] = set()
 
     def finish(self) -> ScriptLineage:
-        references = sorted(self.result.references.items())
-        self.result.references = {column: sorted(set(lines)) if lines[1:] else lines for column, lines in references}
         self.result.diagnostics.sort(key=lambda diagnostic: diagnostic.line)
         return self.result
 
@@ -42,16 +41,12 @@ class Recorder:
 
     def read(self, table: TableName, line: int) -> None:
         inputs = self.result.inputs
-        inputs[table] = min(inputs.get(table, line), line)
+        if line < inputs.setdefault(table, line):
+            inputs[table] = line
 
     def reference(self, name: str, value: Value, line: int) -> None:
         """Notes a name that was read. It refers to the lasting columns that reach it unchanged, under that name."""
-        references = self.result.references
-        for column in value.sources:
-            if column not in references:
-                references[column] = [line]
-            elif column.name == name and value.text is None:
-                references[column].append(line)
+        self.readings.append((name, value, line, None))
 
     def ambiguous(self, name: str, candidates: frozenset[Column], line: int, alternative: str = "") -> None:
         if not candidates:
@@ -83,7 +78,7 @@ class Recorder:
             else ()
         )
         reads = {name for part in upstream for name in part.reads}
-        sources = frozenset[Column]().union(*[column.sources for column in columns])
+        sources = {source for column in columns for source in column.sources}
         for name in sorted({source.table for source in sources} - reads):  # A target that feeds itself
             reads.add(name)
             self.read(name, line)
@@ -91,7 +86,7 @@ class Recorder:
         unknown.update([column.table for column, _ in indirect if column.name == STAR])
         for name in sorted(unknown):
             message = f"* is not expanded, as the columns of {join_name(name)} are not known: give its DDL"
-            star_line = max((at for at in self.result.references.get(Column(name, STAR), ())), default=line)
+            star_line = max(self.result.readings.lines().get(Column(name, STAR), ()), default=line)
             self.warn("unexpanded-star", star_line, message, (name, table) if table else (name,))
         tainted = any(part.tainted for part in upstream)
         self.result.writes.append(

@@ -1,7 +1,8 @@
 """Things that have columns: tables, the results of queries, and joins of those."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import Literal, NamedTuple, Protocol
 
 from lineage_catalog.ingest.sql.result import Column
@@ -30,6 +31,12 @@ class Relation(Protocol):
         """The lasting tables with known columns that its star takes in."""
 
 
+@lru_cache(maxsize=1024)
+def _values_of(table: TableName, names: frozenset[str]) -> Mapping[str, Value]:
+    """Scripts that see a table alike share the values of its columns."""
+    return {name: Value(frozenset((Column(table, name),))) for name in names}
+
+
 class Stored:
     """A lasting table. Its definition is asked for only when an answer depends on it."""
 
@@ -37,21 +44,25 @@ class Stored:
         self.name = name
         self._ask = definition
         self._values: dict[str, Value] = {}
-        self._names: set[str] | None = None
+        self._index: Mapping[str, Value] | None = None
 
     @property
     def definition(self) -> TableDef:
         return self._ask() or _UNKNOWN
 
     def value(self, name: str) -> Value:
-        if (value := self._values.get(name)) is None:
+        if (value := (self._index and self._index.get(name)) or self._values.get(name)) is None:
             value = self._values[name] = Value(frozenset((Column(self.name, name),)))
         return value
 
+    def index(self) -> Mapping[str, Value]:
+        if self._index is None:
+            self._index = _values_of(self.name, self.definition.names)
+        return self._index
+
     def known(self, name: str) -> Sequence[Value]:
-        if self._names is None:
-            self._names = {column.name for column in self.definition.columns}
-        return (self.value(name),) if name in self._names else ()
+        value = self.index().get(name)
+        return () if value is None else (value,)
 
     def possible(self, name: str) -> Sequence[Value]:
         return () if self.definition.complete else (self.value(name),)
@@ -88,10 +99,13 @@ class Derived:
     def with_columns(self, columns: Sequence[Item]) -> "Derived":
         return Derived(columns, self.rows, self._starred, self.otherwise)
 
-    def known(self, name: str) -> Sequence[Value]:
+    def index(self) -> Mapping[str, Value]:
         if self._index is None:
             self._index = {item.name: item.value for item in reversed(self.columns) if isinstance(item, Output)}
-        value = self._index.get(name)
+        return self._index
+
+    def known(self, name: str) -> Sequence[Value]:
+        value = self.index().get(name)
         return () if value is None else (value,)
 
     def possible(self, name: str) -> Sequence[Value]:
@@ -136,34 +150,40 @@ class Joined:
         self.settled: dict[str, Value] = {}
         """Names with one meaning, whichever members have them: USING keys, and arrays that were joined."""
         self._keys: dict[int, Keys] = {}
-        self._known: dict[str, list[Value]] = {}
+        self._indexes: list[Mapping[str, Value]] = []
+        """Those of the first so many members, as far as they have one."""
 
     def add(self, member: Relation, keys: Keys | None = None) -> None:
         if keys:
             self._keys[len(self.members)] = keys
             self.settled.update((key.name, key.value) for key in keys.columns)
         self.members.append(member)
-        self._known = {}
 
     def exchange(self, old: Relation, new: Relation) -> None:
         self.members = [new if member is old else member for member in self.members]
-        self._known = {}
+        self._indexes = []
 
     def keep(self, only: Relation | None) -> None:
         """After a semi or anti join: keeps just that member, or else all but the last."""
         self._keys.pop(len(self.members) - 1, None)
         self.members.pop()
-        self._known = {}
+        self._indexes = []
         if only:
             self.members, self._keys = [only], {}
 
     def known(self, name: str) -> Sequence[Value]:
         if name in self.settled:
             return (self.settled[name],)
-        if (found := self._known.get(name)) is None:
-            found = self._known[name] = []
-            for member in self.members:
-                found += member.known(name)
+        indexes, members = self._indexes, self.members
+        while len(indexes) < len(members):
+            member = members[len(indexes)]
+            if not isinstance(member, (Stored, Derived)):  # Joins in brackets
+                return [value for member in members for value in member.known(name)]
+            indexes.append(member.index())
+        found: tuple[Value, ...] = ()
+        for index in indexes:
+            if name in index:
+                found += (index[name],)
         return found
 
     def possible(self, name: str) -> Sequence[Value]:

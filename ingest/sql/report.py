@@ -34,7 +34,8 @@ def parse_script(
     options = Options(dialect, default_db, variables or {}, fallback_dialect=fallback)
     if not texts:
         return as_json(analyse(sql, options))
-    options = replace(options, dialect=dialect_of(sql, options).name)
+    if (name := dialect_of(sql, options).name) != dialect:
+        options = replace(options, dialect=name)
     declared = declared_schema(texts, options)
     lineage = analyse(sql, options, declared)
     lineage.diagnostics[:0] = declared.diagnostics
@@ -48,7 +49,7 @@ def as_json(lineage: ScriptLineage) -> dict[str, Any]:
         "inputTables": sorted(map(_shown, lineage.inputs)),
         "outputTables": sorted({_shown(write.table) for write in lineage.writes if write.table}),
         "columnLineages": [entry for write in lineage.writes for entry in _entries(write)],
-        "referencedColumns": _columns(lineage.references),
+        "referencedColumns": _columns(lineage.readings.columns()),
         "diagnostics": [
             {"severity": found.severity, "code": found.code, "line": found.line, "message": found.message}
             for found in lineage.diagnostics
@@ -66,7 +67,7 @@ def _entries(write: Write) -> list[dict[str, Any]]:
             "outputTable": table,
             "outputColumn": column.name,
             "sourceColumns": _columns(column.sources),
-            "candidateColumns": _columns(column.candidates),
+            "candidateColumns": _columns(column.candidates) if column.candidates else [],
             "indirectColumns": indirect.copy(),
             "transformation": column.transformation,
             "filterCondition": write.filter,

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from lineage_catalog.ingest.sql.readings import Readings
 from lineage_catalog.ingest.sql.schema import SchemaChange, TableName
 
 Role = Literal["filter", "join", "group", "sort"]
@@ -89,10 +90,7 @@ class ScriptLineage:
     writes: list[Write] = field(default_factory=list)
     inputs: dict[TableName, int] = field(default_factory=dict)
     """Input tables, each with the first line that reads it."""
-    references: dict[Column, list[int]] = field(default_factory=dict)
-    """Every column read anywhere, with the lines where it is named, in order."""
-    namings: list[tuple[frozenset[Column], int, str]] = field(default_factory=list)
-    """Each name in an expression: the columns behind it, its line, and its clause (select, from, where, group...)."""
+    readings: Readings = field(default_factory=Readings, compare=False, repr=False)
     candidates: dict[Column, int] = field(default_factory=dict)
     """What the ambiguous names anywhere in the script could mean, each with its first line."""
     changes: list[SchemaChange] = field(default_factory=list)
@@ -100,3 +98,13 @@ class ScriptLineage:
     routines: list[TableName] = field(default_factory=list)
     """The procedures, functions and macros that it defines. A package's member has the package in its name."""
     diagnostics: list[Diagnostic] = field(default_factory=list)
+
+    @property
+    def references(self) -> dict[Column, list[int]]:
+        """Every column read anywhere, with the lines where it is named, in order."""
+        return {column: sorted(lines) for column, lines in sorted(self.readings.lines().items())}
+
+    @property
+    def namings(self) -> list[tuple[frozenset[Column], int, str]]:
+        """Each name in an expression: the columns behind it, its line, and its clause (select, from, where...)."""
+        return [(value.sources, line, clause) for _, value, line, clause in self.readings.log if clause]

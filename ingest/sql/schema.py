@@ -1,6 +1,7 @@
 """What is known of tables' columns, and the DDL that changes it."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Literal, Protocol
 
 TableName = tuple[str, ...]
@@ -19,7 +20,7 @@ class ColumnDef:
     """False for a metadata or computed column, which the system behind a connector does not have."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class TableDef:
     columns: tuple[ColumnDef, ...] = ()
     """In the order of `SELECT *`: Hive's partition columns come last."""
@@ -30,6 +31,10 @@ class TableDef:
     location: str | None = None
     options: dict[str, str] = field(default_factory=dict)
     """Where the data is kept (format, connector, topic and the like). Never a secret."""
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        return frozenset(column.name for column in self.columns)
 
 
 class Schema(Protocol):

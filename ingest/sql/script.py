@@ -88,7 +88,9 @@ class Script:
                 if piece.fault:
                     raise StatementError(piece.fault)
                 filled = self.text_variables.substitute(piece.text)
-                if filled == piece.text or piece.client:
+                if filled == piece.text:
+                    pieces = [piece]
+                elif piece.client:
                     pieces = [piece._replace(text=filled)]
                 else:  # A value can hold comments, or whole statements.
                     pieces = list(split(filled, self.dialect, piece.line))

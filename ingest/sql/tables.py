@@ -1,8 +1,8 @@
 """The tables of a script as it runs: which are temporary, what is known of them, and what DDL does to them."""
 
-from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 from lineage_catalog.ingest.sql.naming import UNKNOWN_MARK, Names
 from lineage_catalog.ingest.sql.relations import Derived, Stored
@@ -28,7 +28,7 @@ _SESSION_DATABASES = frozenset({"pg_temp", "global_temp", "_session", "_SESSION"
 _FILE_FORMATS = frozenset({"parquet", "delta", "csv", "json", "orc", "avro", "text"})
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Table:
     name: TableName
     """As results show it."""
@@ -90,7 +90,7 @@ class Tables:
         self._foreseen = foreseen
         self._lasting: dict[TableName, Table] = {}
         self._temporary: dict[TableName, Table] = {}
-        self._creations: Counter[TableName] = Counter()
+        self._creations: dict[TableName, int] = {}
         self._stored: dict[Table, Stored] = {}
 
     def find(self, path: tuple[str, ...]) -> Table:
@@ -134,7 +134,7 @@ class Tables:
         if table.content:
             return table.content
         if table not in self._stored:
-            self._stored[table] = Stored(table.name, lambda: self.definition(table))
+            self._stored[table] = Stored(table.name, partial(self.definition, table))
         return self._stored[table]
 
     def record(self, table: Table, change: SchemaChange) -> None:
@@ -168,7 +168,7 @@ class Tables:
         if current and current.life and current.created:
             life = current.life
         else:
-            self._creations[name] += 1
+            self._creations[name] = self._creations.get(name, 0) + 1
             life = (name, self._creations[name])
         last_name = self._foreseen.get(life, name)
         last_name = None if UNKNOWN_MARK in "".join(last_name or ()) else last_name

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import repeat
 from typing import NamedTuple
 
 from lineage_catalog.ingest.sql.result import STAR, Column, Role
@@ -47,11 +48,16 @@ def computed(inputs: Sequence[Value], text: str | None) -> Value:
     if len(inputs) == 1:
         only = inputs[0]
         return Value(only.sources, only.candidates, text, (only,) if only.text or only.inputs else ())
-    sources = _NONE.union(*[value.sources for value in inputs])
-    candidates = _NONE.union(*[value.candidates for value in inputs])
-    return Value(
-        sources, candidates and candidates - sources, text, [value for value in inputs if value.text or value.inputs]
-    )
+    sources: set[Column] = set()
+    candidates: set[Column] = set()
+    changed = []
+    for value in inputs:
+        sources |= value.sources
+        if value.candidates:
+            candidates |= value.candidates
+        if value.text or value.inputs:
+            changed.append(value)
+    return Value(frozenset(sources), frozenset(candidates - sources) if candidates else _NONE, text, changed)
 
 
 def either(values: Sequence[Value]) -> Value:
@@ -130,7 +136,7 @@ class Rows:
         self.tainted = tainted
 
     def shaped_by(self, values: Iterable[Value], role: Role) -> None:
-        self.indirect += [(value, role) for value in values]
+        self.indirect += zip(values, repeat(role))
 
     def upstream(self, probes: bool = True) -> Iterator["Rows"]:
         """It and all that it reads, each once."""

@@ -88,3 +88,13 @@ def test_detection(sql, dialect):
 )
 def test_the_fallback_holds_unless_another_dialect_fits_better(sql, fallback, dialect):
     assert analyse(sql, Options(fallback_dialect=fallback)).dialect == dialect
+
+
+@pytest.mark.parametrize("dialect", ["hive", "spark", "databricks"])
+def test_casts_keep_their_types_in_every_wording(dialect):
+    sql = "SELECT CAST(CAST(a AS decimal(7, 2)) AS string) AS b FROM t"
+    assert (
+        parse_script(sql, dialect)["columnLineages"][0]["transformation"] == "CAST(CAST(a AS DECIMAL(7, 2)) AS STRING)"
+    )
+    (entry,) = parse_script("(SELECT a FROM t) WHERE CAST(a AS decimal(7, 2)) > 0", dialect)["columnLineages"]
+    assert entry["filterCondition"] == "CAST(a AS DECIMAL(7, 2)) > 0"

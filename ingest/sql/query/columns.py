@@ -26,25 +26,39 @@ def column_parts(node: exp.Expr, scope: Scope) -> list[str]:
 
 def resolve(node: exp.Column, scope: Scope) -> Value:
     """The value of a column that an expression names."""
-    args, identifier = node.args, scope.script.names.identifier
-    this = args["this"]
-    line, name = scope.statement.line_of(this), identifier(this)
-    if not (table := args.get("table")):
-        return unqualified(name, scope, line, None if this.args.get("quoted") else node)
-    if name in _ROW_ADDRESSES and name in scope.script.dialect.pseudo_columns:
-        return NOTHING
-    if not args.get("db") and not scope.bound and (source := scope.source((identifier(table),))):
-        return _read(name, lookup(source.relation, name), scope, line)
-    return _qualified(column_parts(node, scope), scope, line)
+    this = node.args["this"]
+    return resolve_named(node, scope.script.names.identifier(this), scope, scope.statement.line_of(this))
 
 
-def unqualified(name: str, scope: Scope, line: int, bare: exp.Column | None = None) -> Value:
+def resolve_named(node: exp.Expr, name: str, scope: Scope, line: int) -> Value:
+    """The same, for a caller that has the column's name and line."""
+    args, joined = node.args, scope.joined
+    if table := args.get("table"):
+        if name in _ROW_ADDRESSES and name in scope.script.dialect.pseudo_columns:
+            return NOTHING
+        if args.get("db") or scope.bound or not (source := scope.source((scope.script.names.identifier(table),))):
+            return _qualified(column_parts(node, scope), scope, line)
+        values = lookup(source.relation, name)
+    elif not (
+        (len(joined.members) > 1 or (joined.members and type(joined.members[0]) is not Stored))
+        and name not in scope.aliases
+        and not scope.bound
+        and name.isidentifier()
+        and (values := joined.known(name))
+    ):
+        return unqualified(name, scope, line, None if args["this"].args.get("quoted") else node)
+    if len(values) != 1 or (value := values[0]).candidates or not name.isidentifier():
+        return _read(name, values, scope, line)
+    scope.script.recorder.readings.append((name, value, line, scope.clause))  # All that `_read` would do
+    scope.seen.setdefault(name, value)
+    return value
+
+
+def unqualified(name: str, scope: Scope, line: int, bare: exp.Expr | None = None) -> Value:
     """The value of a name that stands alone. `bare` is its node if it has no quotes, and so may be a keyword."""
     dialect = scope.script.dialect
     if name in scope.bound or (not name.isidentifier() and placeholder(dialect).fullmatch(name)):
         return NOTHING
-    if len(scope.joined.members) > 1 and name not in scope.aliases and (known := scope.joined.known(name)):
-        return _read(name, known, scope, line)
     keyword = bare is not None and (name.lower() in dialect.pseudo_columns or name.lower() in _KEYWORDS)
     last_alias: Value | None = None
     lacking: list[Joined] = []
@@ -183,12 +197,10 @@ def _read(name: str, values: Sequence[Value], scope: Scope, line: int) -> Value:
             recorder.ambiguous(name, value.candidates, line)
             return value
         value = either(values)
-    recorder.reference(name, value, line)
-    recorder.result.namings.append((value.sources, line, scope.clause))
+    recorder.readings.append((name, value, line, scope.clause))
     if value.candidates and not value.candidates <= recorder.result.candidates.keys():  # From a union with a star
         recorder.ambiguous(name, value.candidates, line)
-    if name not in scope.seen:
-        scope.seen[name] = value
+    scope.seen.setdefault(name, value)
     return value
 
 
@@ -226,7 +238,7 @@ def _alias_or_column(name: str, alias: Value, possible: Sequence[Value], scope: 
     return computed([alias, rivals], alias.text)
 
 
-def _whole_row(name: str, scope: Scope, could_be_column: bool, node: exp.Column | None) -> Source | None:
+def _whole_row(name: str, scope: Scope, could_be_column: bool, node: exp.Expr | None) -> Source | None:
     source = next((source for source in scope.sources if source.alias == name), None)
     if source and could_be_column:
         parent = node.parent if node else None

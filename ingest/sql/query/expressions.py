@@ -14,7 +14,7 @@ from lineage_catalog.ingest.sql.query.columns import (
     expand,
     member,
     referenced,
-    resolve,
+    resolve_named,
     star_source,
     unqualified,
 )
@@ -27,6 +27,12 @@ INSERTED = "values()"
 """The alias under which an upsert's scope holds the row that was to be inserted."""
 
 _LEAVES = frozenset({exp.Literal, exp.Identifier, exp.Null, exp.Boolean, exp.Var, exp.DataType, exp.JSONPath})
+_OPERATORS = frozenset(
+    {exp.And, exp.Or, exp.EQ, exp.NEQ, exp.LT, exp.LTE, exp.GT, exp.GTE, exp.Add, exp.Sub, exp.Mul, exp.Div}
+)
+"""The commonest nodes that have just two operands."""
+_WRAPPERS = frozenset({exp.Paren, exp.Not, exp.Neg})
+_COLUMN, _IDENTIFIER = exp.Column, exp.Identifier
 _TYPE_METHODS = words("value query exist nodes tostring stastext stdistance getancestor getlevel")
 _COUNTS = words("count count_big countstate")
 
@@ -37,14 +43,19 @@ Children = Iterable[exp.Expr]
 def reads(node: exp.Expr, scope: Scope) -> list[Value]:
     """The values that an expression reads. The conditions of its subqueries go to the scope's rows."""
     found: list[Value] = []
-    stack = [node]
+    stack: list[Any] = [node]
+    identifier, line_of = scope.script.names.identifier, scope.statement.line_of
     while stack:
-        node = stack.pop()
-        kind = type(node)
-        if kind is exp.Column and type(node.args["this"]) is exp.Identifier:
-            found.append(resolve(node, scope))  # type: ignore[arg-type]
-        elif kind in _LEAVES:
+        kind = type(node := stack.pop())
+        if kind in _LEAVES:
             continue
+        args = node.args
+        if kind is _COLUMN and type(this := args["this"]) is _IDENTIFIER:
+            found.append(resolve_named(node, identifier(this), scope, line_of(this)))
+        elif kind in _OPERATORS:
+            stack += (args["expression"], args["this"])
+        elif kind in _WRAPPERS:
+            stack.append(args["this"])
         elif kind in _SPECIAL:
             stack += _SPECIAL[kind](node, scope, found)
         else:
@@ -53,7 +64,11 @@ def reads(node: exp.Expr, scope: Scope) -> list[Value]:
 
 
 def reads_all(nodes: Iterable[exp.Expr | None], scope: Scope) -> list[Value]:
-    return [value for node in nodes if node for value in reads(node, scope)]
+    found: list[Value] = []
+    for node in nodes:
+        if node:
+            found += reads(node, scope)
+    return found
 
 
 def function_name(node: exp.Expr) -> str:
@@ -124,7 +139,7 @@ def _call(node: exp.Anonymous, scope: Scope, found: list[Value]) -> Children:
     if name == "identifier" and len(arguments) == 1:
         return _named_by_string(arguments[0], scope, found)
     unit = scope.script.dialect.unit_arguments.get((name, len(arguments)))
-    return [argument for index, argument in enumerate(arguments) if index != unit][::-1]
+    return arguments[::-1] if unit is None else [*arguments[:unit], *arguments[unit + 1 :]][::-1]
 
 
 def _named_by_string(node: exp.Expr, scope: Scope, found: list[Value]) -> Children:
@@ -185,6 +200,8 @@ def _in(node: exp.In, scope: Scope, found: list[Value]) -> Children:
     if scope.clause == "from" and (query := node.args.get("query")):  # It filters, even in a join's condition.
         scope.rows.shaped_by(reads(query, scope), "filter")
         return (node.this,)
+    if listed := node.args.get("expressions"):
+        return [*[item for item in reversed(listed) if type(item) not in _LEAVES], node.this]
     if not (scope.script.dialect.in_takes_table and isinstance(field, exp.Column)):
         return node.iter_expressions(True)
     if not field.table and field.name in scope.aliases.keys() | (scope.outer.aliases if scope.outer else ()):

@@ -56,7 +56,9 @@ def select(node: exp.Select, outer: Scope) -> Derived:
         columns = without(columns, {identifier(name) for name in excluded})
     if not where_first:
         filter_by(node, ("prewhere", "where"), clauses, scope)
-    scope.aliases = {column.name: column.value for column in reversed(outputs(columns))} | scope.aliases
+    for column in columns:
+        if type(column) is Output:
+            scope.aliases.setdefault(column.name, column.value)
     if group := args.get("group"):
         scope.clause = "group"
         _key_by(group.iter_expressions(), "group", columns, scope)
@@ -102,11 +104,11 @@ def _key_by(keys: Iterable[exp.Expr], role: Role | None, columns: Sequence[Item]
             key = key.this
         if type(key) in _KEY_LISTS:
             pending += key.expressions
-        elif isinstance(key, exp.Literal):
+        elif type(key) is exp.Literal:
             head, middle, tail = ends(columns)
             if key.is_int and (position := int(key.name)) > 0 and (middle or position <= len(head)):
                 values.append(head[position - 1].value if position <= len(head) else blurred([*middle, *tail]))
-        elif (own := _own_column(key, scope)) is not None:
+        elif scope.clause == "order" and (own := _own_column(key, scope)) is not None:
             values.append(own)
         elif scope.clause == "order" and _means_all(key):
             values += map(value_of, columns)
@@ -126,12 +128,12 @@ def _means_all(key: exp.Expr) -> bool:
 
 
 def _own_column(key: exp.Expr, scope: Scope) -> Value | None:
-    if scope.clause != "order" or not isinstance(key, exp.Column) or key.args.get("table"):
+    if not isinstance(key, exp.Column) or key.args.get("table"):
         return None
-    alias = scope.aliases.get(scope.script.names.identifier(key))
+    alias = scope.aliases.get(name := scope.script.names.identifier(key))
     if not isinstance(alias, Value):
         return None
-    scope.script.recorder.reference(scope.script.names.identifier(key), alias, scope.statement.line_of(key.this))
+    scope.script.recorder.reference(name, alias, scope.statement.line_of(key.this))
     return alias
 
 

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import cast
 
 from sqlglot import exp
 
 from lineage_catalog.ingest.sql.naming import Part
 from lineage_catalog.ingest.sql.query.column_sets import spelled_out
-from lineage_catalog.ingest.sql.query.columns import resolve
+from lineage_catalog.ingest.sql.query.columns import resolve_named
 from lineage_catalog.ingest.sql.query.expressions import function_name, reads
 from lineage_catalog.ingest.sql.query.scope import Scope
 from lineage_catalog.ingest.sql.query.stars import expand_star, is_star
@@ -19,6 +20,8 @@ from lineage_catalog.ingest.sql.values import NOTHING, Item, Output, Value, comp
 
 SCALAR_SUBQUERY = "scalar subquery"
 
+_CASTS = (exp.Cast, exp.CastToStrType)
+
 
 def evaluate(node: exp.Expr, scope: Scope, span: Callable[[], Span | None]) -> tuple[Value, int]:
     """The value of an expression that fills a column, and the line where it starts."""
@@ -26,10 +29,10 @@ def evaluate(node: exp.Expr, scope: Scope, span: Callable[[], Span | None]) -> t
     while type(inside) is exp.Paren:
         inside = inside.this
     if type(inside) is exp.Column and type(inside.this) is exp.Identifier:
-        return _copied(inside, scope)
+        return _copied(inside, scope.script.names.identifier(inside.this), scope)
     values, place = reads(node, scope), span()
     line = statement.line_at(statement.tokens[place[0]].start) if place else statement.line_of(node)
-    if isinstance(inside, exp.Subquery):
+    if type(inside) is exp.Subquery:
         return computed(values, SCALAR_SUBQUERY), line
     if (
         len(values) == 1
@@ -40,10 +43,13 @@ def evaluate(node: exp.Expr, scope: Scope, span: Callable[[], Span | None]) -> t
     return computed(values, wording(statement, *place) if place else generated_wording(statement, node)), line
 
 
-def _copied(node: exp.Column, scope: Scope) -> tuple[Value, int]:
-    value, line = resolve(node, scope), scope.statement.line_of(node.args.get("table") or node.args["this"])
-    if value is NOTHING and not scope.joined.known(scope.script.names.identifier(node.this)):  # Such as SYSDATE
-        return Value(text=".".join(part.name for part in node.parts)), line
+def _copied(node: exp.Expr, name: str, scope: Scope) -> tuple[Value, int]:
+    line = scope.statement.line_of(node.args["this"])
+    value = resolve_named(node, name, scope, line)
+    if table := node.args.get("table"):
+        line = scope.statement.line_of(table)
+    if value is NOTHING and not scope.joined.known(name):  # Such as SYSDATE
+        return Value(text=".".join(part.name for part in cast(exp.Column, node).parts)), line
     return value, line
 
 
@@ -66,8 +72,12 @@ class SelectList:
                     scope.aliases[identifier(node.args["alias"])] = partial(self._value, index)
         items: list[Item] = []
         for index, node in enumerate(self._nodes):
-            if type(node) is exp.Column and type(node.this) is exp.Identifier and "?" not in node.name:
+            kind, this = type(node), type(node.args.get("this"))
+            if kind is exp.Column and this is exp.Identifier and "?" not in node.name:
                 items.append(self._column(node))
+                continue
+            if kind is exp.Alias and this is not exp.QueryTransform and not scope.script.dialect.method_calls:
+                items.append(self._aliased(node, index))
                 continue
             inside = node.this if isinstance(node, (exp.Alias, exp.Aliases)) else node
             if isinstance(inside, exp.QueryTransform):
@@ -75,12 +85,7 @@ class SelectList:
             if scope.script.dialect.method_calls and not is_star(node) and (repeated := self._repeated(node, index)):
                 items += repeated
             elif isinstance(node, exp.Alias):
-                name = identifier(node.args["alias"])
-                if callable(scope.aliases.get(name)):
-                    del scope.aliases[name]
-                value, line = self._evaluate(index)
-                scope.aliases[name] = value
-                items.append(Output(name, value, line))
+                items.append(self._aliased(node, index))
             elif isinstance(node, exp.EQ) and node.this.is_string and scope.script.dialect.name == "tsql":
                 value, line = evaluate(node.expression, scope, partial(self._after_name, index))  # 'name' = x
                 items.append(Output(scope.script.names.column(Part(node.this.name)), value, line))
@@ -101,9 +106,18 @@ class SelectList:
                 items.append(Output(name, *evaluate(copy.unalias(), scope, partial(self._span, index))))
         return items
 
-    def _column(self, node: exp.Column) -> Output:
-        value, line = _copied(node, self._scope)
+    def _aliased(self, node: exp.Expr, index: int) -> Output:
+        scope = self._scope
+        name = scope.script.names.identifier(node.args["alias"])
+        if callable(scope.aliases.get(name)):
+            del scope.aliases[name]
+        value, line = self._evaluate(index)
+        scope.aliases[name] = value
+        return Output(name, value, line)
+
+    def _column(self, node: exp.Expr) -> Output:
         name = self._scope.script.names.identifier(node.this)
+        value, line = _copied(node, name, self._scope)
         if node.args.get("table"):
             self._scope.seen[name] = value
         return Output(name, value, line)
@@ -113,7 +127,7 @@ class SelectList:
         names = scope.script.names
         value, line = self._evaluate(index)
         template = scope.script.dialect.unnamed_column
-        while isinstance(node, exp.Paren) or (isinstance(node, exp.Cast) and _casts_keep_names(scope)):
+        while isinstance(node, exp.Paren) or (isinstance(node, _CASTS) and _casts_keep_names(scope)):
             node = node.this
         last = node.expression if isinstance(node, exp.Dot) else node.this if isinstance(node, exp.Column) else None
         if isinstance(last, exp.Identifier):
@@ -147,13 +161,13 @@ class SelectList:
         self._spans = self._spans or self._find_spans()
         if self._spans is None:
             return None
+        if isinstance(node, exp.Alias):
+            return without_alias(statement, self._spans[index], node.args["alias"])
         start, end = self._spans[index]
         if isinstance(node, exp.Aliases):
             end -= 2 * len(node.expressions) + 1
             return start, end - (statement.tokens[end - 1].text.upper() == "AS")
-        return (
-            without_alias(statement, (start, end), node.args["alias"]) if isinstance(node, exp.Alias) else (start, end)
-        )
+        return start, end
 
 
 def _casts_keep_names(scope: Scope) -> bool:

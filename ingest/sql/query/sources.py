@@ -1,6 +1,7 @@
 """FROM clauses: their items, and the joins between them."""
 
 from collections.abc import Callable, Iterable, Sequence
+from typing import Any
 
 from sqlglot import exp
 
@@ -8,7 +9,7 @@ from lineage_catalog.ingest.sql.faults import UnsupportedError
 from lineage_catalog.ingest.sql.naming import Part, table_parts
 from lineage_catalog.ingest.sql.positions import renamed
 from lineage_catalog.ingest.sql.query.ctes import column_names
-from lineage_catalog.ingest.sql.query.expressions import function_name, reads, reads_all
+from lineage_catalog.ingest.sql.query.expressions import function_name, reads
 from lineage_catalog.ingest.sql.query.join_keys import shared_keys
 from lineage_catalog.ingest.sql.query.reshaping import matched, over, pivoted
 from lineage_catalog.ingest.sql.query.scope import Scope, Source
@@ -63,10 +64,13 @@ class FromClause:
         if kind == "ARRAY":
             self._array_join([join.this, *join.expressions])
             return
-        right = self._group(join.this) if join.this.args.get("joins") else self._item(join.this)
+        item = args["this"]
+        right = self._group(item) if item.args.get("joins") else self._item(item)
         left, shares = scope.joined, args.get("using") or args.get("method") == "NATURAL"
         left.add(right, shared_keys(join, right, first_member, scope) if shares else None)
-        scope.rows.shaped_by(reads_all((args.get("on"), args.get("match_condition")), scope), "join")
+        for key in ("on", "match_condition"):
+            if condition := args.get(key):
+                scope.rows.shaped_by(reads(condition, scope), "join")
         if kind in ("SEMI", "ANTI") and scope.script.dialect.name != "clickhouse":  # Only one side gives columns.
             left.keep(right if side == "RIGHT" else None)
         for pivot in args.get("pivots") or ():
@@ -93,7 +97,11 @@ class FromClause:
         return inner.joined
 
     def _item(self, node: exp.Expr) -> Relation:
-        scope = self.scope
+        scope, args = self.scope, node.args
+        if type(node) is exp.Table and type(args.get("this")) is exp.Identifier and _is_plain(args):
+            alias = args.get("alias")
+            scope.sources.append(source := self._table(node, scope.script.names.identifier(alias) if alias else ""))
+            return source.relation
         if isinstance(node, (exp.Final, exp.Stream)):
             return self._item(node.this)
         if isinstance(node, exp.AtIndex) or (isinstance(node, exp.Pivot) and isinstance(node.this, exp.AtIndex)):
@@ -197,6 +205,12 @@ class FromClause:
         if names := column_names(alias, self.scope):
             relation = relation.with_columns(renamed(relation.columns, names))
         return Source(self.scope.script.names.identifier(alias.this) if alias and alias.this else default, relation)
+
+
+def _is_plain(table: dict[str, Any]) -> bool:
+    """Whether a table is just a name and an alias, as most are."""
+    alias = table.get("alias")
+    return not (table.get("db") or table.get("pivots") or (alias and alias.args.get("columns")))
 
 
 def _is_path(name: str) -> bool:

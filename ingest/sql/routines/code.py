@@ -12,28 +12,32 @@ from lineage_catalog.ingest.sql.text.lexis import quoted_patterns
 STRING, QUOTED_NAME = "'", '"'
 """The words that stand for quoted text."""
 
+_DOLLAR_TAG = re.compile(r"\$(?:[^\W\d]\w*)?\$")
+
 
 @cache
 def _token(dialect: Dialect) -> re.Pattern[str]:
     quoted = quoted_patterns(dialect)
     if dialect.dollar_quotes:
-        quoted.append(r"(?P<tag>\$(?:[^\W\d]\w*)?\$).*?(?:(?P=tag)|\Z)")
-    name = r"(?:\$\{[^{}\n]*\}|\$\(\w+\)|[\w@#]|(?<=\w)\$|\$(?=\w))++"
+        quoted.append(rf"(?P<tag>{_DOLLAR_TAG.pattern}).*?(?:(?P=tag)|\Z)")
+    name = r"(?:[\w@#]++|\$\{[^{}\n]*\}|\$\(\w+\)|(?<=\w)\$|\$(?=\w))++"
     if dialect.grammar == "mysql":
         name = "@*+" + name.replace("@", "") + "|@+"
-    return re.compile("|".join([*quoted, name, r":=|=>|\.\.|<<|>>|::|\S"]), re.DOTALL)
+    return re.compile(r"(?=\S)(?:" + "|".join([*quoted, name, r":=|=>|\.\.|<<|>>|::|\S)"]), re.DOTALL)
 
 
 class _Words:
     def __init__(self, text: str, line: int, dialect: Dialect) -> None:
         self.text, self.line, self.dialect = text, line, dialect
-        self.words: list[str] = []
-        self.spans: list[tuple[int, int]] = []
+        self.spans = list(map(re.Match.span, _token(dialect).finditer(text)))
+        self.words = [text[start:end].upper() for start, end in self.spans]
         self.closers: dict[int, int] = {}
-        self.newlines = [match.start() for match in re.finditer("\n", text)]
+        self.newlines = list(map(re.Match.start, re.finditer("\n", text)))
         opened: list[int] = []
-        for index, match in enumerate(_token(dialect).finditer(text)):
-            word = match[0]
+        notable = "()[];$" + dialect.string_quotes + dialect.name_quotes
+        for index, word in enumerate(self.words):
+            if word[0] not in notable:
+                continue
             if word in ("(", "["):
                 opened.append(index)
             elif word in (")", "]"):
@@ -41,12 +45,12 @@ class _Words:
                     self.closers[opened.pop()] = index
             elif word == ";":  # A bracket that is left open costs only its own statement.
                 opened.clear()
-            elif word[0] in dialect.string_quotes or match.lastgroup == "tag":
-                word = STRING
+            elif word[0] in dialect.string_quotes or (
+                dialect.dollar_quotes and _DOLLAR_TAG.match(text, self.spans[index][0])
+            ):
+                self.words[index] = STRING
             elif word[0] in dialect.name_quotes:
-                word = QUOTED_NAME
-            self.words.append(word.upper())
-            self.spans.append(match.span())
+                self.words[index] = QUOTED_NAME
 
 
 _recent_words = lru_cache(maxsize=32)(_Words)  # A loop's statements are reworded at each round.
@@ -115,19 +119,22 @@ class Code:
 
     def level(self) -> Iterator[int]:
         """The positions outside brackets."""
-        index = self.at
+        index, closers = self.at, self._all.closers
         while index < self.end:
             yield index
-            index = self.after(index)
+            index = closers.get(index, index) + 1
 
     def find(self, wanted: Container[str]) -> int:
         """The first of these words outside brackets and CASE expressions, or else the first semicolon, or the end."""
-        cases = 0
+        cases, words = 0, self._all.words
         for index in self.level():
-            word = self.word(index)
+            word = words[index] if index >= 0 else ""
             if word == ";" or (not cases and word in wanted and self.word(index - 1) != "."):
                 return index
-            cases = max(cases + (word == "CASE") - (word == "END"), 0)
+            if word == "CASE":
+                cases += 1
+            elif cases and word == "END":
+                cases -= 1
         return self.end
 
     def until(self, wanted: Container[str]) -> "Code":

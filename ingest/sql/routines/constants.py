@@ -17,7 +17,7 @@ EMPTY = "\0"
 """Stands where a variable held the empty string, which is often just its value before it is set."""
 
 _STRINGS = (exp.Literal, exp.National, exp.RawString, exp.Heredoc, exp.ByteString, exp.UnicodeString)
-_UNCHANGED = (exp.Paren, exp.Cast, exp.TryCast, exp.Collate, exp.Alias, exp.Bracket)
+_UNCHANGED = (exp.Paren, exp.Cast, exp.CastToStrType, exp.Collate, exp.Alias, exp.Bracket)
 _FIRST_NOT_NULL = words("coalesce isnull ifnull nvl")
 _SPECIFIER = re.compile(r"%(?:(\d+)\$)?-?\d*([a-zA-Z%])")
 _PLAIN_NAME = re.compile(r"(?:[a-z_0-9]|\$\{[^{}]*\})+")

@@ -28,6 +28,8 @@ _BUILT_IN = words(
     "SQLERRM SQLCODE SQLSTATE SQLROWCOUNT SQLFOUND SQLNOTFOUND SQLID FOUND ACTIVITY_COUNT INSERTING UPDATING DELETING"
     " TG_OP TG_NAME TG_WHEN TG_LEVEL TG_RELID TG_RELNAME TG_TABLE_NAME TG_TABLE_SCHEMA TG_NARGS TG_ARGV"
 )
+_REWORDED = words("CURRENT := VALUES GETVARIABLE")
+"""Outside Oracle, code with no variables needs rewording only if it has one of these."""
 _BEFORE_TABLE = words("FROM JOIN INTO UPDATE TABLE USING INSERT .")
 _BEFORE_OPERAND = words("WHEN THEN ELSE AND OR WHERE HAVING ON + - * / = < >")
 _AFTER_OPERAND = words("WHEN THEN ELSE END , ) AS FROM WHERE GROUP HAVING ORDER LIMIT UNION")
@@ -48,6 +50,8 @@ def as_sql(script: Script, code: Code) -> Code:
     """Rewords what only procedural code can say, such as `:NEW.a`, `rows(i).a` and `c%ROWCOUNT`."""
     variables, oracle = script.variables, script.dialect.name == "oracle"
     edits: list[tuple[int, int, str]] = []
+    if not variables and not oracle and _REWORDED.isdisjoint(code.words):
+        return code
     ends: Counter[int] = Counter()
     for index, word in enumerate(code.words, code.at):
         following = code.word(index + 1)

@@ -13,7 +13,7 @@ def temporary_namesake(path: tuple[str, ...], scope: Scope, line: int) -> Table 
     Any sign that they are two tables rules it out.
     """
     script = scope.script
-    if not script.routines.stack or script.names.search_path or not script.dialect.temporary_in_db or len(path) > 2:
+    if script.names.search_path or not script.dialect.temporary_in_db or len(path) > 2:
         return None
     temporary, lasting = script.tables.spaces()
     name = script.names.qualify(path)

@@ -25,7 +25,8 @@ PLACE_SETTERS = words("USE SET ALTER DATABASE")
 
 _OPENINGS = words("SET DECLARE DO CALL EXEC EXECUTE PREPARE OPEN FETCH MOVE RETURN RAISE ASSERT SIGNAL")
 _TOUCHES_VARIABLES = re.compile(r":=|[iI](?i:nto\s+[@:]|dentifier\s*\(|able\s*\()")  # getvariable(
-_SELECTS_CALL = re.compile(r'select\s+[\w."]+\s*\(', re.IGNORECASE)
+_VARIABLE_MARKS = (":", "@", "identifier", "iable")
+_SELECTS_CALL = re.compile(r"""select\s+[\w."]+\s*\((?![\w\s.,*]*+\)\s*\S)""", re.IGNORECASE)
 _MAX_NEGATIONS = 4
 _MAX_STATES = 30
 
@@ -38,7 +39,7 @@ def is_procedural(script: Script, statement: Statement) -> bool:
         or is_compound(text)
         or (text.endswith(")") and _SELECTS_CALL.match(text) is not None)
         or bool(script.routines.dynamic)
-        or _TOUCHES_VARIABLES.search(text) is not None
+        or (any(map(statement.lowered.__contains__, _VARIABLE_MARKS)) and _TOUCHES_VARIABLES.search(text) is not None)
     )
 
 

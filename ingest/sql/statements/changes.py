@@ -25,8 +25,7 @@ _SET_ASIDE = "change"
 
 def query(script: Script, statement: Statement) -> None:
     """A statement that starts like a query. Most are just that, which their text shows at little cost."""
-    text = statement.text.lower()
-    if any(mark in text for mark in _MAY_MOVE):
+    if any(map(statement.lowered.__contains__, _MAY_MOVE)):
         run(script, statement)
     else:
         queries.run(script, statement)

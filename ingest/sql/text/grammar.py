@@ -70,15 +70,15 @@ class Grammar(threading.local):
     def parse(self, tokens: list[Token], text: str, into: type[exp.Expr] | None = None) -> exp.Expr | None:
         """What sqlglot rejects, or is known to misread, is repaired for it."""
         if is_misread(tokens, text, self.dialect):
-            return self._parse(repaired(tokens, self.dialect), text, into)
+            return self.parse_as_is(repaired(tokens, self.dialect), text, into)
         try:
-            return self._parse(tokens, text, into)
+            return self.parse_as_is(tokens, text, into)
         except sqlglot.ParseError:
             if (edited := repaired(tokens, self.dialect)) == tokens:
                 raise
-        return self._parse(edited, text, into)
+        return self.parse_as_is(edited, text, into)
 
-    def _parse(self, tokens: list[Token], text: str, into: type[exp.Expr] | None) -> exp.Expr | None:
+    def parse_as_is(self, tokens: list[Token], text: str, into: type[exp.Expr] | None) -> exp.Expr | None:
         try:
             return self._parse_once(tokens, text, into)
         except TooLargeError as error:

@@ -12,6 +12,7 @@ MOST_TOKENS = 400_000
 MOST_NESTING = 1000
 
 _PREFIXES = kinds("NOT DASH PLUS TILDE INTERVAL")
+_NESTING = _PREFIXES | OPENERS | CLOSERS | kinds("CASE END")
 _JOIN_WORDS = kinds("INNER LEFT RIGHT FULL OUTER")
 _SPECIAL_JOINS = kinds("CROSS NATURAL SEMI ANTI ARRAY ASOF POSITIONAL")
 _CONDITIONS = kinds("ON USING")
@@ -29,6 +30,9 @@ def check_tokens(tokens: Sequence[Token]) -> None:
     brackets = cases = run = 0
     for token in tokens if len(tokens) > MOST_NESTING else ():
         kind = token.token_type
+        if kind not in _NESTING:
+            run = 0
+            continue
         run = run + 1 if kind in _PREFIXES else 0
         brackets += (kind in OPENERS) - (kind in CLOSERS)
         cases += (kind is TokenType.CASE) - (kind is TokenType.END and cases > 0)

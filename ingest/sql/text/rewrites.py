@@ -1,6 +1,7 @@
 """Edits to a statement's tokens that let sqlglot parse it, and leave its lineage as it is."""
 
 from collections.abc import Callable, Iterator
+from functools import cache
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -181,8 +182,13 @@ REWRITES = (
 
 
 def rewrite(tokens: list[Token], dialect: Dialect) -> list[Token]:
-    present = set(map(_KIND, tokens))
-    for edit, triggers, dialects in REWRITES:
+    present = _triggers(dialect).intersection(map(_KIND, tokens))
+    for edit, triggers, dialects in REWRITES if present else ():
         if tokens and dialect.name in dialects and not triggers.isdisjoint(present):
             edit(tokens)
     return tokens
+
+
+@cache
+def _triggers(dialect: Dialect) -> frozenset[TokenType]:
+    return frozenset(kind for _, triggers, dialects in REWRITES if dialect.name in dialects for kind in triggers)

@@ -9,6 +9,7 @@ from sqlglot import ParseError, exp
 from sqlglot.tokenizer_core import Token, TokenType
 
 from lineage_catalog.ingest.sql.faults import StatementError
+from lineage_catalog.ingest.sql.text.casts import SLOW_AT_TYPES, with_quoted_types
 from lineage_catalog.ingest.sql.text.grammar import Grammar
 from lineage_catalog.ingest.sql.text.rewrites import rewrite
 from lineage_catalog.ingest.sql.text.tokens import CLOSERS, OPENERS, STRINGS
@@ -23,18 +24,17 @@ _NEWLINE = re.compile("\n")
 class Statement:
     def __init__(self, text: str, line: int, grammar: Grammar) -> None:
         self.text = text
+        self.lowered = text.lower()
+        """For quick tests of what it can't hold."""
         self.line = line
         self.grammar = grammar
         self.dialect = grammar.dialect
         self.closers: dict[int, int] = {}
         """The index of each closing bracket, by that of its opening one. Filled with `tokens`."""
         self._newlines = list(map(re.Match.start, _NEWLINE.finditer(text)))
-
-    @property
-    def opening(self) -> tuple[str, str]:
+        match = _OPENING_WORDS.match(text)
+        self.opening = (match[1].upper(), (match[2] or "").upper()) if match else ("", "")
         """The first two words, in upper case."""
-        match = _OPENING_WORDS.match(self.text)
-        return (match[1].upper(), (match[2] or "").upper()) if match else ("", "")
 
     @cached_property
     def tokens(self) -> list[Token]:
@@ -68,6 +68,10 @@ class Statement:
 
     def parse(self, start: int = 0, end: int | None = None, into: type[exp.Expr] | None = None) -> exp.Expr:
         """The tree of a run of tokens: a statement, unless `into` says otherwise."""
+        if self.dialect.grammar in SLOW_AT_TYPES and not start and end is None and "cast" in self.lowered:
+            with suppress(ParseError):  # An error is told from the tokens as written.
+                if tree := self.grammar.parse_as_is(with_quoted_types(self.tokens, self.closers), self.text, into):
+                    return tree
         tokens = self.tokens[start:end]
         try:
             tree = self.grammar.parse(tokens, self.text, into) if tokens else None
@@ -108,7 +112,7 @@ class Statement:
 
     def line_of(self, node: exp.Expr) -> int:
         """The line of a name, or of the first name or literal in a larger node."""
-        start = node.meta.get("start")
+        start = node.meta_get("start")
         if start is None:
             starts = [start for part in node.walk() if (start := part.meta.get("start")) is not None]
             start = min(starts, default=0)

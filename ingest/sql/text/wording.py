@@ -7,6 +7,7 @@ from sqlglot import ErrorLevel, exp
 from sqlglot.tokenizer_core import TokenType
 
 from lineage_catalog.ingest.sql.dialects import words
+from lineage_catalog.ingest.sql.text.casts import SLOW_AT_TYPES, with_real_types
 from lineage_catalog.ingest.sql.text.statement import Statement
 from lineage_catalog.ingest.sql.text.tokens import CLOSERS, QUOTED, kinds
 
@@ -19,6 +20,7 @@ _KEYWORDS = _OPERATOR_WORDS | words(
     "ASC CROSS CURRENT CURRENT_DATE CURRENT_TIME CURRENT_TIMESTAMP DESC END FALSE FOLLOWING FULL IGNORE INNER LEFT NULL"
     " NULLS OUTER PRECEDING RANGE RESPECT RIGHT ROW ROWS SEPARATOR TRUE UNBOUNDED WITHIN"
 )
+_PLAIN_OPERATORS = _OPERATOR_WORDS | words("= <> != <= >= * / ||")
 _TIGHT_BEFORE = kinds("COMMA DOT DCOLON JOIN_MARKER") | CLOSERS
 _TIGHT_AFTER = kinds("L_PAREN L_BRACKET L_BRACE DOT DCOLON COLON PARAMETER SESSION_PARAMETER")
 _SIGNS = kinds("DASH PLUS")
@@ -39,40 +41,48 @@ def wording(statement: Statement, start: int, end: int) -> str:
     pieces: list[str] = []
     previous, state, literal_start = _L_PAREN, _GLUE, -1
     for token in statement.tokens[start:end]:
-        kind, spaced = token.token_type, state != _GLUE
+        kind = token.token_type
+        text = token.text
+        before = state
         if kind is _VAR:
-            text, state = token.text, _NAME
+            state = _NAME
             if previous is not _DOT and (upper := text.upper()) in _KEYWORDS:
                 text, state = upper, _OPERATOR if upper in _OPERATOR_WORDS else _NAME
         elif kind in _LITERALS:
             literal_start = token.start
             text, state = source[literal_start : token.end + 1], _OPERAND
+        elif text in _PLAIN_OPERATORS and previous is not _DOT:
+            state = _OPERATOR
         elif token.start == literal_start:  # sqlglot makes a cast of a literal such as 1L.
             continue
         elif kind in _TIGHT_BEFORE:
-            text, spaced = token.text, False
+            before = _GLUE
             state = _GLUE if kind in _TIGHT_AFTER else _OPERAND if kind in CLOSERS else _OPERATOR
         elif kind is _L_PAREN:
             if state == _NAME:
-                spaced = False
+                before = _GLUE
                 if fold_functions:
                     pieces[-1] = pieces[-1].upper()
             text, state = "(", _GLUE
-        elif (text := token.text)[0].isalpha():
+        elif text[0].isalpha():
             upper, state = text.upper(), _NAME
             if previous is not _DOT and (upper in _KEYWORDS or previous in _BEFORE_TYPE):
                 text, state = upper, _OPERATOR if upper in _OPERATOR_WORDS else _NAME
         else:
             if (kind in _SUFFIXES and state >= _OPERAND) or (kind is previous and kind in _DOUBLED):
-                spaced = False
+                before = _GLUE
             state = _GLUE if kind in _TIGHT_AFTER or (kind in _SIGNS and state < _OPERAND) else _OPERATOR
-        pieces.append(" " + text if spaced else text)
+        if before != _GLUE:
+            pieces.append(" ")
+        pieces.append(text)
         previous = kind
     return "".join(pieces).replace("\n", "\\n")
 
 
 def generated_wording(statement: Statement, node: exp.Expr) -> str:
     """sqlglot's text for a node, for the few whose tokens can't be told."""
+    if statement.dialect.grammar in SLOW_AT_TYPES and node.find(exp.CastToStrType):
+        node = with_real_types(node, statement.dialect.grammar)
     text = node.sql(statement.dialect.grammar, comments=False, unsupported_level=ErrorLevel.IGNORE)
     return text.replace("\n", "\\n")
 

@@ -1,6 +1,6 @@
 """A copy of some tokens that is being edited for the parser."""
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Collection, Container, Iterator, Sequence
 
 from sqlglot.tokenizer_core import Token, TokenType
 
@@ -24,6 +24,8 @@ class Draft:
     def __init__(self, tokens: Sequence[Token]) -> None:
         self.tokens = list(tokens)
         self._words = list(map(word, tokens))
+        self._met = set(self._words)
+        """Every word that it has had."""
 
     def __getitem__(self, index: int) -> str:
         """The word or sign there, in upper case. Empty for quoted text, and past either end."""
@@ -32,11 +34,13 @@ class Draft:
     def __len__(self) -> int:
         return len(self.tokens)
 
-    def where(self, wanted: Container[str]) -> list[int]:
+    def where(self, wanted: Collection[str]) -> list[int]:
         """The last comes first, so that an edit does not move those that are left."""
+        if self._met.isdisjoint(wanted):
+            return []
         return [index for index, here in enumerate(self._words) if here in wanted][::-1]
 
-    def calls(self, names: Container[str]) -> Iterator[int]:
+    def calls(self, names: Collection[str]) -> Iterator[int]:
         """Where one of these words comes before a bracket."""
         return (index for index in self.where(names) if self[index + 1] == "(")
 
@@ -94,7 +98,8 @@ class Draft:
             else:
                 new += piece
         self.tokens[start:end] = new
-        self._words[start:end] = map(word, new)
+        self._words[start:end] = words = list(map(word, new))
+        self._met.update(words)
 
     def retype(self, index: int, kind: TokenType = TokenType.VAR, text: str | None = None) -> None:
         token = self.tokens[index]
