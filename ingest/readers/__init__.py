@@ -8,12 +8,13 @@ for the script that it starts with variables. Jobs with one path add up.
 from collections.abc import Iterator
 from dataclasses import replace
 
-from lineage_catalog.ingest.readers import datax, plain_sql
+from lineage_catalog.ingest.readers import datax, dbt, plain_sql
 from lineage_catalog.ingest.readers.files import Files
 from lineage_catalog.ingest.readers.parts import Job
 
 # In this order: dbt, shell, python, datax, connect, plain_sql
 _READERS = (
+    dbt.read,
     datax.read,
     plain_sql.read,
 )  # fmt: skip

@@ -1,0 +1,14 @@
+"""dbt projects: models, snapshots, analyses, seeds and sources."""
+
+import posixpath
+from collections.abc import Iterator, Sequence
+
+from lineage_catalog.ingest.readers.files import Files
+from lineage_catalog.ingest.readers.parts import Job
+
+
+def read(files: Files, paths: Sequence[str]) -> Iterator[Job]:
+    if found := [path for path in paths if posixpath.basename(path) == "dbt_project.yml"]:
+        from lineage_catalog.ingest.readers.dbt.jobs import jobs  # Other repositories need not wait for Jinja to load.
+
+        yield from jobs(files, found, paths)

@@ -1,0 +1,50 @@
+"""A model's SQL from the manifest, with its tables named as rendering would name them."""
+
+import re
+
+from lineage_catalog.ingest.readers.dbt.context import Rendering
+from lineage_catalog.ingest.readers.dbt.documents import mapping
+from lineage_catalog.ingest.readers.dbt.manifest import Entry, Manifest, compiled_sql, is_current, spellings
+from lineage_catalog.ingest.readers.dbt.project import Node, find_model
+from lineage_catalog.ingest.readers.dbt.text import Text, aligned
+from lineage_catalog.ingest.readers.dbt.values import Relation
+
+
+def from_manifest(node: Node, rendering: Rendering) -> Text | None:
+    """None unless it is current. `rendering` gathers what it reads."""
+    project, manifest = node.project, node.project.manifest
+    entry = manifest.entry(project.name, node.path.removeprefix(project.root), node.name) if manifest else None
+    if not (manifest and entry and compiled_sql(entry).strip()):
+        return None
+    names = {spellings(entry): str(Relation(node.table, project.target.dialect))}
+    if not _gather(manifest, entry, node, rendering, names, set()):
+        return None
+    relations = list(names.values())
+    pattern = rf"(?<![\w.])(?:{'|'.join(f'({name})' for name in names)})(?!\w)"
+    sql = re.sub(pattern, lambda found: relations[(found.lastindex or 1) - 1], compiled_sql(entry))
+    return aligned(sql, node.text)
+
+
+def _gather(
+    manifest: Manifest, entry: Entry, node: Node, rendering: Rendering, names: dict[str, str], seen: set[Node]
+) -> bool:
+    """Compiled SQL holds that of the ephemeral models that it reads, so they must be current too."""
+    seen.add(node)
+    packages = node.project.packages
+    if not is_current(entry, node.text):
+        return False
+    if not manifest.macros_current(entry, lambda name: packages[name].macros if name in packages else None):
+        return False
+    for parent in manifest.parents(entry):
+        package, name, version = str(parent.get("package_name")), str(parent.get("name")), parent.get("version")
+        if parent.get("resource_type") == "source":
+            names[spellings(parent)] = str(rendering.source(parent.get("source_name"), name))
+        elif mapping(parent.get("config")).get("materialized") != "ephemeral":
+            names[spellings(parent)] = str(rendering.ref(package, name, version=version))
+        else:
+            inlined = find_model(node.project, package, name, version)
+            if not (inlined and inlined.ephemeral):
+                return False
+            if inlined not in seen and not _gather(manifest, parent, inlined, rendering, names, seen):
+                return False
+    return True

@@ -1,0 +1,321 @@
+"""One rendering of a template, with the functions and variables that dbt gives it."""
+
+import json
+import re
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
+from typing import Any, NoReturn
+
+from jinja2 import TemplateSyntaxError, UndefinedError
+from jinja2.exceptions import SecurityError
+
+from lineage_catalog.ingest.readers.dbt.documents import listed, mapping, parse
+from lineage_catalog.ingest.readers.dbt.macros import built_in
+from lineage_catalog.ingest.readers.dbt.project import Node, Project, find_model, find_source
+from lineage_catalog.ingest.readers.dbt.sandbox import GLOBALS, Budget, RenderError, compiled, limited, size, step
+from lineage_catalog.ingest.readers.dbt.values import STAND_IN, Config, Missing, Relation, Unknown, table_of
+from lineage_catalog.ingest.readers.dbt.warehouse import Warehouse
+from lineage_catalog.ingest.readers.parts import Note
+from lineage_catalog.ingest.sql.dialects import words
+
+_DEEPEST = 40
+_UNSET: Any = object()
+_PARENT_ADAPTERS = {"redshift": "postgres", "databricks": "spark", "synapse": "fabric", "sqlserver": "fabric"}
+_RUN_VALUES = ("run_started_at", "invocation_id", "modules", "thread_id", "flags", "results", "schemas")
+_COLUMN = re.compile(r"[^\W\d]\w*(?:\.\w+)?")
+_NOT_COLUMNS = words(
+    "year quarter month week day hour minute second millisecond microsecond date time timestamp datetime string"
+    " text varchar int integer bigint float double numeric decimal boolean true false null asc desc utc sum avg min"
+    " max count left right inner all"
+)
+
+
+class _Return(BaseException):
+    def __init__(self, value: object) -> None:
+        self.value = value
+
+
+class Rendering:
+    def __init__(
+        self,
+        node: Node,
+        columns: Callable[[Node], list[str] | None] | None = None,
+        incremental: bool = False,
+    ) -> None:
+        """Without `columns` it is dbt's first pass, which only gathers configs, as no node has its name yet."""
+        self.node, self.project = node, node.project
+        self.notes: list[Note] = []
+        self.reads: dict[tuple[str, ...], tuple[Node | None, int]] = {}
+        """What `ref` and `source` gave, and the line that first asked."""
+        self.configs: list[tuple[dict[str, Any], int]] = []
+        self.guessed = False
+        """It read something, such as an environment variable, that a run may have had another value for."""
+        self.asked_incremental = False
+        self._incremental, self._execute = incremental, columns is not None
+        self._budget = Budget(0)
+        self._depth = 0
+        self._macros: dict[tuple[str, str], Callable[..., Any]] = {}
+        self.warehouse = Warehouse(self, columns)
+        self._values = self._context()
+
+    @property
+    def line(self) -> int:
+        return self._budget.line
+
+    def render(self, text: str, marked: bool = False, line: int = 1, values: Mapping[str, Any] = {}) -> str:
+        """Raises RenderError, whatever went wrong. `line` then says where."""
+        with limited() as self._budget:
+            self._budget.line = line
+            try:
+                return self._text(text, marked, values)
+            except _Return as returned:
+                return str(returned.value)
+            except RenderError:
+                raise
+            except TemplateSyntaxError as error:
+                own = error.source == text
+                self._budget.line = error.lineno if marked and own else self.line
+                raise RenderError(f"{'it' if own else 'a macro that it calls'} is not valid Jinja") from None
+            except SecurityError:
+                raise RenderError("it does what the sandbox forbids") from None
+            except UndefinedError:
+                raise RenderError("it works with a value that is not defined") from None
+            except Exception as error:  # A template can raise anything, and its message could quote a secret.
+                raise RenderError(f"it fails with {type(error).__name__}") from None
+
+    def note(self, code: str, message: str, error: bool = False) -> None:
+        if not any(note.message == message for note in self.notes):
+            self.notes.append(Note("error" if error else "warning", code, self.line, message))
+
+    def unknown(self, text: str, code: str, cause: str, fix: str) -> Unknown:
+        def used(items: bool) -> None:
+            effect = "columns or tables that depend on it are missing" if items else "its lineage may be incomplete"
+            self.note(code, f"{cause}, so {effect}: {fix}", items)
+
+        return Unknown(text, used)
+
+    def ref(self, *names: object, v: object = None, version: object = None) -> Relation:
+        package, name = (str(names[0]) if len(names) > 1 else None), _name(names[-1])
+        version = v if version is None else version
+        if node := find_model(self.project, package, name, version):
+            return self._read(node.table or (name,), node)
+        message = f"the model {name} is not in this project, so its schema and what it reads are not known"
+        self.note("dbt-unknown-ref", f"{message}: add the package or project that has it")
+        return self._read(self.warehouse.outside(package, name if version is None else f"{name}_v{version}"), None)
+
+    def source(self, source_name: object, table_name: object) -> Relation:
+        source, name = _name(source_name), _name(table_name)
+        for project in (self.project, *self.project.packages.values()):
+            if node := find_source(project, source, name):
+                return self._read(node.table or (source, name), node)
+        message = f"the source {source}.{name} is not declared, so its name is taken for its schema: declare it"
+        self.note("dbt-unknown-source", message)
+        return self._read((source, name), None)
+
+    def macro(self, package: str, name: str) -> Callable[..., Any] | None:
+        """dbt_utils once had the macros that are now dbt's own."""
+        owner = self.project.packages.get(package)
+        text = built_in(package).get(name) or (owner.macros.get(name) if owner else None)
+        if text is None and package == "dbt_utils":
+            return self.macro("dbt", name)
+        return partial(self._call, package, name, text) if text else None
+
+    def _read(self, table: tuple[str, ...], node: Node | None) -> Relation:
+        self.reads.setdefault(table, (node, self.line))
+        return Relation(table, self.project.target.dialect)
+
+    def _text(self, text: str, marked: bool = False, values: Mapping[str, Any] = {}) -> str:
+        template, names = compiled(text, marked)
+        return template.render({name: self._lookup(name, self.project.name) for name in names} | dict(values))
+
+    def _call(self, package: str, name: str, text: str, /, *args: Any, **kwargs: Any) -> Any:
+        step()
+        if (package, name) not in self._macros:
+            template, names = compiled(text)
+            module = template.make_module({used: self._lookup(used, package) for used in names})
+            self._macros[package, name] = vars(module).get(name) or self._private(package, name, text)
+        if self._depth >= _DEEPEST:
+            raise RenderError("its macros call each other without end")
+        self._depth += 1
+        try:
+            return self._macros[package, name](*args, **kwargs)
+        except _Return as returned:
+            return returned.value
+        finally:
+            self._depth -= 1
+
+    def _private(self, package: str, name: str, text: str) -> Callable[..., Any]:
+        """Jinja does not export a macro whose name starts with an underscore."""
+        return partial(self._call, package, f"public{name}", text.replace(name, f"public{name}", 1))
+
+    def _lookup(self, name: str, package: str) -> Any:
+        own = self.project.name
+        if name not in ("ref", "source") and (found := self.macro(package, name) or self.macro(own, name)):
+            return found
+        if name in self._values:
+            self.guessed |= name == "target"
+            return self._values[name]
+        return self.macro("dbt", name) or self._missing(name)
+
+    def _missing(self, name: str) -> Missing:
+        def find(member: str) -> Any:
+            found = self.macro(name, member) or (self._values.get(member) if name == "dbt" else None)
+            return found or self._missing(f"{name}.{member}")
+
+        return Missing(name, find, partial(self._stand_in, name))
+
+    def _stand_in(self, name: str, /, *args: Any, **kwargs: Any) -> Unknown:
+        size([args, kwargs])
+        given = list(_leaves([args, kwargs]))
+        columns = [text for text in given if isinstance(text, str) and _COLUMN.fullmatch(text)]
+        columns = [text for text in dict.fromkeys(columns) if text.lower() not in _NOT_COLUMNS]
+        columns += [text.strip() for text in given if isinstance(text, str | Unknown) and _is_call(text)]
+        self.warehouse.hidden.update(table_of(item) for item in given if isinstance(item, Relation))
+        text = STAND_IN.format(f"macro_{re.sub(r'[^0-9A-Za-z]', '_', name)}({', '.join(map(str, columns))})")
+        fix = "commit its package, or run `dbt compile`"
+        value = self.unknown(text, "dbt-unknown-macro", f"the macro {name} is not known", fix)
+        bool(value)  # It is reported even where nothing is made of its result.
+        return value
+
+    def _dispatch(self, macro_name: str, macro_namespace: object = None, **_: object) -> Any:
+        kind, own = self.project.target.type, self.project.name
+        packages = [own, *([macro_namespace] if isinstance(macro_namespace, str) else self.project.packages)]
+        for rule in map(mapping, listed(self.project.settings.get("dispatch"))):
+            if rule.get("macro_namespace") == macro_namespace:
+                packages = listed(rule.get("search_order"))
+        for package in map(str, packages):
+            for prefix in (kind, _PARENT_ADAPTERS.get(kind), "default"):
+                if prefix and (found := self.macro(package, f"{prefix}__{macro_name}")):
+                    return found
+        if kind == "default":  # With no adapter known, any adapter's version shows what is read.
+            for name in self.project.macros:
+                if name.endswith(f"__{macro_name}"):
+                    return self.macro(own, name)
+        if macro_name in built_in(namespace := str(macro_namespace or "dbt")):
+            return self.macro(namespace, macro_name)
+        return self._missing(macro_name)
+
+    def _var(self, name: str, default: Any = _UNSET) -> Any:
+        if (given := self.project.files.variables(self.node.path).get(name)) is not None:
+            value = parse(given)
+            typed = isinstance(value, bool | list | dict) or (isinstance(value, int) and str(value) == given)
+            return _copy(value) if typed else given
+        declared = mapping(self.project.settings.get("vars"))
+        scopes = [mapping(declared.get(self.project.name)), mapping(self.node.config.get("vars")), declared]
+        for scope in scopes:
+            if name in scope:
+                value = scope[name]
+                return self._text(value) if isinstance(value, str) and "{" in value else _copy(value)
+        return self._unset(name) if default is _UNSET else default
+
+    def _env_var(self, var: str, default: Any = _UNSET) -> Any:
+        self.guessed = True
+        if var.startswith("DBT_ENV_SECRET"):
+            return f"${{{var}}}"
+        value = self.project.files.variables(self.node.path).get(var, default)
+        return self._unset(var) if value is _UNSET else value
+
+    def _unset(self, name: str) -> Unknown:
+        text = "${" + re.sub(r"\W", "_", name) + "}"
+        return self.unknown(text, "unresolved-variable", f"the variable {name} has no value", "set it")
+
+    def _is_incremental(self) -> bool:
+        self.asked_incremental = True
+        return self._incremental
+
+    def _context(self) -> dict[str, Any]:
+        node, target = self.node, self.project.target
+        places = {"schema": target.schema, "dataset": target.schema}
+        places |= dict.fromkeys(("database", "dbname", "project", "catalog"), target.database)
+        values: dict[str, Any] = {
+            **GLOBALS,
+            **{name: Unknown(f"${{{name}}}", self._run_value) for name in _RUN_VALUES},
+            **self.warehouse.context(self._dispatch),
+            "ref": self.ref,
+            "source": self.source,
+            "var": lambda name, default=_UNSET: self._var(name, default),
+            "env_var": self._env_var,
+            "config": Config(dict(node.config), lambda given: self.configs.append((given, self.line))),
+            "this": Relation(node.table or (node.name,), target.dialect),
+            "model": describe(node),
+            "target": {"name": target.name, "type": target.type, "profile_name": self.project.name, **places},
+            "project_name": self.project.name,
+            "dbt_version": "1.9.0",
+            "execute": self._execute,
+            "is_incremental": self._is_incremental,
+            "should_full_refresh": lambda: not self._is_incremental(),
+            "return": _return,
+            "log": _nothing,
+            "print": _nothing,
+            "exceptions": {"warn": _nothing, "raise_compiler_error": _refuse},
+            "render": lambda text: self._text(str(text)),
+            "fromjson": lambda text, default=None: json.loads(text),
+            "tojson": lambda value, **_: json.dumps(_copy(value), default=str),
+            "fromyaml": lambda text, default=None: _copy(parse(text)),
+            "zip": lambda *lists: list(zip(*lists, strict=False)),
+            "set": lambda items: list(dict.fromkeys(items)),
+        }
+        return values | {"builtins": dict(values)}
+
+    def _run_value(self, items: bool) -> None:
+        if items:
+            message = "it loops over a value that only a run gives, so columns may be missing: run `dbt compile`"
+            self.note("dbt-run-time-value", message, error=True)
+
+
+def describe(node: Node) -> dict[str, Any]:
+    """dbt's `node` or `model`."""
+    project: Project = node.project
+    return {
+        "name": node.name,
+        "alias": node.table[-1] if node.table else node.name,
+        "resource_type": node.kind,
+        "package_name": project.name,
+        "unique_id": f"{node.kind}.{project.name}.{node.name}",
+        "fqn": [project.name, *node.folders, node.name],
+        "path": "/".join([*node.folders, node.path.rpartition("/")[2]]),
+        "original_file_path": node.path.removeprefix(project.root),
+        "version": node.version,
+        "config": dict(node.config),
+        "tags": listed(node.config.get("tags")),
+        "meta": mapping(node.config.get("meta")),
+    }
+
+
+def _name(value: object) -> str:
+    if isinstance(value, Unknown | Missing) or "${" in str(value):
+        raise RenderError("the name in a ref or source is not known")
+    return str(value)
+
+
+def _is_call(value: object) -> bool:
+    """An argument such as `lower(email)`."""
+    return isinstance(value, str) and bool(re.fullmatch(r"\s*\w+\([^;]*\)\s*", value))
+
+
+def _leaves(value: object) -> Iterator[object]:
+    if isinstance(value, list | tuple | dict):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _leaves(item)
+    else:
+        yield value
+
+
+def _copy(value: Any) -> Any:
+    """Parsed files are shared, and a template may change what it is given."""
+    size(value)
+    if isinstance(value, dict):
+        return {key: _copy(item) for key, item in value.items()}
+    return [_copy(item) for item in value] if isinstance(value, list) else value
+
+
+def _return(value: object = None) -> NoReturn:
+    raise _Return(value)
+
+
+def _nothing(*_: object, **__: object) -> str:
+    return ""
+
+
+def _refuse(*_: object, **__: object) -> NoReturn:
+    raise RenderError("it raises a compiler error")
