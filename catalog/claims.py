@@ -29,6 +29,7 @@ class Claim:
     end: datetime
     defined_at: str = ""
     """Since when the source has given this definition, as ISO 8601 text."""
+    layer: str | None = None
 
     def holds(self, at: datetime) -> bool:
         return self.start <= at < self.end
@@ -41,6 +42,7 @@ class Claim:
             "dataset_id": self.dataset_id,
             "namespace": self.namespace,
             "name": self.name,
+            "layer": self.layer,
             "short_name": split_name(self.name)[-1].lower(),
             "field_ids": field_ids,
             "columns": [self.columns[field_id] for field_id in field_ids],
@@ -76,6 +78,7 @@ def by_dataset(rows: Iterable[Mapping[str, Any]]) -> dict[str, list[Claim]]:
                 from_store(stored["valid_from"]),
                 from_store(stored["valid_to"]),
                 stored.get("defined_at", ""),
+                stored.get("layer"),
             )
         )
     return claims
@@ -94,6 +97,7 @@ class DatasetState(NamedTuple):
     name: str
     definition: Dataset | None
     fields: dict[str, FieldState]
+    layer: str | None
 
 
 def merge(claims: Sequence[Claim]) -> DatasetState:
@@ -108,4 +112,5 @@ def merge(claims: Sequence[Claim]) -> DatasetState:
         ids = {name: field_id for field_id, name in best.columns.items()}
         for position, field in enumerate(best.definition.fields, 1):
             fields[ids[field.name]] = FieldState(field.name, position, field, False)
-    return DatasetState(best.namespace, best.name, best.definition, fields)
+    layer = next((claim.layer for claim in reversed(ranked) if claim.layer), None)
+    return DatasetState(best.namespace, best.name, best.definition, fields, layer)

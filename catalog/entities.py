@@ -4,6 +4,8 @@ from typing import Any, Literal, NamedTuple
 
 from pydantic import BaseModel
 
+from lineage_catalog.catalog.answers import Problem
+
 DEFAULT_NAMESPACE = "default"
 
 
@@ -25,6 +27,7 @@ class Field(BaseModel):
     business_meaning: str | None = None
     partition: bool = False
     insertable: bool = True
+    stored: bool = True
 
 
 class Dataset(BaseModel):
@@ -96,6 +99,8 @@ class Process(BaseModel):
     written: list[Ref] = []
     """The columns that it fills, those with no source included."""
     unknowns: list[Unknown] = []
+    problems: list[Problem] = []
+    """Its diagnostics, whose path is left empty."""
     doubted: list[Ref] = []
     """Datasets that it may use in a statement that was not understood. Their earlier lineage stays, marked stale."""
 

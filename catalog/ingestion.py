@@ -19,7 +19,7 @@ from lineage_catalog.catalog.links import links
 from lineage_catalog.catalog.projection import project
 from lineage_catalog.catalog.renames import RenameLog
 from lineage_catalog.catalog.spans import LINEAGE_TYPES, Difference, Shape, Stored, Wanted, compare
-from lineage_catalog.catalog.times import FOREVER, from_store, now, show_time
+from lineage_catalog.catalog.times import FOREVER, from_store, now, show_time, to_store
 from lineage_catalog.catalog.writer import Writer, batches
 
 Uses = dict[str, tuple[str, str, dict[str, str]]]
@@ -41,23 +41,30 @@ class Known:
 class Ingestion:
     """Call `declare`, then `put` and `remove` for what changed, then `commit`. Nothing is written before that."""
 
-    def __init__(self, writer: Writer, source: str, at: datetime | None) -> None:
+    def __init__(self, writer: Writer, source: str, at: datetime | None, until: datetime = FOREVER) -> None:
+        """With `until`, the time of the source's first ingestion, it fills in the time from `at` up to then."""
         self._writer = writer
         self.source = source
-        last = writer.read("write/last_time", source=source)[0]["at"]
+        last = writer.read("write/last_time", source=source)[0]["at"] if until == FOREVER else None
         self.at = _time_for(source, at, from_store(last) if last else None)
         self._repeat = bool(last) and self.at == from_store(last)
-        self._from_now = [(self.at, FOREVER)]
-        self._identity = Identity(map(Renaming.read, writer.read("read/renames")))
+        self._until = until
+        self._from_now = [(self.at, until)]
+        self.log: dict[str, Any] = {}
+        """Further properties for its entry in the log. A `commit` and `author` go on the edges that it opens too."""
+        self._renamings = [Renaming.read(row) for row in writer.read("read/renames")]
+        self._identity = Identity(self._renamings)
         self._id_of = cache(lambda ref: self._identity.id_of(ref, self.at))
         self._renames = RenameLog(self._identity, source, self.at)
-        self._nodes = {row["id"]: row for row in writer.read("write/source_processes", source=source)}
-        self._ended: dict[str, str] = {row["name"]: row["id"] for row in self._nodes.values() if row["end"]}
+        nodes = writer.read("write/source_processes", source=source, until=to_store(until))
+        self._nodes = {row["id"]: row for row in nodes}
+        self._ended: dict[str, str] = {row["name"]: row["id"] for row in nodes if from_store(row["end"]) < until}
         self._revisions = {span.properties["process_id"]: span for span in self._records("Revision")}
         self._uses: dict[str, Uses] = {
             key: json.loads(span.properties["uses"]) for key, span in self._revisions.items()
         }
         self._declared: Sequence[Dataset] = ()
+        self._layer_of: Callable[[str], str | None] = lambda name: None
         self._records_change = Difference()
         self._edges_change = Difference()
         self._updates: list[tuple[str, str, dict[str, Any]]] = []
@@ -74,8 +81,11 @@ class Ingestion:
                 found[ids[dataset_id]] = definition
         return found
 
-    def declare(self, datasets: Sequence[Dataset], renames: Sequence[Rename] = ()) -> None:
-        """Give all the datasets that the source defines, and all its renames in order."""
+    def declare(
+        self, datasets: Sequence[Dataset], renames: Sequence[Rename], layer_of: Callable[[str], str | None]
+    ) -> None:
+        """Give all the datasets that the source defines, all its renames in order, and a dataset's layer by its name."""
+        self._layer_of = layer_of
         self._declared = datasets
         self._renames.record(renames, datasets)
 
@@ -91,7 +101,9 @@ class Ingestion:
         """An id for a process that is not known now. One that was deleted and is back gets its old id."""
         if (ended := self._ended.get(name)) and ended not in taken:
             return ended
-        ids = (digest(self.source, name, attempt) for attempt in count())
+        # Which later process an earlier one becomes is known only at the seam, so until then it has an id apart.
+        apart = () if self._until == FOREVER else (self._until.isoformat(),)
+        ids = (digest(self.source, name, attempt, *apart) for attempt in count())
         return next(process_id for process_id in ids if process_id not in taken and process_id not in self.known)
 
     def put(self, processes: Mapping[str, tuple[Process, str]]) -> None:
@@ -118,6 +130,8 @@ class Ingestion:
             raise RefusedError(
                 f"{self.source} was already ingested for {show_time(self.at)}, with other content: give a later time"
             )
+        if self._until != FOREVER and self._renames.added:
+            self._identity = self._renames.fit_before(self._renamings, self._until)
         writer.open(self._renames.records())
         writer.apply(self._records_change)
         writer.apply(claims)
@@ -126,16 +140,21 @@ class Ingestion:
         inferred, inferred_edges = infer(writer, self._identity, changed | self._starred, updates, self.at)
         project(writer, self._identity, sorted(changed | inferred | self._renames.datasets()), self.at)
         writer.apply(links(writer, self._identity, changed | self._renames.datasets(), self.at))
+        if origin := {key: self.log[key] for key in ("commit", "author") if key in self.log}:
+            for want in (*self._edges_change.opened, *inferred_edges.opened):
+                if want.properties["process_id"] in self._uses and want.intervals[0][0] == self.at:
+                    want.properties |= origin
         writer.apply(self._edges_change, "Writing lineage")
         writer.apply(inferred_edges)
         for update in self._updates:
             writer.update(*update)
         opened, closed = (sum(counts[name] for name in LINEAGE_TYPES) for counts in (writer.opened, writer.closed))
-        writer.commit(self.at, {"source": self.source, "opened": opened, "closed": closed})
+        writer.commit(self.at, {**self.log, "source": self.source, "opened": opened, "closed": closed})
         return opened, closed
 
     def _records(self, label: str) -> list[Stored]:
-        rows = self._writer.read("write/source_records", {"name": label}, source=self.source, at=self.at)
+        window = {"at": self.at, "until": to_store(self._until)}
+        rows = self._writer.read("write/source_records", {"name": label}, source=self.source, **window)
         return [Stored.read(label, row) for row in rows]
 
     def _lineage_of(self, process_ids: Sequence[str]) -> dict[str, list[Stored]]:
@@ -199,7 +218,9 @@ class Ingestion:
         node = {"process_id": process_id, "source": self.source, **process.model_dump(include={"name", "kind", "path"})}
         uses = json.dumps(self._uses[process_id], sort_keys=True, ensure_ascii=False, separators=(",", ":"))
         key = digest(*node.values(), memo, uses)
-        revision = Wanted(Shape("Revision"), {**node, "memo": memo, "uses": uses, "key": key}, self._from_now)
+        problems = json.dumps([found.model_dump(exclude={"path"}) for found in process.problems], ensure_ascii=False)
+        report = {"problems": problems, "has_lineage": bool(process.lineage)}
+        revision = Wanted(Shape("Revision"), {**node, **report, "memo": memo, "uses": uses, "key": key}, self._from_now)
         before = self._revisions.get(process_id)
         self._change(compare([before] if before else [], {key: revision}, self.at))
         node["stale"] = stale or None
@@ -208,7 +229,7 @@ class Ingestion:
                 Wanted(Shape("Process"), {**node, "ext_properties": "{}"}, self._from_now)
             )
         else:
-            revived = {} if before else {"valid_from": self.at, "valid_to": None}
+            revived = {} if before else {"valid_from": self.at, "valid_to": self._until}
             self._updates.append(("Process", self._nodes[process_id]["element"], node | revived))
 
     def _claims(self) -> Iterable[tuple[str, Wanted]]:
@@ -217,6 +238,7 @@ class Ingestion:
         def claim(dataset_id: str, namespace: str, name: str) -> Claim:
             if dataset_id not in claims:
                 claims[dataset_id] = Claim(self.source, dataset_id, namespace, name, {}, None, self.at, FOREVER)
+                claims[dataset_id].layer = self._layer_of(name)
             return claims[dataset_id]
 
         for process_id in sorted(self._uses):

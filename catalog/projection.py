@@ -15,6 +15,7 @@ from lineage_catalog.catalog.writer import Writer, batches
 
 _FIELD_OF = Shape("FIELD_OF", "Field", "Dataset")
 _DATASETS_AT_ONCE = 500
+_OUTSIDE_TYPES = {"file": "file", "kafka": "topic"}
 
 
 @dataclass(slots=True)
@@ -94,7 +95,8 @@ def _dataset_properties(state: DatasetState, name: str) -> dict[str, Any]:
     definition = state.definition
     return {
         "name": name,
-        "storage_type": definition and definition.storage_type,
+        "layer": state.layer,
+        "storage_type": _OUTSIDE_TYPES.get(state.namespace) or (definition and definition.storage_type),
         "description": definition and definition.description,
         "location": definition and definition.location,
         "ext_properties": json.dumps(definition.ext_properties if definition else {}, ensure_ascii=False),

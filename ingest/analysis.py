@@ -1,7 +1,8 @@
-"""Analysing one script against the tables known so far. This is what worker processes run."""
+"""Analysing one script, given answers about the rest of its repository. This is what worker processes run."""
 
 import pickle
-from collections.abc import Mapping
+import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -9,14 +10,22 @@ from lineage_catalog.catalog.answers import Problem
 from lineage_catalog.catalog.edges import meaning
 from lineage_catalog.catalog.entities import Process
 from lineage_catalog.catalog.ids import digest
+from lineage_catalog.catalog.names import join_name
+from lineage_catalog.ingest.asking import Answers, Asker, Session
+from lineage_catalog.ingest.copies import Copier
 from lineage_catalog.ingest.entities import ProcessBuilder
-from lineage_catalog.ingest.script import Memo, Script, Table
+from lineage_catalog.ingest.places import behind, family
+from lineage_catalog.ingest.readers.parts import FILE, KAFKA, Copy, Note, Part, Sql
+from lineage_catalog.ingest.script import REPORT, Memo, Naming, Script, Table
 from lineage_catalog.ingest.sql import ANALYSER_VERSION, analyse
 from lineage_catalog.ingest.sql.result import Diagnostic, ScriptLineage
-from lineage_catalog.ingest.sql.schema import RenameTable, SchemaChange, TableDef, TableName
+from lineage_catalog.ingest.sql.schema import CreateTable, RenameTable
 
 _READER_VERSION = 1
-"""Raise it when the same analysis would give other entities."""
+"""Raise it when the same parts and analysis would give other entities."""
+
+_LINE_IN_MESSAGE = re.compile(r"(?<=\bon line )\d+")
+_VARIABLE = re.compile(r"\$\{([^{}]*)\}")
 
 
 class Fault(NamedTuple):
@@ -42,80 +51,138 @@ class Analysis:
 
 def settings_digest(script: Script) -> str:
     options = replace(script.options, variables=dict(sorted(script.options.variables.items())))
-    return digest(ANALYSER_VERSION, _READER_VERSION, script.namespace, options)
+    settings = script.kind, script.namespace, script.aliases, script.systems, script.own_db, script.report
+    return digest(ANALYSER_VERSION, _READER_VERSION, options, *settings)
 
 
-def definition_digest(definition: TableDef | str | None) -> str:
-    return digest(definition)[:12] if definition else ""
+def answer_digest(answer: object) -> str:
+    return digest(answer)[:12] if answer else ""
 
 
-class Surroundings(NamedTuple):
-    """What a script may ask about: tables, and the text of the script that defines each routine."""
-
-    tables: Mapping[Table, TableDef]
-    routines: Mapping[Table, str]
-
-
-class _RecordingSchema:
-    def __init__(self, namespace: str, surroundings: Surroundings) -> None:
-        self._namespace = namespace
-        self._surroundings = surroundings
-        self.asked: set[Table] = set()
-        self.called: set[Table] = set()
-
-    def table(self, name: TableName) -> TableDef | None:
-        table = (self._namespace, *name)
-        self.asked.add(table)
-        return self._surroundings.tables.get(table)
-
-    def routine(self, name: TableName) -> str | None:
-        routine = (self._namespace, *name)
-        self.called.add(routine)
-        return self._surroundings.routines.get(routine)
-
-
-def analyse_script(script: Script, surroundings: Surroundings) -> Analysis:
-    def placed(name: TableName) -> Table:
-        return (script.namespace, *name)
-
-    def moved(change: SchemaChange) -> SchemaChange:
-        if isinstance(change, RenameTable):
-            change = replace(change, to=placed(change.to))
-        return replace(change, table=placed(change.table))
-
-    schema = _RecordingSchema(script.namespace, surroundings)
-    if script.unreadable:
-        fault = Diagnostic("error", "unreadable-file", 1, script.unreadable, statement=script.content)
-        lineage = ScriptLineage("", diagnostics=[fault])
-    else:
-        lineage = analyse(script.text, script.options, schema)
-    process = Process(name=script.path, kind="sql", path=script.path)
-    ProcessBuilder(process, script.namespace, schema).add(lineage)
-    errors = [found for found in lineage.diagnostics if found.severity == "error"]
-    outputs = {write.table for write in lineage.writes if write.table}
-    blind = {write.table for write in lineage.writes if write.table and write.tainted}
+def analyse_script(script: Script, answers: Answers) -> Analysis:
+    asker = Asker(script, answers)
+    process = Process(name=script.path, kind=script.kind, path=script.path)
+    memo = Memo(content=script.content, settings=settings_digest(script), detected=script.detected)
+    analysis = Analysis(memo, b"", [], {})
+    for part in script.parts:
+        inner = part.source if isinstance(part, Copy) else part
+        sql = inner if isinstance(inner, Sql) else Sql("")
+        session = Session(asker, sql)
+        lineage = _lineage_of(part, sql, script, session)
+        line_of = _file_lines(sql, part)
+        lineage.diagnostics += _naming_notes(lineage, session)
+        for found in lineage.diagnostics:
+            found.message = _LINE_IN_MESSAGE.sub(lambda match: str(line_of(int(match[0]))), found.message)  # noqa: B023
+        ProcessBuilder(process, session, line_of).add(lineage)
+        _remember(analysis, lineage, session, line_of)
     edges = sorted({digest(meaning(edge), edge.target, edge.source) for edge in process.lineage})
-    memo = Memo(
-        content=script.content,
-        settings=settings_digest(script),
-        detected=script.detected,
-        lookups=[(table, definition_digest(surroundings.tables.get(table))) for table in sorted(schema.asked)],
-        calls=[(name, definition_digest(surroundings.routines.get(name))) for name in sorted(schema.called)],
-        routines=sorted(map(placed, lineage.routines)),
-        changes=[moved(change) for change in lineage.changes],
-        problems=[
-            Problem(path="", line=found.line, severity=found.severity, code=found.code, message=found.message)
-            for found in lineage.diagnostics
-        ],
-        faults=[error.statement for error in errors],
-        outputs=sorted(map(placed, outputs)),
-        suspected=sorted({placed(name) for error in errors for name in error.writes}),
-        tables=sorted(map(placed, outputs.union(lineage.inputs))),
-        lineage=digest(*edges) if edges else "",
-    )
-    return Analysis(
-        memo,
-        pickle.dumps(process),
-        sorted(map(placed, blind)),
-        {error.statement: Fault(set(map(placed, error.writes)), set(map(placed, error.mentions))) for error in errors},
-    )
+    memo.lineage = digest(*edges) if edges else ""
+    memo.lookups = [(question, answer_digest(answers.get(question))) for question in sorted(asker.asked)]
+    for name in ("outputs", "suspected", "tables", "routines", "feeds"):
+        setattr(memo, name, sorted(set(getattr(memo, name))))
+    memo.namings = list(dict.fromkeys(memo.namings))
+    problems = {(problem.line or 0, problem.code, problem.message): problem for problem in memo.problems}
+    memo.problems = [problems[key] for key in sorted(problems)]
+    analysis.packed = pickle.dumps(process)
+    return analysis
+
+
+def _lineage_of(part: Part, sql: Sql, script: Script, session: Session) -> ScriptLineage:
+    if isinstance(part, Note):
+        mentions = frozenset(map(session.name_for, part.mentions))
+        fault = digest(part.code, part.message)
+        note = Diagnostic(part.severity, part.code, part.line, part.message, mentions, statement=fault)
+        return ScriptLineage("", diagnostics=[note])
+    lineage = _analysed(sql, script, session) if sql.text else ScriptLineage("")
+    copier = Copier(session, lineage)
+    if isinstance(part, Copy):
+        copier.add_copy(part)
+    elif script.report and _is_one_query(lineage):
+        copier.add_report(session.name_for_report(REPORT, {session.naming(name).table for name in lineage.inputs}))
+    copier.add_ties()
+    return lineage
+
+
+def _analysed(sql: Sql, script: Script, session: Session) -> ScriptLineage:
+    """A dialect that was given for the whole repository gives way where a file is plainly in another."""
+    lineage = analyse(sql.text, session.options, session)
+    if _errors(lineage) and not sql.dialect and script.detected and family(script.detected) != family(lineage.dialect):
+        other = analyse(sql.text, replace(session.options, dialect=script.detected), session)
+        if not _errors(other):
+            message = f"it doesn't parse as {lineage.dialect}, and was read as {script.detected}"
+            other.diagnostics.append(Diagnostic("info", "other-dialect", 1, message))
+            return other
+    return lineage
+
+
+def _errors(lineage: ScriptLineage) -> list[Diagnostic]:
+    return [found for found in lineage.diagnostics if found.severity == "error"]
+
+
+def _is_one_query(lineage: ScriptLineage) -> bool:
+    if len(lineage.writes) != 1 or lineage.changes or lineage.routines or _errors(lineage):
+        return False
+    return bool(lineage.inputs) and not (lineage.writes[0].table or lineage.writes[0].to_file)
+
+
+def _file_lines(sql: Sql, part: Part) -> Callable[[int], int]:
+    if sql.lines:
+        return lambda line: sql.lines[min(max(line, 1), len(sql.lines)) - 1]
+    return (lambda line: part.line) if isinstance(part, Copy) else (lambda line: line)
+
+
+def _named(lineage: ScriptLineage) -> dict[tuple[str, ...], int]:
+    """Every table that is defined, written or read, with a line that names it."""
+    lines = {change.table: change.line for change in lineage.changes if isinstance(change, CreateTable)}
+    return lines | {write.table: write.line for write in lineage.writes if write.table} | lineage.inputs
+
+
+def _naming_notes(lineage: ScriptLineage, session: Session) -> list[Diagnostic]:
+    notes = []
+    for name, line in _named(lineage).items():
+        naming, table = session.naming(name), session.placed(name)
+        shown = join_name(naming.table[-1:] if naming.bare else naming.table[1:])
+        if table[0] == FILE and (unset := _VARIABLE.search(table[1])):
+            message = f"the path {table[1]} stays as written: set the variable {unset[1]}"
+            notes.append(Diagnostic("warning", "unresolved-variable", line, message, frozenset([name])))
+        elif session.is_alias(name):
+            continue
+        elif table[1:] != naming.table[1:]:
+            notes.append(Diagnostic("info", "short-name", line, f"{shown} is taken to be {join_name(table[1:])}"))
+        elif table[0] != naming.table[0]:
+            notes.append(Diagnostic("info", "other-system", line, f"{shown} is in the namespace {table[0]} here"))
+    return notes
+
+
+def _remember(analysis: Analysis, lineage: ScriptLineage, session: Session, line_of: Callable[[int], int]) -> None:
+    memo, placed = analysis.memo, session.placed
+    writes = [(write.table, write) for write in lineage.writes if write.table]
+    created = {change.table: change for change in lineage.changes if isinstance(change, CreateTable)}
+    for change in lineage.changes:
+        change = replace(change, to=placed(change.to)) if isinstance(change, RenameTable) else change
+        memo.changes.append(replace(change, table=placed(change.table), line=line_of(change.line)))
+    for name in _named(lineage):
+        naming = session.naming(name)._replace(written=any(table == name for table, _ in writes))
+        if naming.engine not in (FILE, KAFKA) and not session.is_alias(name):
+            memo.namings.append(_as_created(naming, created[name]) if name in created else naming)
+    memo.feeds += [
+        (session.naming(read).table, session.naming(table).table) for table, write in writes for read in write.reads
+    ]
+    memo.routines += [session.routine_name(name) for name in lineage.routines]
+    memo.outputs += [placed(table) for table, _ in writes]
+    memo.tables += [*memo.outputs, *map(placed, lineage.inputs)]
+    memo.problems += [
+        Problem(path="", line=line_of(found.line), severity=found.severity, code=found.code, message=found.message)
+        for found in lineage.diagnostics
+    ]
+    analysis.tainted += [placed(table) for table, write in writes if write.tainted]
+    for error in _errors(lineage):
+        analysis.faults[error.statement] = Fault(set(map(placed, error.writes)), set(map(placed, error.mentions)))
+        memo.faults.append(error.statement)
+        memo.suspected += map(placed, error.writes)
+
+
+def _as_created(naming: Naming, change: CreateTable) -> Naming:
+    connector = ",".join(".".join(place.name) for place in behind(change.definition))
+    columns = tuple(column.name for column in change.definition.columns)
+    return naming._replace(declared=not change.from_query, columns=columns, connector=connector)

@@ -3,11 +3,10 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 from lineage_catalog.catalog.entities import Dataset, Field, Rename
 from lineage_catalog.catalog.names import join_name
-from lineage_catalog.ingest.migrations import is_migration, runs_before, swaps
+from lineage_catalog.ingest.migrations import Renamed, is_migration, runs_before, swaps
 from lineage_catalog.ingest.script import Table, table_ref
 from lineage_catalog.ingest.sql.schema import (
     AlterColumn,
@@ -18,15 +17,6 @@ from lineage_catalog.ingest.sql.schema import (
     SchemaChange,
     TableDef,
 )
-
-
-class Renamed(NamedTuple):
-    rename: Rename
-    path: str
-    line: int
-    defined_in: str | None
-    swap: bool
-    """A column that takes the place of another. Only its own script's names follow, and nothing is recorded."""
 
 
 class Definitions:
@@ -71,7 +61,10 @@ class Definitions:
         return self._defined_in.get(table)
 
     def datasets(self) -> list[Dataset]:
-        return [_dataset(table, found) for table, found in self._tables.items() if table not in self._gone]
+        return [_dataset(table, found) for table, found in self.current().items()]
+
+    def current(self) -> dict[Table, TableDef]:
+        return {table: found for table, found in self._tables.items() if table not in self._gone}
 
     def _apply(self, path: str, change: SchemaChange, swapped: bool) -> None:
         table = change.table
@@ -132,6 +125,7 @@ def _dataset(table: Table, definition: TableDef) -> Dataset:
             business_meaning=column.comment,
             partition=column.partition,
             insertable=column.insertable,
+            stored=column.stored,
         )
         for column in definition.columns
     }
@@ -148,7 +142,9 @@ def _dataset(table: Table, definition: TableDef) -> Dataset:
 
 
 def table_definition(dataset: Dataset) -> TableDef:
-    columns = (ColumnDef(f.name, f.data_type, f.business_meaning, f.partition, f.insertable) for f in dataset.fields)
+    columns = (
+        ColumnDef(f.name, f.data_type, f.business_meaning, f.partition, f.insertable, f.stored) for f in dataset.fields
+    )
     definition = TableDef(tuple(columns), dataset.complete, comment=dataset.description, location=dataset.location)
     return replace(
         definition, kind="view" if dataset.storage_type == "view" else "table", options=dataset.ext_properties

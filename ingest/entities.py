@@ -1,16 +1,18 @@
 """From a script's lineage to the catalog's entities."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Literal
 
 from lineage_catalog.catalog.entities import Lineage, Process, Ref, Unknown
 from lineage_catalog.catalog.identity import qualified
-from lineage_catalog.catalog.names import join_name
+from lineage_catalog.ingest.asking import Session
 from lineage_catalog.ingest.lines import ConditionLines
 from lineage_catalog.ingest.migrations import swaps
+from lineage_catalog.ingest.redaction import redacted
+from lineage_catalog.ingest.script import table_ref
 from lineage_catalog.ingest.sql.result import STAR, Column, ColumnLineage, ScriptLineage, Write
-from lineage_catalog.ingest.sql.schema import DropTable, RenameTable, Schema, TableName
+from lineage_catalog.ingest.sql.schema import DropTable, RenameTable, TableName
 
 _GAPS_OF_THEIR_OWN = ("unexpanded-star", "ambiguous-column")
 """Diagnostics whose gaps are made from the lineage, which tells just where they lie."""
@@ -19,16 +21,20 @@ _GAPS_OF_THEIR_OWN = ("unexpanded-star", "ambiguous-column")
 class ProcessBuilder:
     """Adds the lineage of analysed SQL to a process."""
 
-    def __init__(self, process: Process, namespace: str, schema: Schema) -> None:
+    def __init__(self, process: Process, session: Session, line_of: Callable[[int], int]) -> None:
         self._process = process
-        self._namespace = namespace
-        self._schema = schema
+        self._session = session
+        self._line_of = line_of
         self._refs: dict[tuple[TableName, str | None], Ref] = {}
 
     def ref(self, table: TableName, column: str | None = None) -> Ref:
         if (table, column) not in self._refs:
-            self._refs[table, column] = Ref(self._namespace, join_name(table), column)
+            self._refs[table, column] = table_ref(self._session.placed(table), column)
         return self._refs[table, column]
+
+    def _shown(self, table: TableName, column: str | None = None) -> str:
+        dataset = self.ref(table).dataset
+        return dataset if column is None else qualified(dataset, column)
 
     def add(self, script: ScriptLineage) -> None:
         lines = ConditionLines(script)
@@ -48,16 +54,22 @@ class ProcessBuilder:
                 edges += own
             own[0].other_lines = sorted(set(places).difference(edge.line for edge in own))
         edges += [Lineage(kind="CONSUMES", source=self.ref(table), line=line) for table, line in script.inputs.items()]
+        for edge in edges:
+            edge.line = edge.line and self._line_of(edge.line)
+            if edge.other_lines:
+                edge.other_lines = sorted(set(map(self._line_of, edge.other_lines)) - {edge.line})
         self._process.lineage += edges
         for column, line in sorted(script.candidates.items()):
-            message = f"{column.name} could be from {join_name(column.table)} or another table: qualify it, or add DDL"
+            message = (
+                f"{column.name} could be from {self._shown(column.table)} or another table: qualify it, or add DDL"
+            )
             self._unknown(self.ref(*column), "read", line, "ambiguous-column", message)
         self._process.unknowns += [
             Unknown(
                 about=self.ref(table),
                 side="any",
                 columns_only=found.severity != "error" and found.code != "unresolved-variable",
-                line=found.line,
+                line=self._line_of(found.line),
                 code=found.code,
                 message=found.message,
             )
@@ -72,7 +84,7 @@ class ProcessBuilder:
         for read in sorted(write.reads):
             yield Lineage(kind="DEPENDS_ON", target=target, source=self.ref(read), line=write.line)
             if write.opaque:
-                message = f"{target.dataset} is filled from {join_name(read)}, but by which columns is not known"
+                message = f"{target.dataset} is filled from {self._shown(read)}, but by which columns is not known"
                 self._unknown(self.ref(read), "read", write.line, "table-level", message)
                 self._unknown(target, "write", write.line, "table-level", message)
         named = [column for column in write.columns if column.name != STAR]
@@ -105,18 +117,18 @@ class ProcessBuilder:
 
     def _lacks(self, column: Column) -> bool:
         """Where no table of a join has a column, it may have been dropped from the one that last supplied it."""
-        definition = self._schema.table(column.table)
+        definition = self._session.table(column.table)
         return bool(definition and definition.complete and all(c.name != column.name for c in definition.columns))
 
     def _column(self, write: Write, dataset: Ref, column: ColumnLineage) -> Iterator[Lineage]:
         target = dataset._replace(column=column.name)
         name = qualified(dataset.dataset, column.name)
         if column.candidates:
-            choices = ", ".join(sorted(join_name((*found.table, found.name)) for found in column.candidates))
+            choices = ", ".join(sorted(self._shown(*found) for found in column.candidates))
             self._unknown(target, "write", column.line, "ambiguous-column", f"{name} may also come from: {choices}")
         for source in sorted(column.sources.union(filter(self._lacks, column.candidates))):
             if source.name == STAR:
-                message = f"{name} takes columns of {join_name(source.table)} that are not known: add its DDL"
+                message = f"{name} takes columns of {self._shown(source.table)} that are not known: add its DDL"
                 self._unknown(target, "write", column.line, "unexpanded-star", message)
                 continue
             yield Lineage(
@@ -124,9 +136,9 @@ class ProcessBuilder:
                 target=target,
                 source=self.ref(*source),
                 line=column.line,
-                transformation=column.transformation,
-                steps=column.steps(source),
-                filter=write.filter,
+                transformation=redacted(column.transformation),
+                steps=tuple(map(redacted, column.steps(source))),
+                filter=write.filter and redacted(write.filter),
                 partial=write.tainted,
                 only_if_known=source not in column.sources,
             )
@@ -141,9 +153,7 @@ class ProcessBuilder:
         }
         for source in sorted(star.sources):
             if source.name != STAR:
-                message = (
-                    f"{join_name((*source.table, source.name))} fills a column of {target.dataset} that is not known"
-                )
+                message = f"{self._shown(*source)} fills a column of {target.dataset} that is not known"
                 self._unknown(self.ref(*source), "read", star.line, "unexpanded-star", message)
                 continue
             self._copies(target, source.table, star.line)
@@ -152,7 +162,7 @@ class ProcessBuilder:
                 target=target,
                 source=self.ref(source.table),
                 line=star.line,
-                filter=write.filter,
+                filter=write.filter and redacted(write.filter),
                 excluded=tuple(sorted(excluded)),
                 beside=tuple(self.ref(table) for table in sorted(joined - {source.table})),
             )
@@ -171,13 +181,15 @@ class ProcessBuilder:
             yield Lineage(kind="Star", target=target, source=source, line=swap.line)
 
     def _reads_all(self, table: TableName, line: int) -> None:
-        message = f"`*` reads all columns of {join_name(table)}, which are not known: add its DDL"
+        message = f"`*` reads all columns of {self._shown(table)}, which are not known: add its DDL"
         self._unknown(self.ref(table), "read", line, "unexpanded-star", message)
 
     def _copies(self, target: Ref, table: TableName, line: int) -> None:
-        message = f"{target.dataset} takes `*` from {join_name(table)}, whose columns are not known: add its DDL"
+        message = f"{target.dataset} takes `*` from {self._shown(table)}, whose columns are not known: add its DDL"
         self._unknown(target, "write", line, "unexpanded-star", message)
 
     def _unknown(self, about: Ref, side: Literal["read", "write"], line: int, code: str, message: str) -> None:
-        unknown = Unknown(about=about, side=side, columns_only=True, line=line, code=code, message=message)
+        unknown = Unknown(
+            about=about, side=side, columns_only=True, line=self._line_of(line), code=code, message=message
+        )
         self._process.unknowns.append(unknown)

@@ -1,13 +1,10 @@
 """Finding a repository's files."""
 
-import os
 import re
-from collections.abc import Callable
 from pathlib import Path
 
-from lineage_catalog.catalog.errors import LineageError
-
-SQL_SUFFIXES = (".sql", ".hql", ".ddl")
+from lineage_catalog.ingest.readers.plain_sql import SQL_SUFFIXES
+from lineage_catalog.ingest.trees import FolderTree
 
 _NUMBER = re.compile(r"(\d{1,100})")
 
@@ -23,17 +20,6 @@ def _pieces(part: str) -> list[str]:
 
 
 def sql_files(folder: Path) -> list[Path]:
-    """The SQL files below a folder, in natural order. Hidden folders are passed over, and so are links to folders."""
-    found = []
-    for parent, folders, names in os.walk(folder, onerror=_refuse(folder)):
-        folders[:] = [name for name in folders if not name.startswith(".")]
-        found += [Path(parent, name) for name in names if name.lower().endswith(SQL_SUFFIXES) and name[0] != "."]
-    return sorted(found, key=lambda path: (natural_key(path.as_posix()), path))
-
-
-def _refuse(folder: Path) -> Callable[[OSError], None]:
-    def refuse(error: OSError) -> None:
-        # To go on would look as if the files in there had been deleted.
-        raise LineageError(f"can't list {error.filename or folder}: {error.strerror}")
-
-    return refuse
+    """The files below a folder that have an extension of SQL, in natural order."""
+    paths = [path for path in FolderTree(folder).paths() if Path(path).suffix.lower() in SQL_SUFFIXES]
+    return [folder / path for path in sorted(paths, key=lambda path: (natural_key(path), path))]

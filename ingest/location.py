@@ -1,5 +1,6 @@
 """Where a repository is, and which source that makes it."""
 
+import posixpath
 import re
 import tempfile
 from collections.abc import Iterator
@@ -9,6 +10,7 @@ from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
 from lineage_catalog.catalog.errors import InvalidInputError, LineageError
+from lineage_catalog.ingest.commits import folder_prefix
 from lineage_catalog.ingest.git import GitError, git, git_line, without_credentials
 
 _URL = re.compile(r"[a-z][a-z0-9+]*://", re.IGNORECASE)
@@ -19,23 +21,30 @@ class Checkout(NamedTuple):
     folder: Path
     sources: list[str]
     """Its name, then the one that it had if it was ingested before it got a remote."""
+    head: str | None
+    """The commit that is checked out."""
+
+
+class Branch(NamedTuple):
+    repository: Path
+    tip: str
+    prefix: str
+    """The folder's place in the repository: empty, or with a final slash."""
+    sources: list[str]
 
 
 @contextmanager
 def checked_out(location: str | Path, ref: str | None, subdir: str | None) -> Iterator[Checkout]:
     """A folder as it is, or a temporary clone of a git URL, a bare repository or a commit."""
     text = str(location)
-    if not text.strip():
-        raise InvalidInputError("the path is empty: give a folder or a git URL")
-    path = Path(text).expanduser()
-    if isinstance(location, str) and (_URL.match(text) or (_SCP.fullmatch(text) and not path.exists())):
-        url, remote, prefix = text.removeprefix("git+"), remote_name(text.removeprefix("git+")), ""
+    if url := _url(location):
+        remote, prefix = remote_name(url), ""
     else:
-        path = _folder(path, text)
+        path = _folder(Path(text).expanduser(), text)
         remote, prefix = _origin(path)
         if ref is None and not _is_bare(path):
             folder = _below(path, subdir, text)
-            yield Checkout(folder, [_source(*_origin(folder)), str(folder)])
+            yield Checkout(folder, [_source(*_origin(folder)), str(folder)], _head(folder))
             return
         url = str(path) if _is_bare(path) else git_line(path, "rev-parse", "--show-toplevel")
     with tempfile.TemporaryDirectory(prefix="lineage-") as temporary:
@@ -44,7 +53,44 @@ def checked_out(location: str | Path, ref: str | None, subdir: str | None) -> It
         # Links become plain files, so that another's repository can't make us read this machine's files.
         git(clone, "-c", "core.symlinks=false", "checkout", "--quiet", "--detach", _commit(clone, ref, text))
         folder = _below(clone, f"{prefix}{subdir or ''}", text)
-        yield Checkout(folder, [_source(remote, folder.relative_to(clone).as_posix())])
+        yield Checkout(folder, [_source(remote, folder.relative_to(clone).as_posix())], _head(clone))
+
+
+@contextmanager
+def branch_of(location: str | Path, ref: str | None, subdir: str | None) -> Iterator[Branch]:
+    """The repository that a folder is in, or a temporary clone of a git URL. Nothing is checked out."""
+    text = str(location)
+    if url := _url(location):
+        with tempfile.TemporaryDirectory(prefix="lineage-") as temporary:
+            clone, prefix = Path(temporary), folder_prefix(posixpath.normpath(subdir or ""))
+            git(clone, "clone", "--quiet", "--bare", "--", url, ".")
+            yield Branch(clone, _commit(clone, ref, text), prefix, [_source(remote_name(url), prefix)])
+        return
+    path = _folder(Path(text).expanduser(), text)
+    if ref is None and not _is_bare(path):
+        path, subdir = _below(path, subdir, text), None
+    try:
+        top = path if _is_bare(path) else Path(git_line(path, "rev-parse", "--show-toplevel"))
+    except GitError as error:
+        raise LineageError(f"{text} is not in a git repository, so it has no history ({error})") from None
+    remote, prefix = _origin(path)
+    prefix = folder_prefix(posixpath.normpath(prefix + (subdir or "")))
+    yield Branch(top, _commit(top, ref, text), prefix, [_source(remote, prefix), str(top / prefix)])
+
+
+def _url(location: str | Path) -> str | None:
+    text = str(location)
+    if not text.strip():
+        raise InvalidInputError("the path is empty: give a folder or a git URL")
+    remote = _URL.match(text) or (_SCP.fullmatch(text) and not Path(text).expanduser().exists())
+    return text.removeprefix("git+") if remote and isinstance(location, str) else None
+
+
+def _head(folder: Path) -> str | None:
+    try:
+        return git_line(folder, "rev-parse", "--verify", "--quiet", "HEAD")
+    except GitError:
+        return None
 
 
 def remote_name(url: str) -> str:

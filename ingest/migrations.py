@@ -1,14 +1,29 @@
 """Telling a migration's rename from a load's swap, and bringing earlier scripts' names up to date."""
 
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from pathlib import PurePosixPath
+from typing import NamedTuple
 
 from lineage_catalog.catalog.entities import Lineage, Process, Ref, Rename
 from lineage_catalog.ingest.files import natural_key
+from lineage_catalog.ingest.script import Memo, table_ref
 from lineage_catalog.ingest.sql.schema import AlterColumn, CreateTable, RenameTable, SchemaChange
 
 _VERSIONED = re.compile(r"v?\d", re.IGNORECASE)
+
+LaterRenames = list[tuple[Rename, int | None]]
+"""Renames that came after a script ran. One with a line applies only above that line."""
+
+
+class Renamed(NamedTuple):
+    rename: Rename
+    path: str
+    line: int
+    defined_in: str | None
+    swap: bool
+    """A column that takes the place of another. Only its own script's names follow, and nothing is recorded."""
 
 
 def is_migration(path: str) -> bool:
@@ -55,9 +70,23 @@ def _move(change: SchemaChange) -> tuple[object, object]:
     return change.table, change.to if isinstance(change, RenameTable) else None
 
 
-def with_new_names(process: Process, renames: Sequence[tuple[Rename, int | None]]) -> Process:
-    """Apply renames that came after the process ran. One with a line applies only above that line."""
+def later_renames(renames: Sequence[Renamed], memos: Mapping[str, Memo]) -> dict[str, LaterRenames]:
+    """For each script that ran before a rename, and so uses the old name rightly."""
+    users = defaultdict(set)
+    for path, memo in memos.items() if renames else ():
+        for table in (*memo.tables, *memo.doubted):
+            users[table_ref(table)].add(path)
+    later: dict[str, LaterRenames] = {}
+    for rename, renamed_in, line, defined_in, swap in renames:
+        for path in sorted(users[rename.old.whole]):
+            if path == renamed_in or (not swap and (path == defined_in or runs_before(path, renamed_in))):
+                later.setdefault(path, []).append((rename, line if path == renamed_in else None))
+                if rename.old.column is None:
+                    users[rename.old._replace(dataset=rename.new)].add(path)
+    return later
 
+
+def with_new_names(process: Process, renames: LaterRenames) -> Process:
     def renamed(ref: Ref, line: int | None) -> Ref:
         for rename, above in renames:
             if above is not None and line is not None and line > above:

@@ -1,18 +1,29 @@
 """One file of a repository, ready for analysis, and what is remembered of it between ingestions."""
 
-from dataclasses import dataclass
-from typing import Annotated
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Annotated, NamedTuple
 
 from pydantic import BaseModel, Field
 
 from lineage_catalog.catalog.answers import Problem
 from lineage_catalog.catalog.entities import Ref
 from lineage_catalog.catalog.names import join_name, split_name
+from lineage_catalog.ingest.readers.parts import Copy, Part, Sql
 from lineage_catalog.ingest.sql import Options
 from lineage_catalog.ingest.sql.schema import SchemaChange
 
 Table = tuple[str, ...]
 """A namespace, followed by the parts of a table's name."""
+
+Question = tuple[str, ...]
+"""What an analysis asks of the rest of the repository. It ends in a table, after one of:
+
+("table",)         its definition
+("routine",)       the text of the script that defines this routine
+("located",)       the tables whose LOCATION this path is
+("name", engine)   the table that this name means, where that is another
+"""
 
 
 def table_ref(table: Table, column: str | None = None) -> Ref:
@@ -26,14 +37,47 @@ def ref_table(ref: Ref) -> Table:
 @dataclass(frozen=True, slots=True)
 class Script:
     path: str
-    text: str
+    kind: str
+    parts: tuple[Part, ...]
     content: str
-    """A digest of the file."""
+    """A digest of the parts."""
     namespace: str
     options: Options
+    aliases: Mapping[str, str] = field(default_factory=dict)
+    systems: Mapping[str, str] = field(default_factory=dict)
+    """The namespaces that are configured for systems that jobs name."""
     detected: str | None = None
-    unreadable: str | None = None
-    """Why there is no text."""
+    """The dialect that its SQL shows, or "" if it shows none."""
+    own_db: str | None = None
+    """The database of bare names, where the user has given none."""
+    report: tuple[str, ...] = ()
+    """The name of its dataset, if it is one bare SELECT."""
+
+    @property
+    def sql(self) -> str:
+        parts = (part.source if isinstance(part, Copy) else part for part in self.parts)
+        return "\n;\n".join(part.text for part in parts if isinstance(part, Sql))
+
+
+class Naming(NamedTuple):
+    """A table as a script writes it, and what that shows of which table it is."""
+
+    table: Table
+    engine: str
+    """The family of the system that it is named in, "" if that is not known, or REPORT."""
+    bare: bool = False
+    outside: bool = False
+    """A job names it as a table of that system."""
+    written: bool = False
+    declared: bool = False
+    """It is created with a list of columns."""
+    columns: tuple[str, ...] | None = None
+    """Where it is created."""
+    connector: str = ""
+    """What it stands for, if it is a connector table."""
+
+
+REPORT = "report"
 
 
 class Memo(BaseModel):
@@ -43,10 +87,11 @@ class Memo(BaseModel):
     settings: str
     """A digest of the options and the analyser's version."""
     detected: str | None = None
-    lookups: list[tuple[Table, str]] = []
-    """Each table that the analysis asked about, with a digest of the answer."""
-    calls: list[tuple[Table, str]] = []
-    """The same of each routine."""
+    lookups: list[tuple[Question, str]] = []
+    """What the analysis asked, each with a digest of the answer."""
+    namings: list[Naming] = []
+    feeds: list[tuple[Table, Table]] = []
+    """Each source and target of a statement, as written."""
     routines: list[Table] = []
     """Those that it defines."""
     changes: list[Annotated[SchemaChange, Field(discriminator="action")]] = []

@@ -68,9 +68,7 @@ class FolderTree:
         except OSError as error:
             raise InvalidInputError(error.strerror or "the system refused it") from None
 
-    def _walk(
-        self, folder: Path, prefix: str, rules: Rules, seen: set[Path]
-    ) -> Iterator[str]:
+    def _walk(self, folder: Path, prefix: str, rules: Rules, seen: set[Path]) -> Iterator[str]:
         rules = [*rules, *_rules(folder, "", len(prefix))]
         try:
             entries = sorted(os.scandir(folder), key=lambda entry: entry.name)

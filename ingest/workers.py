@@ -7,10 +7,11 @@ from typing import Self
 import loky  # type: ignore[import-untyped]
 
 from lineage_catalog.catalog.errors import LineageError
-from lineage_catalog.ingest.analysis import Analysis, Surroundings, analyse_script
+from lineage_catalog.ingest.analysis import Analysis, analyse_script
+from lineage_catalog.ingest.asking import Answers
 from lineage_catalog.ingest.script import Script
 
-Job = tuple[Script, Surroundings]
+Job = tuple[Script, Answers]
 
 _WORTH_A_POOL = 1_000_000
 """Characters of SQL that take about as long to analyse as workers take to start."""
@@ -31,7 +32,7 @@ class Workers:
             self._pool.shutdown(kill_workers=True)  # type: ignore[call-arg]
 
     def analyse(self, jobs: Sequence[Job]) -> Iterator[Analysis]:
-        if self._pool is None and loky.cpu_count() > 1 and sum(len(job[0].text) for job in jobs) > _WORTH_A_POOL:
+        if self._pool is None and loky.cpu_count() > 1 and sum(len(job[0].sql) for job in jobs) > _WORTH_A_POOL:
             # Fresh interpreters: they hold none of our connections, and don't import the caller's main module.
             self._pool = loky.ProcessPoolExecutor(loky.cpu_count(), timeout=_IDLE_SECONDS)
         if self._pool is None or len(jobs) < 2:

@@ -1,0 +1,113 @@
+"""A repository's optional lineage.toml."""
+
+import re
+import tomllib
+from difflib import get_close_matches
+from fnmatch import fnmatchcase
+from functools import cached_property
+from typing import Annotated
+
+from pathspec import GitIgnoreSpec
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+from lineage_catalog.catalog.errors import InvalidInputError, LineageError
+from lineage_catalog.catalog.names import split_name
+from lineage_catalog.ingest.sql import dialect_name
+
+FILE_NAME = "lineage.toml"
+
+_NAMESPACED = re.compile(r'(?:([^:"]+):)?(.*)', re.DOTALL)
+
+
+def table_named(text: str) -> tuple[str | None, tuple[str, ...]]:
+    """The namespace and parts of `db.table` or `namespace:db.table`."""
+    match = _NAMESPACED.fullmatch(text)
+    assert match
+    return match[1], split_name(match[2])
+
+
+def _table(text: str) -> str:
+    table_named(text)
+    return text
+
+
+def _patterns(patterns: list[str]) -> list[str]:
+    GitIgnoreSpec.from_lines(patterns)
+    return patterns
+
+
+Name = Annotated[str, Field(min_length=1)]
+TableText = Annotated[str, AfterValidator(_table)]
+Texts = Annotated[list[Name], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+Patterns = Annotated[Texts, AfterValidator(_patterns)]
+Scalar = Annotated[str, BeforeValidator(lambda value: value if isinstance(value, dict | list) else str(value))]
+
+
+class Rule(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    dialect: Annotated[str, AfterValidator(dialect_name)] | None = None
+    namespace: Name | None = None
+    default_db: Name | None = None
+    variables: dict[str, Scalar] = {}
+    aliases: dict[TableText, TableText] = {}
+
+    def over(self, other: "Rule") -> "Rule":
+        return Rule.model_construct(
+            dialect=self.dialect or other.dialect,
+            namespace=self.namespace or other.namespace,
+            default_db=self.default_db or other.default_db,
+            variables=other.variables | self.variables,
+            aliases=other.aliases | self.aliases,
+        )
+
+
+class PathRule(Rule):
+    match: Patterns
+
+    @cached_property
+    def spec(self) -> GitIgnoreSpec:
+        return GitIgnoreSpec.from_lines(self.match)
+
+
+class Config(Rule):
+    exclude: Patterns = []
+    layers: dict[Name, Texts] = {}
+    systems: dict[Name, Name] = {}
+    paths: list[PathRule] = []
+
+    def included(self, paths: list[str]) -> list[str]:
+        spec = GitIgnoreSpec.from_lines(self.exclude)
+        return [path for path in paths if not spec.match_file(path)] if self.exclude else paths
+
+    def layer_of(self, dataset: str) -> str | None:
+        name = dataset.lower()
+        endings = name, name.partition(".")[2], name.rpartition(".")[2]
+        for layer, patterns in self.layers.items():
+            if any(fnmatchcase(ending, pattern.lower()) for pattern in patterns for ending in endings):
+                return layer
+        return None
+
+
+def read_config(text: str) -> Config:
+    try:
+        return Config.model_validate(tomllib.loads(text))
+    except tomllib.TOMLDecodeError as error:
+        raise config_error(f"it is not valid TOML: {error}") from None
+    except ValidationError as error:
+        raise config_error(
+            "; ".join(_explained(found["loc"], found["type"], found["msg"]) for found in error.errors())
+        ) from None
+
+
+def config_error(cause: str | InvalidInputError) -> LineageError:
+    return LineageError(f"{FILE_NAME}: {cause}. Nothing was changed")
+
+
+def _explained(place: tuple[int | str, ...], kind: str, message: str) -> str:
+    key = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in place if part != "[key]")[1:]
+    if kind != "extra_forbidden":
+        return f"{key}: {message.removeprefix('Value error, ')}"
+    known = list(PathRule.model_fields if len(place) > 1 else Config.model_fields)
+    close = get_close_matches(str(place[-1]), known, 1)
+    return f"{key} is no setting: " + (f"did you mean {close[0]}?" if close else f"there are {', '.join(known)}")

@@ -1,0 +1,37 @@
+"""A repository's lineage as entities, with no database."""
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+
+from lineage_catalog.catalog.answers import Problem
+from lineage_catalog.catalog.entities import Dataset, Process, Ref, Rename
+from lineage_catalog.ingest.resolution import Resolution
+from lineage_catalog.ingest.scripts import Choices, read_scripts, with_dialects
+from lineage_catalog.ingest.trees import Tree
+from lineage_catalog.ingest.workers import Workers
+
+
+@dataclass(frozen=True, slots=True)
+class Analysed:
+    processes: list[Process]
+    datasets: list[Dataset]
+    """The definitions."""
+    renames: list[Rename]
+    problems: list[Problem]
+
+
+def analyse_tree(
+    tree: Tree,
+    *,
+    dialect: str | None = None,
+    variables: Mapping[str, str] | None = None,
+    default_db: str | None = None,
+    namespace: str | None = None,
+    defined_elsewhere: Callable[[Collection[Ref]], Mapping[Ref, Dataset]] | None = None,
+) -> Analysed:
+    scripts = with_dialects(read_scripts(tree, Choices(dialect, variables, default_db, namespace)), ())
+    with Workers() as workers:
+        resolution = Resolution(scripts, {}, defined_elsewhere or (lambda refs: {}), workers, lambda *_: None)
+        resolution.settle()
+    processes = [resolution.take(script.path)[0] for script in scripts]
+    return Analysed(processes, resolution.definitions.datasets(), resolution.renames(), resolution.problems())

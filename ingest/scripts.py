@@ -1,0 +1,113 @@
+"""From a tree of files to the scripts to analyse, each with its settings."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import PurePosixPath
+
+from lineage_catalog.catalog.entities import DEFAULT_NAMESPACE
+from lineage_catalog.catalog.errors import InvalidInputError
+from lineage_catalog.catalog.ids import digest
+from lineage_catalog.ingest.config import FILE_NAME, Config, Rule, config_error, read_config
+from lineage_catalog.ingest.files import natural_key
+from lineage_catalog.ingest.readers import read_jobs
+from lineage_catalog.ingest.readers.files import Files
+from lineage_catalog.ingest.readers.parts import Job, Sql
+from lineage_catalog.ingest.script import Memo, Script
+from lineage_catalog.ingest.sql import Options, detect_dialect, dialect_name
+from lineage_catalog.ingest.sql.dialects import dialect_named
+from lineage_catalog.ingest.trees import Tree
+
+_MORE_THAN_A_QUERY = re.compile(r"^\s*(?:create|insert|update|merge|delete|alter)\s", re.IGNORECASE | re.MULTILINE)
+
+
+@dataclass(frozen=True, slots=True)
+class Choices:
+    """What the user gives besides lineage.toml. It wins over that file's top level, and not over its path rules."""
+
+    dialect: str | None = None
+    variables: Mapping[str, str] | None = None
+    default_db: str | None = None
+    namespace: str | None = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "dialect", self.dialect and dialect_name(self.dialect))
+
+
+class Scripts(list[Script]):
+    """In natural order."""
+
+    config = Config()
+
+
+def read_scripts(tree: Tree, choices: Choices) -> Scripts:
+    paths = sorted(tree.paths(), key=lambda path: (natural_key(path), path))
+    try:
+        config = read_config(tree.text(FILE_NAME)) if FILE_NAME in paths else Config()
+    except InvalidInputError as error:
+        raise config_error(error) from None
+    given = dict(choices.variables or {})
+    top = Rule.model_construct(dialect=choices.dialect, namespace=choices.namespace, default_db=choices.default_db)
+    top = top.over(config)
+
+    def rule_for(path: str) -> Rule:
+        rule = top
+        for other in config.paths:
+            rule = other.over(rule) if other.spec.match_file(path) else rule
+        return rule
+
+    files = Files(config.included(paths), lru_cache(maxsize=256)(tree.text), lambda p: rule_for(p).variables | given)
+    jobs = list(read_jobs(files))
+    reports = _report_names(jobs)
+    scripts = Scripts()
+    scripts.config = config
+    for job in jobs:
+        rule = rule_for(job.path)
+        options = Options(rule.dialect, rule.default_db, rule.variables | given, engine_defaults=True)
+        namespace = rule.namespace or DEFAULT_NAMESPACE
+        script = Script(
+            job.path, job.kind, job.parts, digest(*job.parts), namespace, options, rule.aliases, config.systems
+        )
+        scripts.append(replace(script, report=reports.get(job.path, ())))
+    return scripts
+
+
+def _report_names(jobs: Iterable[Job]) -> dict[str, tuple[str, ...]]:
+    """A report is named after its file, and after its folder too where several files have that name."""
+    queries = [
+        PurePosixPath(job.path)
+        for job in jobs
+        if job.kind == "sql" and all(isinstance(p, Sql) and not _MORE_THAN_A_QUERY.search(p.text) for p in job.parts)
+    ]
+    stems = Counter(path.stem.lower() for path in queries)
+    return {
+        str(path): (*(["_".join(path.parent.parts).lower()] * (stems[stem] > 1 and bool(path.parent.parts))), stem)
+        for path in queries
+        if (stem := path.stem.lower())
+    }
+
+
+def with_dialects(scripts: Sequence[Script], memos: Iterable[Memo]) -> list[Script]:
+    """A file that doesn't show its dialect takes the one that most of the others in its namespace show."""
+    known = {memo.content: memo.detected for memo in memos if memo.detected is not None}
+    scripts = [replace(s, detected=known[s.content] if s.content in known else _shown_dialect(s)) for s in scripts]
+    votes: dict[str, Counter[str]] = {script.namespace: Counter() for script in scripts}
+    for script in scripts:
+        if dialect := script.options.dialect or script.detected:
+            votes[script.namespace][dialect] += 1
+    usual = {key: max(sorted(found), key=found.__getitem__, default=None) for key, found in votes.items()}
+    settled = []
+    for script in scripts:
+        # A bare name must mean one table, whatever dialect each file seems to have.
+        dialect = usual[script.namespace]
+        own_db = (dialect_named(dialect).default_db if dialect else None) or "default"
+        options = replace(script.options, fallback_dialect=dialect)
+        settled.append(replace(script, options=options, own_db=None if options.default_db else own_db))
+    return settled
+
+
+def _shown_dialect(script: Script) -> str:
+    told = (part.dialect for part in script.parts if isinstance(part, Sql) and part.dialect)
+    return next(told, None) or detect_dialect(script.sql) or ""
