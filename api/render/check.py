@@ -1,0 +1,110 @@
+"""A check's report, as text and in the words that its Markdown shares."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from lineage_catalog.api.render.text import count, place, plain, shorten
+from lineage_catalog.catalog.entities import DEFAULT_NAMESPACE
+from lineage_catalog.ingest.check.report import Affected, Break, Change, CheckReport
+
+_EXPRESSION_WIDTH = 200
+
+
+class Reached(NamedTuple):
+    """What one script makes of a change in one table."""
+
+    table: str
+    what: str
+    where: str
+    remarks: str
+
+
+def verdict(report: CheckReport) -> str:
+    changes = count(len(report.changes), "change") if report.changes else "No change"
+    scripts = len({(found.source, found.process) for found in report.breaks})
+    if scripts:
+        return f"{changes} to existing tables and columns. {count(scripts, 'script')} would break."
+    unsure = report.gaps or report.not_understood or report.catalog == "stopped"
+    return f"{changes} to existing tables and columns. Nothing {'is known to' if unsure else 'would'} break."
+
+
+def what_happened(change: Change) -> str:
+    if change.change == "computed":
+        return "computed differently" if change.kind == "field" else "rows computed differently"
+    return change.change
+
+
+def title(change: Change) -> str:
+    return _in_namespace(change.name, change.namespace)
+
+
+def remarks(found: Affected | Break) -> str:
+    owners = ", ".join(dict.fromkeys(filter(None, (found.owner, found.process_owner))))
+    parts = (found.source and f"in {found.source}", owners and f"owner: {owners}", "stale" * found.stale)
+    return "; ".join(filter(None, parts))
+
+
+def reached(change: Change) -> Iterator[Reached]:
+    groups: dict[tuple[str, str, str | None, str], list[Affected]] = defaultdict(list)
+    for found in change.downstream:
+        groups[found.namespace, found.dataset, found.source, found.process].append(found)
+    for (namespace, table, _, process), group in groups.items():
+        names = [
+            found.name.removeprefix(f"{table}.") + " [inferred]" * found.inferred
+            for found in group
+            if found.kind == "field"
+        ]
+        rows = [
+            f"all rows ({found.use})" if found.use != "table" else "all rows"
+            for found in group
+            if found.kind == "dataset"
+        ]
+        lines = sorted({found.line for found in group if found.line and (found.kind == "dataset" or not rows)})
+        where = process + (":" + ",".join(map(str, lines)) if lines else "")
+        yield Reached(_in_namespace(table, namespace), ", ".join(rows or names), where, remarks(group[0]))
+
+
+def check_lines(report: CheckReport) -> Iterator[str]:
+    yield f"Compared with {report.base} ({report.base_commit[:10]})."
+    yield verdict(report)
+    yield from report.notes
+    if report.breaks:
+        yield from ("", "Would break:")
+        for found in report.breaks:
+            yield _line(f"  {place(found.process, found.line)}: {found.message}", remarks(found))
+    for change in report.changes:
+        yield ""
+        yield from _change(change)
+    if report.not_understood:
+        yield from ("", "Not understood, so changes there are not seen:")
+        yield from (f"  {place(gap.process, gap.line)}: {gap.message}" for gap in report.not_understood)
+    if report.gaps:
+        yield from ("", f"The answer may be incomplete ({count(len(report.gaps), 'gap')}):")
+        for gap in report.gaps:
+            yield _line(f"  {place(gap.process, gap.line)}: {gap.message}", f"in {gap.source}" if gap.source else "")
+
+
+def _change(change: Change) -> Iterator[str]:
+    head = f"{title(change)}: {what_happened(change)}"
+    if change.change == "renamed":
+        head += f" to {change.after}"
+    elif change.change == "retyped":
+        head += f" from {change.before} to {change.after}"
+    head += f"  {place(change.process, change.line)}" if change.process else ""
+    yield _line(head, f"owner: {change.owner}" if change.owner else "")
+    if change.change == "computed":
+        for sign, text in (("-", change.before), ("+", change.after)):
+            if text:
+                yield f"  {sign} {shorten(plain(text), _EXPRESSION_WIDTH)}"
+    yield "  Downstream:" if change.downstream else "  Nothing is known downstream."
+    for table, what, where, said in reached(change):
+        yield _line(f"    {table}: {what}  {where}", said)
+
+
+def _line(text: str, said: str) -> str:
+    return f"{text}  ({said})" if said else text
+
+
+def _in_namespace(name: str, namespace: str) -> str:
+    return name if namespace == DEFAULT_NAMESPACE else f"{name} ({namespace})"

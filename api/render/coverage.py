@@ -1,0 +1,76 @@
+"""A coverage answer as a report."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from lineage_catalog.api.render.text import count, place
+from lineage_catalog.catalog.coverage import Coverage, Finding, Location, Unaccounted
+from lineage_catalog.catalog.entities import DEFAULT_NAMESPACE
+
+_MOST_USERS = 3
+
+
+def coverage_lines(coverage: Coverage) -> Iterator[str]:
+    if not coverage.files:
+        yield "The catalog holds nothing for that time. `lineage ingest FOLDER` adds a source."
+        return
+    several = len(coverage.sources) > 1
+    where = count(len(coverage.sources), "source") if several else coverage.sources[0]
+    yield (
+        f"{count(coverage.files, 'file')} in {where}: "
+        f"{coverage.files_with_lineage:,} with lineage, {coverage.files_with_problems:,} not fully understood."
+    )
+    errors = [found for found in coverage.problems if found.severity == "error"]
+    yield from _findings("Not understood", errors, several)
+    yield from _findings("Partly understood", [f for f in coverage.problems if f.severity != "error"], several)
+    yield from _findings("Stale", coverage.stale, several)
+    yield from _unaccounted(
+        "Tables that are read but never defined or written",
+        "Add their DDL, ingest the source that makes them, or correct the name",
+        coverage.undefined_tables,
+        several,
+    )
+    yield from _unaccounted(
+        "Files and topics that are read but never written",
+        "Ingest what writes them, unless they come from outside",
+        coverage.outside_inputs,
+        several,
+    )
+    yield from _unaccounted(
+        "Columns that are used but missing from their table's definition",
+        "Correct the scripts, or bring the DDL up to date",
+        coverage.undeclared_columns,
+        several,
+    )
+    yield from _findings("Assumed", coverage.assumptions, several)
+    if coverage.without_lineage:
+        yield from ("", f"Files that read and write no table, such as plain DDL ({len(coverage.without_lineage):,}):")
+        yield from (f"  {_where(found, several)}" for found in coverage.without_lineage)
+
+
+def _findings(heading: str, findings: Sequence[Finding], several: bool) -> Iterator[str]:
+    """Those with one fix stand together, so that it is said once."""
+    by_fix = defaultdict(list)
+    for found in findings:
+        by_fix[found.fix].append(found)
+    if findings:
+        yield from ("", f"{heading} ({len(findings):,}):")
+    for fix, group in by_fix.items():
+        yield from (f"  {_where(found, several)}: {found.message}" for found in group)
+        yield f"    Fix: {fix}."
+
+
+def _unaccounted(heading: str, fix: str, things: Sequence[Unaccounted], several: bool) -> Iterator[str]:
+    if not things:
+        return
+    yield from ("", f"{heading} ({len(things):,}):")
+    for thing in things:
+        users = ", ".join(_where(user, several) for user in thing.used_by[:_MOST_USERS])
+        more = f" and {len(thing.used_by) - _MOST_USERS:,} more" if len(thing.used_by) > _MOST_USERS else ""
+        namespace = "" if thing.namespace == DEFAULT_NAMESPACE else f" ({thing.namespace})"
+        yield f"  {thing.name}{namespace}  {users}{more}".rstrip()
+    yield f"    Fix: {fix}."
+
+
+def _where(found: Finding | Location, several: bool) -> str:
+    return place(found.path, found.line) + (f" (in {found.source})" if several else "")

@@ -1,0 +1,78 @@
+"""A check's report as Markdown for a review comment. All of users' text is in code spans, where nothing is obeyed."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from lineage_catalog.api.render.check import reached, remarks, title, verdict, what_happened
+from lineage_catalog.api.render.text import count, place, plain, shorten
+from lineage_catalog.catalog.answers import Gap
+from lineage_catalog.ingest.check.report import Change, CheckReport
+
+# In bytes. Together they stay well under the 65,536 characters that a GitHub comment may have.
+_ROOM_FOR_BREAKS = 12_000
+_ROOM_FOR_CHANGES = 24_000
+_ROOM_FOR_GAPS = 5_000
+_MOST_DOWNSTREAM = 8
+_WIDTH = 160
+_BACKTICKS = re.compile(r"`+")
+
+
+def review_lines(report: CheckReport) -> Iterator[str]:
+    yield f"### Lineage check: {'passed' if report.ok else 'failed'}"
+    yield ""
+    yield f"{verdict(report)} Compared with {_code(report.base)}."
+    for note in report.notes:
+        yield from ("", f"> {_code(note, 2 * _WIDTH) if report.catalog == 'used' else note}")
+    breaks = [[_item(place(b.process, b.line), b.message, remarks(b))] for b in report.breaks]
+    yield from _section("**Would break**", breaks, _ROOM_FOR_BREAKS)
+    yield from _section(
+        "**Not understood, so changes there are not seen**", _gaps(report.not_understood), _ROOM_FOR_GAPS
+    )
+    yield from _section(
+        "**Changes, and what lies downstream**", [list(_change(c)) for c in report.changes], _ROOM_FOR_CHANGES
+    )
+    if report.gaps:
+        heading = f"<details><summary>The answer may be incomplete ({count(len(report.gaps), 'gap')})</summary>"
+        yield from _section(heading, _gaps(report.gaps), _ROOM_FOR_GAPS)
+        yield from ("", "</details>")
+
+
+def _section(heading: str, items: Sequence[Sequence[str]], room: int) -> Iterator[str]:
+    if items:
+        yield from ("", heading, "")
+    for shown, lines in enumerate(items):
+        room -= sum(len(line.encode()) + 1 for line in lines)
+        if room < 0:
+            yield f"- and {len(items) - shown:,} more: run `lineage check` for all"
+            return
+        yield from lines
+
+
+def _change(change: Change) -> Iterator[str]:
+    line = f"- {_code(title(change))} **{what_happened(change)}**"
+    if change.process:
+        line += f" at {_code(place(change.process, change.line))}"
+    for label, text in (("was", change.before), ("now", change.after), ("owner", change.owner)):
+        if text:
+            line += f", {label} {_code(text)}"
+    yield line
+    tables = list(reached(change))
+    for table, what, where, said in tables[:_MOST_DOWNSTREAM]:
+        yield f"  - {_code(f'{table}: {what}')} at {_code(where)}" + (f" ({_code(said)})" if said else "")
+    if len(tables) > _MOST_DOWNSTREAM:
+        yield f"  - and {len(tables) - _MOST_DOWNSTREAM:,} more"
+
+
+def _gaps(gaps: Iterable[Gap]) -> list[list[str]]:
+    return [[_item(place(gap.process, gap.line), gap.message, getattr(gap, "source", None))] for gap in gaps]
+
+
+def _item(where: str, message: str, said: str | None) -> str:
+    return f"- {_code(where)}: {_code(message)}" + (f" ({_code(said)})" if said else "")
+
+
+def _code(text: str, width: int = _WIDTH) -> str:
+    text = shorten(plain(text), width)
+    longest = max(map(len, _BACKTICKS.findall(text)), default=0)
+    fence, space = "`" * (longest + 1), " " * bool(longest)
+    return f"{fence}{space}{text}{space}{fence}"

@@ -1,0 +1,144 @@
+"""What the catalog does not know, and what to do about it."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import datetime
+from typing import Any
+
+from pydantic import Field
+
+from lineage_catalog.catalog.answers import Answer, Problem
+from lineage_catalog.catalog.claims import by_dataset, merge
+from lineage_catalog.catalog.errors import UnknownNameError
+from lineage_catalog.catalog.fixes import fix_for
+from lineage_catalog.catalog.identity import qualified
+from lineage_catalog.catalog.snapshot import Snapshot
+from lineage_catalog.catalog.times import show_time
+
+_OUTSIDE = ("file", "kafka", "topic")
+_GAPS_WITHOUT_DIAGNOSTIC = ("table-level", "old-name")
+_SEVERITIES = {"error": 0, "warning": 1}
+
+
+class Finding(Problem):
+    source: str
+    fix: str
+
+
+class Location(Answer):
+    source: str
+    path: str
+    line: int | None = None
+
+
+class Unaccounted(Answer):
+    """A dataset or column that nothing accounts for, with the places that use it."""
+
+    namespace: str
+    name: str
+    used_by: list[Location]
+
+
+class Coverage(Answer):
+    as_of: datetime
+    sources: list[str]
+    files: int
+    files_with_lineage: int
+    files_with_problems: int
+    problems: list[Finding] = Field(description="All that was not fully understood, errors first.")
+    stale: list[Finding] = Field(description="Processes whose last known lineage is shown.")
+    undefined_tables: list[Unaccounted] = Field(description="Read, but not defined or written by any source.")
+    outside_inputs: list[Unaccounted] = Field(description="Files and topics that are read, but that no source writes.")
+    undeclared_columns: list[Unaccounted] = Field(description="Used, but missing from their table's definition.")
+    without_lineage: list[Location] = Field(description="Files that read and write no table, such as plain DDL.")
+    assumptions: list[Finding] = Field(description="What was decided for you, such as what a short name means.")
+
+
+Processes = Mapping[str, Mapping[str, Any]]
+
+
+def coverage(snapshot: Snapshot, source: str | None) -> Coverage:
+    rows = snapshot.run("read/revisions", source=source)
+    processes = {row["id"]: row for row in rows if source in (None, row["source"])}
+    if source is not None and not processes:
+        message = f"no source is named {source!r} as of {show_time(snapshot.at)}"
+        raise UnknownNameError(message, sorted({row["source"] for row in rows}))
+    findings = _findings(snapshot, processes)
+    problems = [found for found in findings if found.severity != "info" and found.code != "stale"]
+    unprovided = list(_unprovided(snapshot, processes))
+    return Coverage(
+        as_of=snapshot.at,
+        sources=sorted({row["source"] for row in processes.values()}),
+        files=len(processes),
+        files_with_lineage=sum(bool(row["has_lineage"]) for row in processes.values()),
+        files_with_problems=len({(found.source, found.path) for found in problems}),
+        problems=problems,
+        stale=[found for found in findings if found.code == "stale"],
+        undefined_tables=_by_name(found for outside, found in unprovided if not outside),
+        outside_inputs=_by_name(found for outside, found in unprovided if outside),
+        undeclared_columns=_by_name(_undeclared(snapshot, processes)),
+        without_lineage=_locations(
+            processes, ((key, None) for key, row in processes.items() if not row["has_lineage"])
+        ),
+        assumptions=[found for found in findings if found.severity == "info"],
+    )
+
+
+def _findings(snapshot: Snapshot, processes: Processes) -> list[Finding]:
+    said = [(key, problem) for key, row in processes.items() for problem in json.loads(row["problems"] or "[]")]
+    said += [
+        (key, {"line": line, "severity": "warning", "code": code, "message": message})
+        for key, line, code, message in snapshot.run("read/gaps_by_code", codes=["stale", *_GAPS_WITHOUT_DIAGNOSTIC])
+        if key in processes
+    ]
+    findings = {
+        (
+            _SEVERITIES.get(problem["severity"], 2),
+            row["source"],
+            row["name"],
+            problem["line"] or 0,
+            problem["message"],
+        ): Finding(
+            source=row["source"],
+            path=row["name"],
+            fix=fix_for(problem["code"], problem["severity"], problem["message"]),
+            **problem,
+        )
+        for key, problem in said
+        for row in [processes[key]]
+    }
+    return [findings[key] for key in sorted(findings)]
+
+
+def _unprovided(snapshot: Snapshot, processes: Processes) -> Iterator[tuple[bool, Unaccounted]]:
+    """Each with whether it is a file or topic."""
+    for dataset_id, namespace, name, storage_type, readers in snapshot.run("read/unprovided"):
+        if places := _locations(processes, readers):
+            name = snapshot.identity.name_at(dataset_id, snapshot.at, name)
+            outside = namespace in _OUTSIDE or storage_type in _OUTSIDE
+            yield outside, Unaccounted(namespace=namespace, name=name, used_by=places)
+
+
+def _undeclared(snapshot: Snapshot, processes: Processes) -> Iterator[Unaccounted]:
+    name_at, at = snapshot.identity.name_at, snapshot.at
+    columns = {}
+    for dataset_id, claims in by_dataset(snapshot.run("read/defined_claims")).items():
+        state = merge(claims)
+        for field_id, field in state.fields.items():
+            if field.undeclared:
+                name = qualified(name_at(dataset_id, at, state.name), name_at(field_id, at, field.name))
+                columns[field_id] = state.namespace, name, {c.source for c in claims if field_id in c.columns}
+    users = {row["id"]: row["users"] for row in snapshot.run("read/column_users", ids=list(columns))}
+    sources = {row["source"] for row in processes.values()}
+    for field_id, (namespace, name, claimants) in columns.items():
+        if (places := _locations(processes, users.get(field_id, ()))) or claimants & sources:
+            yield Unaccounted(namespace=namespace, name=name, used_by=places)
+
+
+def _locations(processes: Processes, places: Iterable[Sequence[Any]]) -> list[Location]:
+    found = {(processes[key]["source"], processes[key]["name"], line or 0) for key, line in places if key in processes}
+    return [Location(source=source, path=path, line=line or None) for source, path, line in sorted(found)]
+
+
+def _by_name(found: Iterable[Unaccounted]) -> list[Unaccounted]:
+    return sorted(found, key=lambda one: (one.name, one.namespace))

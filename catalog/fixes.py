@@ -1,0 +1,46 @@
+"""What to do about each kind of diagnostic."""
+
+import re
+
+_VARIABLE = re.compile(r"the variable ([^\s,;:)]+)")
+_RESTATE = "Restate what it does as plain SQL in a file of its own, so that its lineage is known"
+
+FIXES = {
+    "ambiguous-column": "Qualify the column with its table, or add the DDL of the query's tables",
+    "assumed-database": "If that is wrong, name the database, or give --default-db",
+    "circular-definition": "Add a CREATE TABLE with columns for one of the tables that define each other",
+    "column-count": "Make the two column lists the same length, or bring the table's DDL up to date",
+    "dynamic-sql": "Build the SQL from constants, or restate what it does as plain SQL in a file of its own",
+    "invalid-job": "Correct the job, or exclude the file in lineage.toml",
+    "limit-reached": "Split the routine, or call it with constants",
+    "old-name": "Use the new name",
+    "other-dialect": "If that is wrong, set the file's dialect in lineage.toml",
+    "other-system": "If they are one table, set the files' namespace in lineage.toml",
+    "python-limit": "Split the job, or move its SQL into files",
+    "short-name": "If that is wrong, write the whole name, or set the default database",
+    "stale": "Correct the statement that is not understood, and ingest again",
+    "syntax-error": "Correct the statement. If it is valid, give its dialect with --dialect or in lineage.toml",
+    "table-level": "List the columns on both sides, or add the DDL of both tables",
+    "too-large": "Split the statement, or exclude the file in lineage.toml",
+    "unexpanded-star": "Add the table's DDL, ingest the source that has it, or list the columns",
+    "unknown-column": "Correct the column's name, or bring its table's DDL up to date",
+    "unknown-join-keys": "Join with ON or USING, or add the DDL of both tables",
+    "unknown-routine": "Add the routine's definition to the repository",
+    "unknown-source": _RESTATE,
+    "unknown-tables": "Name each table in a command of its own",
+    "unknown-target-columns": "Add the target's DDL, or list its columns in the INSERT",
+    "unknown-transform": _RESTATE,
+    "unreadable-file": "Make the file readable text in UTF-8, or exclude it in lineage.toml",
+    "unresolved-variable": "Set the variable with --var NAME=VALUE, or in lineage.toml",
+    "unsupported-job": _RESTATE,
+    "unsupported-statement": "Check the file's dialect. If it is right, restate what the statement moves as plain SQL",
+    "unused-content": "Remove the entry, or give it a job of its own",
+}
+
+
+def fix_for(code: str, severity: str, message: str) -> str:
+    if (variable := _VARIABLE.search(message)) and code in ("unresolved-variable", "syntax-error"):
+        return f"Set the variable {variable[1]}, with --var {variable[1]}=VALUE or in lineage.toml"
+    if code in FIXES:
+        return FIXES[code]
+    return "Nothing, if that is right" if severity == "info" else _RESTATE

@@ -1,0 +1,3 @@
+MATCH (r:Revision) WHERE r.source IN $sources AND HOLDS(r)
+MATCH (p:Process {process_id: r.process_id})
+RETURN r.name AS name, p.owner AS owner

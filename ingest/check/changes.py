@@ -1,0 +1,193 @@
+"""What was removed, renamed, retyped or is computed differently."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from typing import Any
+
+from lineage_catalog.catalog.edges import essence, meaning
+from lineage_catalog.catalog.entities import Lineage, Ref
+from lineage_catalog.ingest.check.comparison import Comparison
+from lineage_catalog.ingest.check.report import Change, ChangeKind, full_name, kind_of, order
+from lineage_catalog.ingest.check.side import Edge, Side
+
+Changes = list[tuple[Ref, Change]]
+
+_DIRECT = "direct mapping"
+
+
+def find_changes(comparison: Comparison, named_elsewhere: Mapping[Ref, Collection[str]]) -> Changes:
+    base, head = comparison.base, comparison.head
+    renamed = {rename.old: rename.new for rename in comparison.renames}
+    tables = {*base.defined, *base.into, *head.defined, *head.into, *(old.whole for old in renamed)}
+    return [
+        found
+        for table in sorted(tables, key=order)
+        for found in _of_table(comparison, table, renamed, named_elsewhere.get(table, ()))
+    ]
+
+
+def is_gone(change: Change) -> bool:
+    return change.change in ("removed", "renamed")
+
+
+def _of_table(
+    comparison: Comparison, table: Ref, renamed: Mapping[Ref, str], named_elsewhere: Collection[str]
+) -> Iterator[tuple[Ref, Change]]:
+    base, head = comparison.base, comparison.head
+    before, after = _by_target(base, table), _by_target(head, table)
+
+    def change(ref: Ref, kind: ChangeKind, edges: Iterable[Edge], **more: Any) -> tuple[Ref, Change]:
+        places = [(edge.process, edge.lineage.line) for edge in edges]
+        if kind != "computed":
+            places = [*_ddl_places(comparison, ref), *places]
+        process, line = places[0] if places else (None, None)
+        about = {"name": full_name(ref), "kind": kind_of(ref), "namespace": ref.namespace}
+        return ref, Change(**about, change=kind, process=process, line=line, **more)
+
+    names = {name for side in (base, head) for other in side.starred(table) for name in side.named.get(other, ())}
+    names.update(named_elsewhere, (old.column for old in renamed if old.whole == table and old.column))
+    if table in head.defined and table in base.definitions:
+        names.update(field.name for field in base.definitions[table].fields)
+    columns = [table._replace(column=name) for name in sorted(names)]
+    had = [column for column in columns if base.supply(column).sure]
+    if table in renamed and not head.provides(table):
+        yield change(table, "renamed", before[table], after=renamed[table], columns=list(map(full_name, had)))
+        return
+    if base.provides(table) and table not in head.definitions and (table in base.defined or table not in head.into):
+        yield change(table, "removed", before[table], columns=list(map(full_name, had)))
+        return
+    existed = table in base.definitions or table in base.into
+    gone = set()
+    for column in columns:
+        if column in renamed and not head.supply(column).sure:
+            yield change(column, "renamed", before[column], after=renamed[column])
+        elif existed and _is_removed(base, head, column):
+            new = _successor(base, head, column)
+            yield change(column, "renamed" if new else "removed", before[column], after=new)
+        else:
+            continue
+        gone.add(column)
+    if not existed:
+        return
+    kept = [column for column in columns if column not in gone and (column in had or before[column])]
+    old_types, new_types = _types(base, table), _types(head, table)
+    rows_before, rows_after = (_rows(edges, [table, *kept], gone) for edges in (before, after))
+    if rows_before.keys() != rows_after.keys():
+        was, now, edges = _difference(rows_before, rows_after)
+        yield change(table, "computed", edges, before=was, after=now, columns=list(map(full_name, kept)))
+    for column in kept:
+        old, new = old_types.get(column.column), new_types.get(column.column)
+        if old and new and essence(old) != essence(new):
+            yield change(column, "retyped", after[column], before=old, after=new)
+        # A filter is the whole table's change, unless it only went from some columns to others.
+        filters = rows_before.keys() == rows_after.keys()
+        values_before, values_after = _values(before[column], filters), _values(after[column], filters)
+        if values_before.keys() != values_after.keys():
+            was, now = _expressions(before[column]), _expressions(after[column])
+            if was == now:
+                was, now, _ = _difference(values_before, values_after)
+            edges = _difference(values_before, values_after)[2]
+            yield change(column, "computed", edges, before=was, after=now)
+
+
+def _is_removed(base: Side, head: Side, column: Ref) -> bool:
+    was, now = base.supply(column), head.supply(column)
+    if now.sure:
+        return False
+    if was.sure:  # unless a `*` that wasn't there may bring it now
+        return now.perhaps_from <= base.supply(column, any_star=True).perhaps_from
+    return bool(was.perhaps_from - {column.whole}) and not now.perhaps_from
+
+
+def _successor(base: Side, head: Side, column: Ref) -> str | None:
+    """The new column that stands in its place in a definition of the same length, with the same type."""
+    old, new = (
+        side.definitions[column.whole].fields if column.whole in side.definitions else [] for side in (base, head)
+    )
+    if len(old) == len(new):
+        for was, now in zip(old, new, strict=True):
+            if was.name == column.column and was.data_type == now.data_type and all(f.name != now.name for f in old):
+                return now.name if _sources(base, column) == _sources(head, column._replace(column=now.name)) else None
+    return None
+
+
+def _sources(side: Side, column: Ref) -> set[Ref | None]:
+    return {edge.lineage.source for edge in side.into.get(column.whole, ()) if edge.lineage.target == column}
+
+
+def _ddl_places(comparison: Comparison, ref: Ref) -> Iterator[tuple[str, int]]:
+    for texts in (comparison.head_texts, comparison.base_texts):
+        for statement in reversed(list(texts.ddl(ref.whole, comparison.edited))):
+            if line := statement.line_of(ref.column):
+                yield statement.path, line
+
+
+def _by_target(side: Side, table: Ref) -> dict[Ref, list[Edge]]:
+    edges: dict[Ref, list[Edge]] = defaultdict(list)
+    for edge in side.into.get(table, ()):
+        edges[edge.lineage.target or table].append(edge)
+    return edges
+
+
+def _types(side: Side, table: Ref) -> dict[str | None, str | None]:
+    return (
+        {field.name: field.data_type for field in side.definitions[table].fields} if table in side.definitions else {}
+    )
+
+
+Facts = dict[object, tuple[str, Edge]]
+"""What makes something what it is, each with its wording and an edge that shows it."""
+
+
+def _rows(edges: Mapping[Ref, list[Edge]], targets: Iterable[Ref], gone: Collection[Ref]) -> Facts:
+    """What decides which rows a table has."""
+    facts: Facts = {}
+    found = [edge for target in targets for edge in edges.get(target, ())]
+    named = {ref.column for ref in (*edges, *gone)}
+    for edge in found:
+        if text := edge.lineage.filter:
+            facts.setdefault(essence(text), (f"filter {text}", edge))
+    for edge in found:
+        lineage = edge.lineage
+        source = full_name(lineage.source) if lineage.source else ""
+        if lineage.kind == "SHAPED_BY" and lineage.role != "rows":
+            wording = "" if lineage.role == "filter" and facts else f"{lineage.role} by {source}"
+            facts.setdefault((lineage.role, lineage.source), (wording, edge))
+        elif lineage.kind == "DEPENDS_ON":
+            facts.setdefault(lineage.source, (f"from {source}", edge))
+        elif lineage.kind == "Star":
+            excluded = sorted(set(lineage.excluded) - named)
+            wording = f"* of {source}" + (f" except {', '.join(excluded)}" if excluded else "")
+            facts.setdefault(("*", lineage.source, *excluded), (wording, edge))
+    return facts
+
+
+def _values(edges: Iterable[Edge], filters: bool) -> Facts:
+    facts: Facts = {}
+    for edge in edges:
+        lineage = edge.lineage if filters else edge.lineage.model_copy(update={"filter": None})
+        if lineage.kind == "DERIVED_FROM" and lineage.source:
+            wording = full_name(lineage.source) + (f" where {lineage.filter}" if lineage.filter else "")
+            facts.setdefault((lineage.source, meaning(lineage)), (wording, edge))
+    return facts
+
+
+def _expressions(edges: Iterable[Edge]) -> str:
+    texts = (text for edge in edges if edge.lineage.kind == "DERIVED_FROM" for text in _texts(edge.lineage))
+    return "; ".join(dict.fromkeys(texts)) or "no source column"
+
+
+def _texts(lineage: Lineage) -> list[str]:
+    texts = [text for text in (lineage.transformation, *lineage.steps) if text and text != _DIRECT]
+    return texts or [full_name(lineage.source) if lineage.source else _DIRECT]
+
+
+def _difference(before: Facts, after: Facts) -> tuple[str, str, list[Edge]]:
+    """What only each side has, and where: in the work tree if it shows there."""
+    lost, added = (
+        [fact for key, fact in one.items() if key not in other] for one, other in ((before, after), (after, before))
+    )
+    was, now = ("; ".join(dict.fromkeys(text for text, _ in facts if text)) for facts in (lost, added))
+    if not (was or now):
+        was, now = (", ".join(full_name(e.lineage.source) for _, e in f if e.lineage.source) for f in (lost, added))
+    return was, now, [edge for _, edge in (*added, *after.values(), *lost)]

@@ -1,0 +1,156 @@
+"""Analyses both trees. What a statement that stopped parsing may still say is carried over from the base."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from lineage_catalog.catalog.answers import Problem
+from lineage_catalog.catalog.entities import Dataset, Ref, Rename, Unknown
+from lineage_catalog.ingest.check.side import Edge, Side, edges_of, opaque_tables, written_by
+from lineage_catalog.ingest.check.texts import Texts, differing
+from lineage_catalog.ingest.offline import Analysed, analyse_tree
+from lineage_catalog.ingest.trees import Tree
+
+Lookup = Callable[[Collection[Ref]], Mapping[Ref, Dataset]]
+
+_NUMBER = re.compile(r"\b(line|column) \d+")
+_DEFINES = re.compile(r"\b(create|alter)\b", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    base: Side
+    head: Side
+    base_texts: Texts
+    head_texts: Texts
+    edited: set[str]
+    renames: list[Rename]
+    """Those that the base doesn't have."""
+    problems: list[Problem]
+    new_problems: list[Problem]
+    unknowns: list[tuple[str, Unknown]]
+
+
+def compare_trees(base_tree: Tree, head_tree: Tree, elsewhere: Lookup, options: Mapping[str, Any]) -> Comparison:
+    base = analyse_tree(base_tree, defined_elsewhere=elsewhere, **options)
+    head = analyse_tree(head_tree, defined_elsewhere=elsewhere, **options)
+    base_texts, head_texts = (Texts(tree, _paths(found)) for tree, found in ((base_tree, base), (head_tree, head)))
+    edited = differing(base_texts, head_texts)
+    base_defined = {dataset.ref: dataset for dataset in base.datasets}
+    errors = [problem for problem in _new_problems(base, head, edited) if problem.severity == "error"]
+    unwritten, undefined = _doubted(base, head, errors, base_texts, head_texts)
+    kept = {table: base_defined[table] for table in undefined}
+    if kept:  # so that the stars over them expand as before
+        head = analyse_tree(
+            head_tree,
+            defined_elsewhere=lambda refs: {**elsewhere(refs), **{ref: kept[ref] for ref in refs if ref in kept}},
+            **options,
+        )
+    head_defined = {dataset.ref: dataset for dataset in head.datasets} | kept
+    base_edges = edges_of(base.processes)
+    base_written = written_by(base.processes)
+    head_edges = edges_of(head.processes, base_edges)
+    head_written = written_by(head.processes)
+    for (was, path), tables in unwritten.items():
+        # What is left of such a table's lineage may be partial, so the base's takes its place.
+        head_edges = [e for e in head_edges if not (e.process == path and _target(e) in tables)]
+        head_edges += [
+            Edge(path, e.lineage, stale=True)
+            for e in base_edges
+            if e.process == was and (_target(e) is None or _target(e) in tables)
+        ]
+        head_written += [(path, ref) for name, ref in base_written if name == was and ref.whole in tables]
+    tables = {table for edge in (*base_edges, *head_edges) if (table := _target(edge))}
+    others = elsewhere(tables.union(base_defined, head_defined))
+    return Comparison(
+        Side(base_edges, base_written, base_defined, others, opaque_tables(base.processes)),
+        Side(head_edges, head_written, head_defined, others, opaque_tables(head.processes)),
+        base_texts,
+        head_texts,
+        edited,
+        [rename for rename in head.renames if rename not in base.renames],
+        head.problems,
+        _new_problems(base, head, edited),
+        [(process.name, unknown) for process in head.processes for unknown in process.unknowns],
+    )
+
+
+def _paths(found: Analysed) -> set[str]:
+    return {process.name for process in found.processes}.union(problem.path for problem in found.problems)
+
+
+def _target(edge: Edge) -> Ref | None:
+    return edge.lineage.target.whole if edge.lineage.target else None
+
+
+def _new_problems(base: Analysed, head: Analysed, edited: Collection[str]) -> list[Problem]:
+    """A problem that only moved, within its file or with it, is not new."""
+    there = _paths(head)
+    had = Counter((p.path if p.path in there else None, p.code, _NUMBER.sub("", p.message)) for p in base.problems)
+    new = []
+    for problem in head.problems:
+        places = (problem.path, None) if problem.path in edited else (problem.path,)
+        keys = [(place, problem.code, _NUMBER.sub("", problem.message)) for place in places]
+        if key := next((key for key in keys if had[key]), None):
+            had[key] -= 1
+        else:
+            new.append(problem)
+    return new
+
+
+def _doubted(
+    base: Analysed, head: Analysed, errors: list[Problem], base_texts: Texts, head_texts: Texts
+) -> tuple[dict[tuple[str, str], set[Ref]], set[Ref]]:
+    """The tables whose writes are in doubt, by their file's earlier and present path, and those whose DDL is."""
+    unwritten: dict[tuple[str, str], set[Ref]] = defaultdict(set)
+    undefined: set[Ref] = set()
+    if not errors:
+        return unwritten, undefined
+    outputs, still = _outputs(base), _outputs(head)
+    defined = {dataset.ref: dataset for dataset in head.datasets}
+    unknowns = {process.name: process.unknowns for process in head.processes}
+    for error in errors:
+        path = error.path
+        said = (error.line, error.code)
+        mentioned = {u.about.whole for u in unknowns.get(path, ()) if (u.line, u.code) == said}
+        lines = head_texts.text(path).splitlines()[(error.line or 1) - 1 :]
+        is_ddl = bool(lines and _DEFINES.search(lines[0]))
+        moved = path not in base_texts.paths
+        for was in sorted(base_texts.paths - head_texts.paths) if moved else [path]:
+            made = {d.ref: d for d in base.datasets if d.ref in outputs[was] or any(base_texts.ddl(d.ref, [was]))}
+            own = outputs[was].union(made)
+            if moved and not own & mentioned and was.rpartition("/")[2] != path.rpartition("/")[2]:
+                continue
+            # One that names nothing of the file's own may hide anything that has gone missing.
+            suspects = own & mentioned or own - still[path]
+            unwritten[was, path] |= suspects | (outputs[was] & _tainted(head, path))
+            undefined.update(
+                table
+                for table in suspects.intersection(made)
+                if table not in defined
+                or defined[table].complete < made[table].complete
+                or (is_ddl and table in mentioned and _first_named(table, mentioned, lines[0]))
+            )
+    return unwritten, undefined
+
+
+def _first_named(table: Ref, mentioned: Collection[Ref], line: str) -> bool:
+    """Whether DDL is about the table, and doesn't just read it."""
+    places = {ref: line.lower().find(ref.dataset.rpartition(".")[2].lower()) for ref in mentioned}
+    return places[table] == min((place for place in places.values() if place >= 0), default=-1)
+
+
+def _outputs(found: Analysed) -> dict[str, set[Ref]]:
+    outputs: dict[str, set[Ref]] = defaultdict(set)
+    for process in found.processes:
+        outputs[process.name].update(e.target for e in process.lineage if e.kind == "PRODUCES" and e.target)
+    return outputs
+
+
+def _tainted(found: Analysed, path: str) -> set[Ref]:
+    """Tables with no or partial sources, which may be filled through a temporary table whose statement failed."""
+    edges = [edge for process in found.processes if process.name == path for edge in process.lineage]
+    fed = {edge.target for edge in edges if edge.kind == "DEPENDS_ON"}
+    return {e.target.whole for e in edges if e.target and (e.partial or (e.kind == "PRODUCES" and e.target not in fed))}

@@ -1,0 +1,84 @@
+"""What a check finds. `lineage check --format json` prints this as it is."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from lineage_catalog.catalog.answers import Answer, Gap, Kind
+from lineage_catalog.catalog.entities import Ref
+from lineage_catalog.catalog.identity import qualified
+
+ChangeKind = Literal["removed", "renamed", "retyped", "computed"]
+
+
+class Spot(Answer):
+    """A place in a script."""
+
+    process: str
+    line: int | None
+    source: str | None = Field(default=None, description="Null in the repository that is checked.")
+    process_owner: str | None = None
+    stale: bool = Field(default=False, description="The statement no longer parses; this is its last known lineage.")
+
+
+class Affected(Spot):
+    """A table or column downstream of a change, with a place where the change reaches it."""
+
+    name: str
+    kind: Kind
+    namespace: str
+    dataset: str
+    depth: int
+    use: str = Field(description="value, filter, join, group, sort, rows or table.")
+    inferred: bool = Field(description="Matched by name through an unexpanded `*`.")
+    owner: str | None
+
+
+class Break(Spot):
+    name: str | None = Field(description="The table or column that is gone, or that an INSERT no longer fits.")
+    use: Literal["read", "write", "position"]
+    message: str
+    owner: str | None = Field(default=None, description="Of the table that the statement writes.")
+
+
+class Change(Answer):
+    name: str
+    kind: Kind
+    namespace: str
+    change: ChangeKind
+    before: str | None = None
+    after: str | None = None
+    columns: list[str] = Field(default=[], description="Of a table: the columns that go or change with it.")
+    process: str | None = None
+    line: int | None = Field(default=None, description="In the base, where the change leaves no line behind.")
+    owner: str | None = None
+    downstream: list[Affected] = Field(default=[], description="Nearest first.")
+
+
+class CheckGap(Gap):
+    source: str | None = None
+
+
+class CheckReport(Answer):
+    source: str
+    base: str
+    base_commit: str
+    catalog: Literal["used", "off", "none", "stopped"] = Field(description="Whether other sources were checked.")
+    ok: bool = Field(description="Nothing is known to break.")
+    breaks: list[Break]
+    changes: list[Change]
+    not_understood: list[Gap] = Field(description="Statements and files that fail now, and did not in the base.")
+    gaps: list[CheckGap]
+    notes: list[str]
+
+
+def full_name(ref: Ref) -> str:
+    return ref.dataset if ref.column is None else qualified(ref.dataset, ref.column)
+
+
+def kind_of(ref: Ref) -> Kind:
+    return "dataset" if ref.column is None else "field"
+
+
+def order(ref: Ref) -> tuple[str, str, str]:
+    return ref.namespace, ref.dataset, ref.column or ""
