@@ -23,6 +23,7 @@ _UNSET: Any = object()
 _PARENT_ADAPTERS = {"redshift": "postgres", "databricks": "spark", "synapse": "fabric", "sqlserver": "fabric"}
 _RUN_VALUES = ("run_started_at", "invocation_id", "modules", "thread_id", "flags", "results", "schemas")
 _COLUMN = re.compile(r"[^\W\d]\w*(?:\.\w+)?")
+_CALL = re.compile(r"\s*\w+\([^;]*\)\s*")
 _NOT_COLUMNS = words(
     "year quarter month week day hour minute second millisecond microsecond date time timestamp datetime string"
     " text varchar int integer bigint float double numeric decimal boolean true false null asc desc utc sum avg min"
@@ -131,9 +132,10 @@ class Rendering:
     def _call(self, package: str, name: str, text: str, /, *args: Any, **kwargs: Any) -> Any:
         step()
         if (package, name) not in self._macros:
-            template, names = compiled(text)
+            # Under its own name it would call itself directly, and its `return` would not be caught.
+            template, names = compiled(re.sub(r"macro\s+\w+", "macro dbt_macro", text, count=1))
             module = template.make_module({used: self._lookup(used, package) for used in names})
-            self._macros[package, name] = vars(module).get(name) or self._private(package, name, text)
+            self._macros[package, name] = vars(module)["dbt_macro"]
         if self._depth >= _DEEPEST:
             raise RenderError("its macros call each other without end")
         self._depth += 1
@@ -143,10 +145,6 @@ class Rendering:
             return returned.value
         finally:
             self._depth -= 1
-
-    def _private(self, package: str, name: str, text: str) -> Callable[..., Any]:
-        """Jinja does not export a macro whose name starts with an underscore."""
-        return partial(self._call, package, f"public{name}", text.replace(name, f"public{name}", 1))
 
     def _lookup(self, name: str, package: str) -> Any:
         own = self.project.name
@@ -169,7 +167,7 @@ class Rendering:
         given = list(_leaves([args, kwargs]))
         columns = [text for text in given if isinstance(text, str) and _COLUMN.fullmatch(text)]
         columns = [text for text in dict.fromkeys(columns) if text.lower() not in _NOT_COLUMNS]
-        columns += [text.strip() for text in given if isinstance(text, str | Unknown) and _is_call(text)]
+        columns += [text.strip() for text in given if isinstance(text, str) and _CALL.fullmatch(text)]
         self.warehouse.hidden.update(table_of(item) for item in given if isinstance(item, Relation))
         text = STAND_IN.format(f"macro_{re.sub(r'[^0-9A-Za-z]', '_', name)}({', '.join(map(str, columns))})")
         fix = "commit its package, or run `dbt compile`"
@@ -286,11 +284,6 @@ def _name(value: object) -> str:
     if isinstance(value, Unknown | Missing) or "${" in str(value):
         raise RenderError("the name in a ref or source is not known")
     return str(value)
-
-
-def _is_call(value: object) -> bool:
-    """An argument such as `lower(email)`."""
-    return isinstance(value, str) and bool(re.fullmatch(r"\s*\w+\([^;]*\)\s*", value))
 
 
 def _leaves(value: object) -> Iterator[object]:

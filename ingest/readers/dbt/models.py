@@ -56,7 +56,7 @@ class Models:
         notes = list(built.notes)
         inlined = self._inlined(node, {})
         for other, line in inlined.items():
-            if any(note.severity == "error" for note in self._build(other).notes):
+            if not self._whole(other) or any(note.severity == "error" for note in self._build(other).notes):
                 message = f"it reads the ephemeral model {other.name}, which is not fully understood: see that file"
                 notes.append(Note("error", "dbt-not-rendered", line, message))
         statements = [*self.hooks(node, "pre_hook", notes), *self._statements(node)]
@@ -106,7 +106,9 @@ class Models:
         return self._columns[node]
 
     def _whole(self, node: Node) -> bool:
-        return all(self._build(reader).queries for reader in (node, *self._inlined(node, {})))
+        """It has SQL, as do the ephemeral models behind it, and none of those reads itself."""
+        readers = (node, *self._inlined(node, {}))
+        return all(self._build(reader).queries and reader not in self._inlined(reader, {}) for reader in readers)
 
     def _inlined(self, node: Node, found: dict[Node, int], at: int = 0) -> dict[Node, int]:
         """The ephemeral models behind it, each after those that it reads, with the line that leads to it."""
@@ -132,8 +134,8 @@ class Models:
             return [*statements, query]
         if node.kind == "snapshot":
             query = _snapshot(node, query)
-        view = node.kind != "snapshot" and "view" in str(node.config.get("materialized", "view")) and not lasting
-        statements.append(Text.at(f"CREATE {'VIEW' if view else 'TABLE'} {name} AS", query.start) + query)
+        is_view = node.kind != "snapshot" and "view" in str(node.config.get("materialized", "view")) and not lasting
+        statements.append(Text.at(f"CREATE {'VIEW' if is_view else 'TABLE'} {name} AS", query.start) + query)
         return [*statements, *(Text.at(f"INSERT INTO {name} BY NAME", more.start) + more for more in increments)]
 
     def _build(self, node: Node) -> Built:
@@ -194,7 +196,8 @@ class Models:
             if rendering.notes or rendering.reads:
                 raise RenderError("it gives no SQL")
             return
-        if rendering.notes and not understood(query.sql, rendering.project.target.dialect):
+        doubtful = rendering.notes or "union all by name" in query.sql
+        if doubtful and not understood(query.sql, rendering.project.target.dialect):
             raise RenderError("its SQL is not valid without what is unknown")
         views += (settle_names(Text.at(*run))[1] for run in rendering.warehouse.statements)
         built.before += [view for view in views if view not in built.before]

@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping, MappingView
+from collections.abc import Callable, ItemsView, Iterable, Iterator, KeysView, Mapping, ValuesView
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -68,7 +68,7 @@ def size(value: object) -> int:
             total += len(item)
         elif isinstance(item, int):
             total += item.bit_length()
-        elif isinstance(item, list | tuple | set | dict | range | MappingView):
+        elif isinstance(item, list | tuple | set | dict | range | KeysView | ValuesView | ItemsView):
             total += 4 * len(item)
             pending += item.items() if isinstance(item, dict) else item
         elif type(item) is Namespace:
@@ -144,7 +144,7 @@ def _at(_: Context, value: Any, line: int) -> Any:
 class _Sandbox(SandboxedEnvironment):
     intercepted_binops = frozenset({"*", "**", "+", "%"})
 
-    def call(self, context: Context, function: Any, /, *args: Any, **kwargs: Any) -> Any:  # type: ignore[override]
+    def call(self, context: Context, function: Any, /, *args: Any, **kwargs: Any) -> Any:
         step()
         owner = getattr(getattr(function, "__wrapped__", function), "__self__", None)
         if isinstance(owner, str | bytes | int):
@@ -223,7 +223,7 @@ def _mark(node: nodes.Node) -> None:
         return
     for child in node.iter_child_nodes():
         _mark(child)
-    for field in ("iter", "test", "node"):
+    for field in ("iter", "test", "node", "template"):
         if isinstance(node, nodes.Stmt) and isinstance(value := getattr(node, field, None), nodes.Expr):
             first = _through("_at", nodes.Const(True, lineno=node.lineno), nodes.Const(node.lineno))
             setattr(node, field, nodes.And(first, value, lineno=node.lineno))

@@ -1,6 +1,7 @@
 """Where a project builds its models. Of a profile, only the adapter and the names of places are ever read."""
 
 import posixpath
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -12,6 +13,8 @@ from lineage_catalog.ingest.readers.dbt.sandbox import RenderError
 from lineage_catalog.ingest.sql.dialects import dialect_name
 
 _DIALECTS = {"fabric": "tsql", "synapse": "tsql", "glue": "spark", "materialize": "postgres", "risingwave": "postgres"}
+_PERSONAL = re.compile(r"dbt_(?!prod)\w+", re.IGNORECASE)
+"""dbt's convention for a developer's own schema. It is not where the data lives, so it names nothing."""
 
 
 def find_target(project: Project, paths: Sequence[str]) -> Target:
@@ -19,6 +22,9 @@ def find_target(project: Project, paths: Sequence[str]) -> Target:
     given = project.files.variables(project.path)
     name, output = _output(project, paths, given.get("target.name"))
     target, manifest = Target(name or "default"), project.manifest
+    schema = _value(project, output.get("schema") or output.get("dataset"))
+    if name in ("dev", "default") and _PERSONAL.fullmatch(schema or ""):
+        output = {"type": output.get("type")}
 
     def setting(part: str, *keys: str) -> str | None:
         value = given.get(f"target.{part}") or _value(project, next((output[k] for k in keys if k in output), None))
