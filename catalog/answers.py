@@ -39,6 +39,8 @@ class Edge(Answer):
     stale: bool = Field(default=False, description="Its statement no longer parses; this is its last known lineage.")
     valid_from: datetime
     valid_to: datetime | None = None
+    commit: str | None = Field(default=None, description="The git commit that introduced it, if history was replayed.")
+    author: str | None = Field(default=None, description="That commit's author.")
     also_in: list[str] = Field(default=[], description="Further processes that have the same edge.")
 
 

@@ -6,7 +6,10 @@ from datetime import datetime
 from typing import Self, TypeVar, get_args
 
 from lineage_catalog.catalog.answers import Impact, Kind, Route, Walk
+from lineage_catalog.catalog.changes import Diff
+from lineage_catalog.catalog.coverage import Coverage, coverage
 from lineage_catalog.catalog.database import Database, Progress, Transaction
+from lineage_catalog.catalog.diff import diff
 from lineage_catalog.catalog.errors import InvalidInputError
 from lineage_catalog.catalog.format import open_format
 from lineage_catalog.catalog.identity import Identity, Renaming
@@ -15,6 +18,7 @@ from lineage_catalog.catalog.ingestion import Ingestion
 from lineage_catalog.catalog.lookup import find
 from lineage_catalog.catalog.settings import load_settings
 from lineage_catalog.catalog.snapshot import NotSetUpError, Snapshot, read_state
+from lineage_catalog.catalog.timeline import Timeline
 from lineage_catalog.catalog.times import from_store, now, parse_time
 from lineage_catalog.catalog.walks import route, walk
 from lineage_catalog.catalog.writer import exclusive_writer
@@ -114,6 +118,25 @@ class Catalog:
             as_of, lambda s: route(s, find(s, start, namespace, kind), find(s, end, namespace, kind), depth, indirect)
         )
 
+    def diff(
+        self,
+        start: str | datetime,
+        end: str | datetime,
+        *,
+        name: str | None = None,
+        source: str | None = None,
+        namespace: str | None = None,
+        kind: Kind | None = None,
+    ) -> Diff:
+        """What changed between two times: everywhere, or at one table or column, or in one source."""
+        _check(None, kind, None)
+        since = parse_time(start)
+        return self._read(end, lambda s: diff(s, since, name, source, namespace, kind))
+
+    def coverage(self, *, source: str | None = None, as_of: Time = None) -> Coverage:
+        """What was not understood, with the fix for each, and the tables that nothing defines or writes."""
+        return self._read(as_of, lambda s: coverage(s, source))
+
     def _read(self, as_of: Time, work: Callable[[Snapshot], T]) -> T:
         at = None if as_of is None else parse_time(as_of)
 
@@ -147,6 +170,15 @@ def ingesting(catalog: Catalog, sources: Sequence[str], at: datetime | None, pro
     with exclusive_writer(catalog._database, progress) as writer:
         known = (name for name in sources if writer.read("write/last_time", source=name)[0]["at"])
         yield Ingestion(writer, next(known, sources[0]), at)
+
+
+@contextmanager
+def replaying(catalog: Catalog, sources: Sequence[str], progress: Progress) -> Iterator[Timeline]:
+    """Take the turn to write, for many ingestions of one source. Not a public function."""
+    catalog.ping()
+    with exclusive_writer(catalog._database, progress) as writer:
+        timelines = [Timeline(writer, name) for name in sources]
+        yield next((timeline for timeline in timelines if timeline.entries), timelines[0])
 
 
 def busiest_name(catalog: Catalog, sources: Sequence[str]) -> str | None:

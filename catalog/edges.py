@@ -1,7 +1,7 @@
 """How a process's lineage is stored, and when two edges are the same edge."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
 from functools import lru_cache
 from typing import Any
@@ -31,6 +31,12 @@ def meaning(lineage: Lineage) -> str:
     """All that makes an edge what it is, apart from its process and its ends."""
     texts = (lineage.transformation, lineage.filter, *lineage.steps)
     return "\x1f".join((lineage.kind, lineage.role or "", *map(essence, texts), *lineage.excluded))
+
+
+def stored_meaning(name: str, properties: Mapping[str, Any]) -> tuple[str, ...]:
+    """The same of a stored edge or Star."""
+    texts = (properties.get("transformation"), properties.get("filter"), *(properties.get("steps") or ()))
+    return name, properties.get("role") or "", *map(essence, texts), *(properties.get("excluded") or ())
 
 
 def wanted_lineage(

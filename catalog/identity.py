@@ -43,17 +43,27 @@ class Identity:
         self._vacated: dict[str, Renaming] = {}
         self._holders: dict[tuple[str, str], list[tuple[datetime, str]]] = defaultdict(list)
         self._by_entity: dict[str, list[Renaming]] = defaultdict(list)
+        self.superseded: list[Renaming] = []
+        """Records of a rename for which history has since found an earlier time."""
+        last: dict[str, Renaming] = {}
         for renaming in renamings:
-            self.add(renaming)
+            before = last.get(renaming.step)
+            if before and (before.undo, before.entity_id) == (renaming.undo, renaming.entity_id):
+                self.superseded.append(renaming)
+            else:
+                self.add(renaming)
+                last[renaming.step] = renaming
 
     def add(self, renaming: Renaming) -> None:
         """The new name takes the id. Whatever uses the old name afterwards is another thing."""
         self.displaced[renaming] = self.id_in(renaming.scope, renaming.new, renaming.at)
         self.renamings.append(renaming)
         insort(self._by_entity[renaming.entity_id], renaming, key=lambda other: other.at)
-        for name, holder in (renaming.new, renaming.entity_id), (renaming.old, _successor(renaming)):
+        # A renaming from a name to itself only gives that name an id.
+        for name, holder in {renaming.old: _successor(renaming), renaming.new: renaming.entity_id}.items():
             insort(self._holders[renaming.scope, name], (renaming.at, holder), key=lambda pair: pair[0])
-        self._vacated[_successor(renaming)] = renaming
+        if renaming.old != renaming.new:
+            self._vacated[_successor(renaming)] = renaming
 
     def until(self, renaming: Renaming) -> datetime:
         """When the same thing is next renamed."""

@@ -40,7 +40,7 @@ def infer(
     for interval in segments(since, intervals):
         _add_segment(interval, stars, claims, identity, wanted_claims, wanted_edges)
 
-    rows = writer.read("write/source_records", {"name": "Claim"}, source=INFERRED, at=since)
+    rows = writer.read("write/source_records", {"name": "Claim"}, source=INFERRED, at=since, until=None)
     stored = [Stored.read("Claim", row) for row in rows if row["properties"]["dataset_id"] in ids]
     difference = compare(stored, wanted_claims, since)
     writer.apply(difference)

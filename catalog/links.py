@@ -19,6 +19,7 @@ def links(writer: Writer, identity: Identity, changed: set[str], since: datetime
     datasets = {
         renaming: ids
         for renaming, displaced in identity.displaced.items()
+        if displaced != renaming.entity_id
         if not changed.isdisjoint(ids := (renaming.entity_id, displaced) if renaming.of_dataset else (renaming.scope,))
     }
     if not datasets:
@@ -36,7 +37,9 @@ def links(writer: Writer, identity: Identity, changed: set[str], since: datetime
                     properties = {"rename": _key(renaming), "key": (key := digest(_key(renaming), *ends))}
                     want = wanted.setdefault(key, Wanted(Shape("SAME_AS", label, label), properties, [], *ends))
                     extend(want.intervals, interval)
-    rows = writer.read("write/links", renames=list(map(_key, datasets)))
+    steps = {renaming.step for renaming in datasets}
+    superseded = [renaming for renaming in identity.superseded if renaming.step in steps]
+    rows = writer.read("write/links", renames=list(map(_key, (*datasets, *superseded))))
     return compare([Stored.read("SAME_AS", row) for row in rows], wanted, since)
 
 

@@ -28,6 +28,8 @@ class Hop(NamedTuple):
     stale: bool | None
     valid_from: str
     valid_to: str | None
+    commit: str | None
+    author: str | None
 
 
 class Place(NamedTuple):

@@ -30,7 +30,7 @@ class RenameLog:
             statement = digest(*rename.old, rename.new)
             occurrences[statement] += 1
             steps[digest(statement, occurrences[statement])] = rename
-        last = {renaming.step: renaming for renaming in self._identity.renamings}
+        last = {r.step: r for r in self._identity.renamings if r.at <= self._at or r.source != self._source}
         gone = [r for step, r in last.items() if step not in steps and r.source == self._source and not r.undo]
         if gone:
             self._take_back(gone, datasets)
@@ -66,9 +66,25 @@ class RenameLog:
         self._identity.add(renaming)
         self.added.append(renaming)
 
+    def fit_before(self, recorded: Sequence[Renaming], seam: datetime) -> Identity:
+        """Fit renames that history found in before `seam`, from which on each name must keep the id that it has.
+
+        That needs a record only where the renames known at the seam tell another story, as squashed migrations do.
+        """
+
+        def with_added() -> Identity:
+            return Identity(sorted([*recorded, *self.added], key=lambda renaming: renaming.at))
+
+        before, after = Identity(recorded), with_added()
+        for scope, name in sorted({(r.scope, name) for r in self.added for name in (r.old, r.new)}):
+            if (entity_id := before.id_in(scope, name, seam)) != after.id_in(scope, name, seam):
+                step = digest(scope, name, self._at.isoformat())
+                self.added.append(Renaming(step, True, self._source, scope, name, name, entity_id, seam))
+        return with_added()
+
     def records(self) -> list[Wanted]:
         return [
-            Wanted(Shape("Rename"), {**asdict(renaming), "at": None, "position": position}, [(self._at, FOREVER)])
+            Wanted(Shape("Rename"), {**asdict(renaming), "at": None, "position": position}, [(renaming.at, FOREVER)])
             for position, renaming in enumerate(self.added)
         ]
 

@@ -12,7 +12,7 @@ from lineage_catalog.catalog.reach import FREE, Direction, Hop, Reach, edge_type
 from lineage_catalog.catalog.snapshot import Snapshot
 from lineage_catalog.catalog.times import from_store, to_store
 
-_KINDS: dict[str, Any] = {
+EDGE_KINDS: dict[str, Any] = {
     "DERIVED_FROM": "direct",
     "SHAPED_BY": "indirect",
     "DEPENDS_ON": "table",
@@ -129,13 +129,14 @@ def _edges(snapshot: Snapshot, direction: Direction, hops: list[tuple[str, Hop]]
     for (near, far, *_), group in same.items():
         group.sort(key=lambda hop: (bool(hop.stale), bool(hop.inferred), names.get(hop.process_id or "", "")))
         first = group[0]
+        oldest = min(group, key=lambda hop: from_store(hop.valid_from))
         process, *others = dict.fromkeys(names.get(hop.process_id or "") for hop in group)
         edges.append(
             Edge.model_validate(
                 {
                     "from": near if direction == "downstream" else far,
                     "to": far if direction == "downstream" else near,
-                    "kind": _KINDS[first.type],
+                    "kind": EDGE_KINDS[first.type],
                     "process": process,
                     "line": first.line,
                     "transformation": first.transformation,
@@ -144,8 +145,10 @@ def _edges(snapshot: Snapshot, direction: Direction, hops: list[tuple[str, Hop]]
                     "role": first.role,
                     "inferred": bool(first.inferred),
                     "stale": bool(first.stale),
-                    "valid_from": min(from_store(hop.valid_from) for hop in group),
+                    "valid_from": from_store(oldest.valid_from),
                     "valid_to": to_store(max(from_store(hop.valid_to) for hop in group)),
+                    "commit": oldest.commit,
+                    "author": oldest.author,
                     "also_in": others,
                 }
             )

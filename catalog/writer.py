@@ -49,6 +49,7 @@ class Writer:
         self._token = secrets.token_hex(8)
         self._begun = False
         self._updates: dict[str, list[tuple[str, dict[str, Any]]]] = defaultdict(list)
+        self._afterwards: list[tuple[str, Sequence[Any]]] = []
         self.opened: Counter[str] = Counter()
         self.closed: Counter[str] = Counter()
         database.write(lambda tx: tx.run("write/take_over", token=self._token))
@@ -97,16 +98,23 @@ class Writer:
         """Change properties in place, once the ingestion has committed."""
         self._updates[f"write/update_{_element(name)}"].append((element, properties))
 
+    def afterwards(self, name: str, rows: Sequence[Any], size: int = BATCH) -> None:
+        """Run a query over the rows, once the ingestion has committed and its changes in place are made."""
+        self._afterwards += [(name, batch) for batch in batches(rows, size)]
+
     def commit(self, at: datetime, properties: dict[str, Any]) -> None:
-        pending = [(name, batch) for name, rows in self._updates.items() for batch in batches(rows)]
+        """What is written after this belongs to the next ingestion."""
+        pending = [(name, batch) for name, rows in self._updates.items() for batch in batches(rows)] + self._afterwards
         for position, (name, batch) in enumerate(pending):
             saved = {"position": position, "query": name, "rows": json.dumps(batch, default=_time_as_text)}
             self.open([Wanted(Shape("Pending"), saved, [(at, FOREVER)])])
-        self._stamp(
-            "write/commit", at=at, properties=properties, renamed=bool(self.opened["Rename"]), token=self._token
-        )
+        renamed = bool(self.opened["Rename"])
+        self._stamp("write/commit", at=at, properties=properties, renamed=renamed, token=secrets.token_hex(8))
         if pending:
             self._apply_pending()
+        self.number += 1
+        self._begun = False
+        self._updates, self._afterwards, self.opened, self.closed = defaultdict(list), [], Counter(), Counter()
 
     def _stamp(self, name: str, slots: Mapping[str, str] | None = None, /, **parameters: Any) -> list[Record]:
         def work(tx: Transaction) -> list[Record]:

@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from lineage_catalog.api.cli import db, ingest, parse, serve, walks
+from lineage_catalog.api.cli import check, coverage, db, diff, ingest, parse, serve, walks
 from lineage_catalog.api.cli.output import report
 from lineage_catalog.catalog.errors import LineageError
 
@@ -47,6 +47,9 @@ class _Commands(click.Group):
         walks.downstream,
         walks.impact,
         walks.path,
+        diff.diff,
+        check.check,
+        coverage.coverage,
         serve.serve,
         db.db,
     ],

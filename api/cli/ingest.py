@@ -19,6 +19,7 @@ from lineage_catalog.api.render.text import count
 @click.option("--at", metavar="TIME", help="When the changes took effect (ISO 8601). By default, now.")
 @click.option("--ref", metavar="GIT_REF", help="The branch, tag or commit of a git URL.")
 @click.option("--subdir", metavar="FOLDER", help="The folder to read within a git URL.")
+@click.option("--history", is_flag=True, help="Replay the git log, each commit at its own time.")
 @analysis_options
 @output_format("text", "json")
 def ingest(
@@ -28,6 +29,7 @@ def ingest(
     at: str | None,
     ref: str | None,
     subdir: str | None,
+    history: bool,
     dialect: str | None,
     default_db: str | None,
     variables: dict[str, str],
@@ -53,6 +55,7 @@ def ingest(
             at=at,
             ref=ref,
             subdir=subdir,
+            history=history,
             progress=progress,
         )
     for problem in report.problems:

@@ -1,0 +1,2 @@
+MATCH (i:Ingestion) WHERE i.number IN $numbers
+RETURN i.number AS number, i.commit AS commit, i.author AS author

@@ -1,0 +1,1 @@
+MATCH (i:Ingestion) RETURN DISTINCT i.source AS source ORDER BY source

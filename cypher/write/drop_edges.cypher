@@ -1,0 +1,4 @@
+// Only for an edge whose time another has taken over.
+UNWIND $rows AS id
+MATCH ()-[x]->() WHERE elementId(x) = id
+DELETE x

@@ -1,0 +1,21 @@
+// Each row has two ids of one process. All that the earlier owns goes to the later, which then starts when it did.
+UNWIND $rows AS row
+MATCH (earlier:Process {process_id: row[0]}), (later:Process {process_id: row[1]})
+WITH earlier, later, row[0] AS old, row[1] AS new
+CALL (old, new) { MATCH ()-[r:DERIVED_FROM {process_id: old}]->() SET r.process_id = new }
+CALL (old, new) { MATCH ()-[r:SHAPED_BY {process_id: old}]->() SET r.process_id = new }
+CALL (old, new) { MATCH ()-[r:DEPENDS_ON {process_id: old}]->() SET r.process_id = new }
+CALL (old, new) { MATCH (x:Star {process_id: old}) SET x.process_id = new }
+CALL (old, new) { MATCH (x:Gap {process_id: old}) SET x.process_id = new }
+CALL (earlier, old, new) { MATCH (x:Revision {source: earlier.source}) WHERE x.process_id = old SET x.process_id = new }
+CALL (earlier, later, new) {
+  MATCH (earlier)-[r:CONSUMES]->(n) CREATE (later)-[c:CONSUMES]->(n) SET c = properties(r), c.process_id = new
+}
+CALL (earlier, later, new) {
+  MATCH (earlier)-[r:PRODUCES]->(n) CREATE (later)-[c:PRODUCES]->(n) SET c = properties(r), c.process_id = new
+}
+CALL (earlier, later, new) {
+  MATCH (earlier)-[r:REFERENCES]->(n) CREATE (later)-[c:REFERENCES]->(n) SET c = properties(r), c.process_id = new
+}
+SET later.valid_from = CASE WHEN later.valid_from = earlier.valid_to THEN earlier.valid_from ELSE later.valid_from END
+DETACH DELETE earlier

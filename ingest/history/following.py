@@ -1,0 +1,66 @@
+"""Where a folder's files were in earlier commits, worked backwards from the present."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from lineage_catalog.ingest.commits import files_in
+from lineage_catalog.ingest.history.log import Commit, moved_from
+from lineage_catalog.ingest.trees import is_hidden
+
+
+class Layout(NamedTuple):
+    prefix: str
+    """Where the folder is: empty, or with a final slash."""
+    outside: Mapping[str, str]
+    """The files that will be moved into the folder, by their path in the repository, with the path they get there."""
+
+    def name(self, path: str) -> str | None:
+        """A file's path as if it were in the folder, or None if it has nothing to do with the folder."""
+        name = path.removeprefix(self.prefix) if path.startswith(self.prefix) else self.outside.get(path)
+        return None if name is None or is_hidden(name) else name
+
+    def files(self, repository: Path, commit: str) -> dict[str, str]:
+        """Blob ids by path."""
+        if not self.outside:
+            return files_in(repository, commit, self.prefix)
+        everything = files_in(repository, commit)
+        files = {p.removeprefix(self.prefix): blob for p, blob in everything.items() if p.startswith(self.prefix)}
+        for path, name in self.outside.items():
+            if path in everything:
+                while name in files:  # another file has its place for now
+                    name = f"moved/{name}"
+                files[name] = everything[path]
+        return files
+
+
+def follow(repository: Path, log: Sequence[Commit], prefix: str) -> dict[int, Layout]:
+    """The layout at each commit that changed any of the folder's files, by its position in the log, oldest first."""
+    layouts = {}
+    layout = Layout(prefix, {})
+    for position, commit in reversed(list(enumerate(log))):
+        if ours := [change for change in commit.changes if layout.name(change.path)]:
+            layouts[position] = layout
+            if position and layout.prefix and (added := {change.path for change in ours if change.status == "A"}):
+                layout = _before(repository, commit, log[position - 1], layout, added)
+    return dict(reversed(layouts.items()))
+
+
+def _before(repository: Path, commit: Commit, parent: Commit, layout: Layout, added: set[str]) -> Layout:
+    deleted = [change.path for change in commit.changes if change.status == "D"]
+    could_move = any(not path.startswith(layout.prefix) for path in deleted) or (
+        deleted and not added.isdisjoint(layout.outside)
+    )
+    moved = moved_from(repository, commit, parent, added) if could_move else {}
+    outside = {path: name for path, name in layout.outside.items() if path not in added}
+    arrived = {old: name for new, old in moved.items() if (name := layout.name(new))}
+    prefix = layout.prefix
+    # Where the whole folder moved, the files that it had lost by then belong to its history too.
+    places = Counter(old.removesuffix(name) for old, name in arrived.items() if old.endswith(f"/{name}"))
+    for place, files in places.most_common(1):
+        if 2 * files > len(arrived) and not files_in(repository, parent.id, prefix):
+            had = {place + path for path in files_in(repository, parent.id, place)}
+            if had.issubset(deleted) and 2 * files > len(had):
+                prefix = place
+    return Layout(prefix, {path: name for path, name in (outside | arrived).items() if not path.startswith(prefix)})

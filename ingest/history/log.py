@@ -1,0 +1,83 @@
+"""The first-parent line of a git repository, with the files that each commit changed."""
+
+import os
+from collections import defaultdict
+from collections.abc import Collection
+from datetime import UTC, datetime
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+from lineage_catalog.catalog.times import FOREVER
+from lineage_catalog.ingest.git import GitError, git
+
+_LOG = (
+    *("log", "--first-parent", "-m", "--root", "--raw", "-z", "--no-renames", "--no-abbrev", "--no-relative"),
+    *("--no-show-signature", "--no-notes", "--no-color", "--encoding=UTF-8", "--format=%H %ct %aN"),
+)
+
+
+class Change(NamedTuple):
+    status: str
+    """A for added, D for deleted, and else it was modified."""
+    path: str
+    blob: str
+    """Of a deleted file, the one that it had."""
+
+
+class Commit(NamedTuple):
+    id: str
+    time: datetime
+    author: str
+    changes: list[Change]
+
+
+def read_log(repository: Path, tip: str) -> list[Commit]:
+    """Oldest first. It needs no file's content."""
+    commits: list[Commit] = []
+    fields = iter(git(repository, "-c", "log.diffMerges=first-parent", *_LOG, tip, "--").split(b"\0"))
+    for field in fields:
+        text = field.decode(errors="replace").lstrip("\n")
+        if text.startswith(":"):
+            _, _, old, new, status = text.split()
+            commits[-1].changes.append(Change(status, os.fsdecode(next(fields)), old if status == "D" else new))
+        elif text:
+            commit, seconds, author = text.split(" ", 2)
+            commits.append(Commit(commit, _time(seconds), author, []))
+    return commits[::-1]
+
+
+def is_cut_off(repository: Path, first: Commit) -> bool:
+    """Whether the log's first commit has a parent that a shallow clone lacks."""
+    return b"\nparent " in git(repository, "cat-file", "commit", first.id).partition(b"\n\n")[0]
+
+
+def moved_from(repository: Path, commit: Commit, parent: Commit, paths: Collection[str]) -> dict[str, str]:
+    """The earlier path of each of the paths, which the commit added, that git takes for a moved file."""
+    try:
+        listed = git(
+            repository, "diff-tree", "-r", "-z", "-M", "-l0", "--diff-filter=R", "--name-status", parent.id, commit.id
+        )
+    except GitError:  # some content is absent, so only unedited files can be recognised
+        return _moved_unedited(commit, paths)
+    fields = os.fsdecode(listed).split("\0")
+    return {new: old for old, new in zip(fields[1::3], fields[2::3], strict=True) if new in paths}
+
+
+def _moved_unedited(commit: Commit, paths: Collection[str]) -> dict[str, str]:
+    deleted = defaultdict(list)
+    for status, path, blob in commit.changes:
+        if status == "D":
+            deleted[blob].append(path)
+    moved = {}
+    for _, path, blob in commit.changes:
+        if path in paths and (same := deleted[blob]):
+            moved[path] = next((old for old in same if PurePosixPath(old).name == PurePosixPath(path).name), same[0])
+            same.remove(moved[path])
+    return moved
+
+
+def _time(seconds: str) -> datetime:
+    try:
+        return datetime.fromtimestamp(int(seconds or 0), UTC)
+    except (ValueError, OverflowError, OSError):
+        return FOREVER

@@ -1,0 +1,71 @@
+"""Settling a repository's scripts against what the catalog knows, and giving it what has changed."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+
+from pydantic import ValidationError
+
+from lineage_catalog.catalog.answers import IngestSummary, Problem
+from lineage_catalog.catalog.database import Progress
+from lineage_catalog.catalog.entities import Process
+from lineage_catalog.catalog.ingestion import Ingestion, Known
+from lineage_catalog.catalog.writer import batches
+from lineage_catalog.ingest.resolution import Resolution
+from lineage_catalog.ingest.script import Memo
+from lineage_catalog.ingest.scripts import Scripts, with_dialects
+from lineage_catalog.ingest.workers import Workers
+
+_PROCESSES_AT_ONCE = 200
+
+
+@dataclass(frozen=True, slots=True)
+class IngestReport:
+    source: str
+    at: datetime
+    summary: IngestSummary
+    problems: list[Problem]
+
+
+def ingest_scripts(ingestion: Ingestion, scripts: Scripts, workers: Workers, progress: Progress) -> IngestReport:
+    before = known_memos(ingestion.known)
+    ready = with_dialects(scripts, (memo for _, memo in before.values()))
+    resolution = Resolution(ready, before, ingestion.defined_elsewhere, workers, progress)
+    resolution.settle()
+    ids = resolution.process_ids
+    ingestion.declare(resolution.definitions.datasets(), resolution.renames(), scripts.config.layer_of)
+    resolution.analyse([path for path in ids if path not in resolution.analyses and ingestion.outdated(ids[path])])
+
+    taken = set(ids.values())
+    ingestion.remove([process_id for process_id in before if process_id not in taken])
+    for paths in batches(list(resolution.analyses), _PROCESSES_AT_ONCE):
+        processes: dict[str, tuple[Process, str]] = {}
+        for path in paths:
+            process_id = ids.get(path) or ingestion.new_process_id(path, taken)
+            taken.add(process_id)
+            process, memo = resolution.take(path)
+            processes[process_id] = process, memo.model_dump_json()
+        ingestion.put(processes)
+    opened, closed = ingestion.commit()
+
+    problems = resolution.problems()
+    summary = IngestSummary(
+        files=len(scripts),
+        files_with_lineage=sum(bool(memo.lineage) for memo in resolution.memos.values()),
+        opened=opened,
+        closed=closed,
+        diagnostics=len(problems),
+    )
+    return IngestReport(ingestion.source, ingestion.at, summary, problems)
+
+
+def known_memos(known: Mapping[str, Known]) -> dict[str, tuple[str, Memo]]:
+    """Each process's path and memo, by id."""
+    return {process_id: (process.name, _memo(process.memo)) for process_id, process in known.items()}
+
+
+def _memo(stored: str) -> Memo:
+    try:
+        return Memo.model_validate_json(stored)
+    except ValidationError:  # another release's: the script is analysed again
+        return Memo(content="", settings="")
