@@ -8,7 +8,7 @@ for the script that it starts with variables. Jobs with one path add up.
 from collections.abc import Iterator
 from dataclasses import replace
 
-from lineage_catalog.ingest.readers import datax, dbt, plain_sql
+from lineage_catalog.ingest.readers import connect, datax, dbt, plain_sql
 from lineage_catalog.ingest.readers.files import Files
 from lineage_catalog.ingest.readers.parts import Job
 
@@ -16,6 +16,7 @@ from lineage_catalog.ingest.readers.parts import Job
 _READERS = (
     dbt.read,
     datax.read,
+    connect.read,
     plain_sql.read,
 )  # fmt: skip
 

@@ -33,7 +33,7 @@ _NAME = r"(?:[\w.-]|\$\{[^{}:]*\})+"
 _HOST = rf"(?:{_NAME}|\[[0-9a-fA-F:]+\])(?:\\\w+)?(?::(?:\d+|\$\{{\w+\}}))?"
 _SCHEME = re.compile(r"jdbc:(?:(?:p6spy|log4jdbc|tc):)?(\w+):", re.IGNORECASE)
 _ADDRESS = re.compile(
-    rf"//(?:[^/?;]*@)?(?P<host>{_HOST}|\$\{{[^{{}}]*\}})?(?:,[^/?;]*)?(?:/(?P<path>{_NAME}(?:/{_NAME})?)?)?(?=[/?;:]|$)"
+    rf"//(?:[^?;]*@)?(?P<host>{_HOST}|\$\{{[^{{}}]*\}})?(?:,[^/?;]*)?(?:/(?P<path>{_NAME}(?:/{_NAME})?)?)?(?=[/?;:]|$)"
 )
 
 
@@ -86,6 +86,8 @@ def parse(url: str, system: str | None = None) -> Database:
     system = system or system_named(scheme[1])
     if scheme[1].lower() == "oracle":
         return _oracle(url, system)
+    if local := re.fullmatch(rf"jdbc:postgresql:({_NAME})(?:\?.*)?", url):
+        return Database(system, None, local[1])
     address = _ADDRESS.match(url, max(url.find("//"), 0))
     host, path = (address["host"], address["path"]) if address else (None, None)
     database, _, schema = (path or "").partition("/")

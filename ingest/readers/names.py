@@ -2,7 +2,7 @@
 
 import re
 
-from lineage_catalog.ingest.readers.parts import FILE, KAFKA, Copy, Note, Part, Place
+from lineage_catalog.ingest.readers.parts import FILE, KAFKA, Copy, Note, Part, Place, Sql
 from lineage_catalog.ingest.sql.dialects import words
 
 VARIABLE = re.compile(r"\$\{([^{}]*)\}")
@@ -38,11 +38,22 @@ def path_place(path: str) -> Place:
 
 
 def checked(copy: Copy) -> list[Part]:
-    """The copy, or a Note where a variable with no value is all that names one of its ends."""
+    """The copy, less what depends on variables with no value, and with a Note for that."""
+    if isinstance(copy.source, Sql) and (query := VARIABLE.match(copy.source.text.strip())):
+        message = f"the query is not known: set the variable {query[1].rpartition(':')[2]}"
+        return [
+            Note(
+                "error",
+                "unresolved-variable",
+                copy.line,
+                message,
+                () if _only_variables(copy.target) else (copy.target,),
+            )
+        ]
     ends = [end for end in (copy.source, copy.target) if isinstance(end, Place)]
     unknown = {end: names for end in ends if (names := _only_variables(end))}
     if not unknown:
-        return [copy]
+        return _with_known_columns(copy)
     end, names = next(iter(unknown.items()))
     what = {FILE: "path", KAFKA: "topic"}.get(end.system, "table")
     role = "written" if end is copy.target else "read"
@@ -52,9 +63,20 @@ def checked(copy: Copy) -> list[Part]:
     return [Note("error", "unresolved-variable", copy.line, message, tuple(end for end in ends if end not in unknown))]
 
 
+def _with_known_columns(copy: Copy) -> list[Part]:
+    columns = (*(copy.source_columns or ()), *(copy.target_columns or ()))
+    if variable := next(filter(None, (VARIABLE.search(str(column)) for column in columns)), None):
+        message = f"the columns are not known: set the variable {variable[1].rpartition(':')[2]}"
+        return [
+            Copy(copy.source, copy.target, copy.line, "unknown"),
+            Note("warning", "unresolved-variable", copy.line, message),
+        ]
+    return [copy]
+
+
 def _only_variables(place: Place) -> list[str]:
     name = place.name[-1]
     if place.system == FILE:
-        # Neither a file system nor a partition says which dataset it is.
-        name = re.sub(r"^\w+://[^/]*|/[^/=]+=[^/]*", "", name)
+        # Neither a file system nor a partition or a date says which dataset it is.
+        name = re.sub(r"^\w+://[^/]*|/[^/=]+=[^/]*|/[\d-]+(?=/|$)", "", name)
     return [] if any(map(str.isalnum, VARIABLE.sub("", name))) else VARIABLE.findall(name)

@@ -26,7 +26,8 @@ def table_source(database: Database, table: str, columns: Sequence[str], where: 
         place = database.table(table)
         if VARIABLE.fullmatch(place.name[-1]) or (not where and columns == ["*"]):
             return place, None
-        if not where and all(map(is_column, columns)):
+        # A variable may stand for any number of columns, which the caller reports.
+        if (not where and all(map(is_column, columns))) or any(map(VARIABLE.fullmatch, columns)):
             return place, tuple(map(unquoted, columns))
     text = f"SELECT {', '.join(columns)} FROM {table}" + (f" WHERE {where}" if where else "")
     return statement(database, text, line), None

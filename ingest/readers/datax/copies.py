@@ -6,7 +6,7 @@ from lineage_catalog.ingest.readers.datax.ends import End, UnknownEndError
 from lineage_catalog.ingest.readers.datax.plugins import plugin_ends
 from lineage_catalog.ingest.readers.loose_json import Object
 from lineage_catalog.ingest.readers.names import VARIABLE, checked
-from lineage_catalog.ingest.readers.parts import Copy, Note, Part, Place
+from lineage_catalog.ingest.readers.parts import Copy, Note, Part, Place, Sql
 
 # These change one column in place, or drop rows.
 _PLAIN_TRANSFORMERS = frozenset({"dx_substr", "dx_pad", "dx_replace", "dx_filter", "dx_digest"})
@@ -37,21 +37,29 @@ def content_parts(content: Object) -> list[Part]:
 
 def _copy(source: End, target: End, *, opaque: bool) -> list[Part]:
     assert isinstance(target.place, Place)
+    # A query has no server to tell it from a target of its table's name, and no columns to pick from.
+    if (
+        isinstance(source.place, Sql)
+        and source.table
+        and (target.picks is not None or source.table[0].name == target.place.name)
+    ):
+        source = replace(source, place=source.table[0], columns=source.table[1])
+        opaque = opaque or source.columns == ()
+    opaque = opaque or (target.picks is not None and not isinstance(source.place, Place))
     tables_only = Copy(source.place, target.place, source.line, "unknown")
     read, written = source.columns, target.columns
+    names = None if written is None else tuple(map(str, written))
     if opaque:
         return checked(tables_only)
-    if names := [name for column in (*(read or ()), *(written or ())) for name in VARIABLE.findall(str(column))]:
-        message = f"the columns are not known: set the variable {names[0]}"
-        return [*checked(tables_only), Note("warning", "unresolved-variable", source.line, message)]
+    if any(VARIABLE.search(str(column)) for column in (*(read or ()), *(written or ()))):
+        return checked(Copy(source.place, target.place, source.line, "position", read, names))
     if target.picks is not None:
         if read is not None and max(target.picks, default=-1) >= len(read):
             return _mismatch(tables_only, target.line, len(read), max(target.picks) + 1)
         read = tuple(read[index] if read else index for index in target.picks)
     if read is not None and written is not None and len(read) != len(written):
         return _mismatch(tables_only, target.line, len(read), len(written))
-    columns = None if written is None else tuple(map(str, written))
-    return checked(Copy(source.place, target.place, source.line, "position", read, columns))
+    return checked(Copy(source.place, target.place, source.line, "position", read, names))
 
 
 def _mismatch(copy: Copy, line: int, read: int, written: int) -> list[Part]:

@@ -6,8 +6,8 @@ from dataclasses import replace
 from lineage_catalog.ingest.readers import jdbc
 from lineage_catalog.ingest.readers.datax.ends import End, UnknownEndError
 from lineage_catalog.ingest.readers.loose_json import Object, Text
-from lineage_catalog.ingest.readers.names import listed, unquoted
-from lineage_catalog.ingest.readers.parts import Sql
+from lineage_catalog.ingest.readers.names import is_column, listed, unquoted
+from lineage_catalog.ingest.readers.parts import Place, Sql
 from lineage_catalog.ingest.readers.selects import statement, table_source
 
 _SHARDS = re.compile(r"((?:\w+\.)?\w+)\[(\d{1,9})-(\d{1,9})\](.*)")
@@ -24,7 +24,8 @@ def reader_ends(plugin: str, settings: Object) -> list[End]:
         ends += [End(_sql(database, query), query.line) for query in queries]
         for table, line in [] if queries else _tables(connection, settings):
             source, columns = table_source(database, table, _columns(settings), settings.text("where"), line)
-            ends.append(End(source, line, columns))
+            whole, names = table_source(database, table, (), "", line)[0], _plain(_columns(settings))
+            ends.append(End(source, line, columns, table=(whole, names) if isinstance(whole, Place) else None))
     return ends
 
 
@@ -56,6 +57,12 @@ def _database(plugin: str, settings: Object, connection: Object) -> jdbc.Databas
 
 def _columns(settings: Object) -> list[str]:
     return [str(column.text("name") if isinstance(column, Object) else column) for column in settings.each("column")]
+
+
+def _plain(columns: list[str]) -> tuple[str, ...] | None:
+    if columns in ([], ["*"]):
+        return None
+    return tuple(map(unquoted, columns)) if all(map(is_column, columns)) else ()
 
 
 def _sql(database: jdbc.Database, text: Text, table: str = "@table") -> Sql:

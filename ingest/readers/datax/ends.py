@@ -14,6 +14,8 @@ class End:
     columns: Columns | None = None
     picks: tuple[int, ...] | None = None
     """For a writer that chooses among the reader's columns: the position that each of its own takes."""
+    table: tuple[Place, Columns | None] | None = None
+    """The table that a query was built on, and its columns: none at all where some are expressions."""
     before: tuple[Sql, ...] = ()
     after: tuple[Sql, ...] = ()
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from lineage_catalog.ingest.readers.datax import databases
 from lineage_catalog.ingest.readers.datax.ends import Columns, End, UnknownEndError
 from lineage_catalog.ingest.readers.loose_json import Object
-from lineage_catalog.ingest.readers.names import listed, name_parts, path_place, unquoted
+from lineage_catalog.ingest.readers.names import VARIABLE, listed, name_parts, path_place, unquoted
 from lineage_catalog.ingest.readers.parts import KAFKA, Place
 
 _WITHOUT_JDBC_URL = frozenset({"odps", "doris", "starrocks", "selectdb", "hbase11xsql", "hbase20xsql"})
@@ -17,8 +17,10 @@ _ROW_KEY = "rowkey"
 def plugin_ends(plugin: Object, role: str) -> list[End]:
     """`role` is reader or writer. Only the stream plugins, which make up rows or print them, have no end."""
     name, settings = plugin.text("name").strip().lower(), plugin.object("parameter")
-    if not name:
-        raise UnknownEndError(f"the job has no {role} with a name")
+    if variable := VARIABLE.search(plugin.text("name")):
+        raise UnknownEndError(f"the {role} is not known: set the variable {variable[1]}", "unresolved-variable")
+    if not re.fullmatch(rf"[a-z0-9_-]+{role}", name):
+        raise UnknownEndError(f"the job has no {role} with a plugin's name, such as mysql{role}")
     kind, reads = name.removesuffix(role), role == "reader"
     if kind == "stream":
         return []
@@ -27,8 +29,7 @@ def plugin_ends(plugin: Object, role: str) -> list[End]:
     elif kind in _WITHOUT_JDBC_URL or "connection" in settings or "jdbcUrl" in settings:
         ends = (databases.reader_ends if reads else databases.writer_ends)(kind, settings)
     else:
-        label = name if re.fullmatch(r"[\w${}]{1,40}", name) else role
-        raise UnknownEndError(f"the DataX plugin {label} is not supported", "unsupported-job")
+        raise UnknownEndError(f"the DataX plugin {name} is not supported", "unsupported-job")
     if not ends or any(isinstance(end.place, Place) and not (end.place.name and all(end.place.name)) for end in ends):
         raise UnknownEndError(f"the {role} names no table, query, path or topic")
     return ends

@@ -106,9 +106,6 @@ def _export(command: Command, line: int) -> list[Part]:
         copy = Copy(path_place(command["export-dir"]), target, line, "position", None, columns)
     else:
         return _lacks(command, "--export-dir or --hcatalog-table", line)
-    if names := VARIABLE.findall(command["columns"]):
-        note = Note("warning", "unresolved-variable", line, f"the columns are not known: set the variable {names[0]}")
-        return [*checked(Copy(copy.source, target, line, "unknown")), note]
     return checked(copy)
 
 

@@ -1,0 +1,72 @@
+"""One connector's settings, and what the connectors around it name."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from lineage_catalog.ingest.readers.loose_json import Text
+from lineage_catalog.ingest.readers.names import listed
+from lineage_catalog.ingest.readers.parts import Note, Place
+
+
+class ConfigError(Exception):
+    """The connector can't be understood. The message quotes no value that could be a secret."""
+
+    def __init__(self, message: str, line: int, code: str = "invalid-connector") -> None:
+        super().__init__(message)
+        self.note = Note("error", code, line, message)
+
+
+@dataclass(frozen=True, slots=True)
+class Known:
+    """Names that patterns are matched against."""
+
+    tables: tuple[Place, ...] = ()
+    topics: Mapping[str, tuple[Place, ...]] = field(default_factory=dict)
+    """Each with the tables that are known to be copied into it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Config:
+    values: Mapping[str, object]
+    start: int
+    """The line for values that don't carry their own."""
+    prefix: str = ""
+    notes: list[Note] = field(default_factory=list)
+
+    def key(self, *keys: str) -> str | None:
+        """The first that has a value. Settings have had several names over the versions."""
+        return next((key for key in keys if self._text(key)), None)
+
+    def get(self, *keys: str) -> str:
+        return self._text(self.key(*keys) or "")
+
+    def need(self, *keys: str) -> str:
+        if value := self.get(*keys):
+            return value
+        raise ConfigError(f"the connector has no {self.prefix}{keys[0]}", self.start)
+
+    def items(self, *keys: str) -> list[str]:
+        return listed(self.get(*keys))
+
+    def pairs(self, separator: str, *keys: str) -> dict[str, str]:
+        split = (item.partition(separator) for item in self.items(*keys))
+        return {left.strip(): right.strip() for left, _, right in split if right.strip()}
+
+    def flag(self, key: str) -> bool:
+        return self.get(key).lower() == "true"
+
+    def line(self, *keys: str) -> int:
+        value = self.values.get(self.prefix + (self.key(*keys) or ""))
+        return value.line if isinstance(value, Text) else self.start
+
+    def under(self, prefix: str) -> "Config":
+        """A transform's or a predicate's settings."""
+        return Config(self.values, self.line(f"{prefix}.type"), f"{self.prefix}{prefix}.", self.notes)
+
+    def warn(self, code: str, line: int, message: str, *mentions: Place) -> None:
+        if (note := Note("warning", code, line, message, mentions)) not in self.notes:
+            self.notes.append(note)
+
+    def _text(self, key: str) -> str:
+        value = self.values.get(self.prefix + key)
+        return ",".join(map(str, value)) if isinstance(value, list) else "" if value is None else str(value).strip()

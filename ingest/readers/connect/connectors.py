@@ -1,0 +1,60 @@
+"""A connector's lineage from its configuration alone, wherever that came from."""
+
+import re
+from collections.abc import Callable, Mapping
+
+from lineage_catalog.ingest.readers.connect import debezium, sinks, sources
+from lineage_catalog.ingest.readers.connect.config import Config, ConfigError, Known
+from lineage_catalog.ingest.readers.connect.flows import Flow
+from lineage_catalog.ingest.readers.connect.transforms import transformed
+from lineage_catalog.ingest.readers.parts import KAFKA, Note, Part, Place
+
+# By the class's simple name without `Connector`, which Connect accepts as an alias.
+_SOURCES: dict[str, Callable[[Config, Known], list[Flow]]] = {
+    "jdbcsource": sources.jdbc_flows,
+    "filestreamsource": sources.file_flows,
+    "datagen": lambda config, known: [],
+}
+_SINKS: dict[str, sinks.Sink] = {
+    "jdbcsink": sinks.confluent_jdbc,
+    "s3sink": sinks.s3,
+    "gcssink": sinks.gcs,
+    "hdfssink": sinks.hdfs,
+    "hdfs3sink": sinks.hdfs,
+    "filestreamsink": sinks.file,
+    "elasticsearchsink": sinks.elasticsearch,
+    "opensearchsink": sinks.elasticsearch,
+    "clickhousesink": sinks.clickhouse,
+}
+# Other makers' connectors of the same simple name have other settings.
+_LOOK_ALIKES = ("com.altinity.", "io.lenses.", "io.aiven.kafka.connect.s3", "io.aiven.kafka.connect.gcs")
+
+
+def parts(config: Mapping[str, object], line: int, known: Known | None = None) -> list[Part]:
+    """`line` is used for values that don't carry their own, and `known` for patterns that name no table or topic."""
+    settings = Config(config, line)
+    try:
+        found = [*_copies(settings, known or Known()), *settings.notes]
+    except ConfigError as error:
+        return [error.note]
+    return [part for index, part in enumerate(found) if not isinstance(part, Note) or part not in found[:index]]
+
+
+def _copies(config: Config, known: Known) -> list[Part]:
+    written = config.need("connector.class")
+    name = "" if written.startswith(_LOOK_ALIKES) else written.rpartition(".")[2].lower().removesuffix("connector")
+    if name in _SINKS:
+        sink = sinks.debezium_jdbc if written.startswith("io.debezium.") else _SINKS[name]
+        flows = [routed for flow in sinks.flows(config, known) for routed in transformed(flow, config)]
+        return [part for flow in flows for part in sink(config, flow, known)]
+    if name in debezium.SYSTEMS:
+        flows = debezium.flows(config, debezium.SYSTEMS[name], known)
+    elif name in _SOURCES:
+        flows = _SOURCES[name](config, known)
+    else:
+        label = written if re.fullmatch(r"[\w.${}]+", written) else "of this class"
+        topics = tuple(Place(KAFKA, (topic,)) for topic in config.items("topics", "topic", "kafka.topic"))
+        message = f"the connector {label} is not supported, so what it copies is not known"
+        return [Note("error", "unsupported-connector", config.line("connector.class"), message, topics)]
+    flows = [routed for flow in flows for routed in transformed(flow, config)]
+    return [part for flow in flows for part in flow.into(Place(KAFKA, (flow.topic,)))]

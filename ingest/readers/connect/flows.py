@@ -1,0 +1,67 @@
+"""One table's or topic's records on their way through a connector."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
+
+from lineage_catalog.ingest.readers.names import checked
+from lineage_catalog.ingest.readers.parts import Copy, Part, Place, Sql
+
+
+@dataclass(frozen=True, slots=True)
+class Fields:
+    """Which of the source's columns a record still has, and under what names."""
+
+    named: Mapping[str, str] = field(default_factory=dict)
+    """The source's column for each field that has been picked or renamed."""
+    others: bool = True
+    """All the other columns are there under their own names, except those that are gone."""
+    gone: tuple[str, ...] = ()
+    known: bool = True
+
+    def only(self, names: Collection[str]) -> "Fields":
+        named = {name: source for name in names if (source := self._source(name))}
+        return replace(self, named=named, others=False, gone=())
+
+    def without(self, names: Collection[str]) -> "Fields":
+        named = {name: source for name, source in self.named.items() if name not in names}
+        return replace(self, named=named, gone=tuple(dict.fromkeys((*self.gone, *names))))
+
+    def renamed(self, renames: Mapping[str, str]) -> "Fields":
+        moved = {new: source for old, new in renames.items() if (source := self._source(old))}
+        rest = self.without(renames)
+        return replace(rest, named={**rest.named, **moved})
+
+    def _source(self, name: str) -> str | None:
+        return self.named.get(name, name if self.others and name not in self.gone else None)
+
+
+@dataclass(frozen=True, slots=True)
+class Flow:
+    source: Place | Sql
+    topic: str
+    line: int
+    fields: Fields = field(default_factory=Fields)
+    enveloped: bool = False
+    """The columns are inside Debezium's `before` and `after`, out of the reach of transforms of fields."""
+
+    def into(self, target: Place) -> list[Part]:
+        fields, whole = self.fields, Copy(self.source, target, self.line)
+        if not fields.known or not (fields.others or fields.named):
+            return checked(replace(whole, match="unknown"))
+        copies = [replace(whole, excluded=fields.gone)] if fields.others else []
+        if fields.named:
+            read, written = tuple(fields.named.values()), tuple(fields.named)
+            copies.append(replace(whole, source_columns=read, target_columns=written))
+        return (
+            checked(whole) if whole not in checked(whole) else [p for copy in copies for p in checked(_in_query(copy))]
+        )
+
+
+def _in_query(copy: Copy) -> Copy:
+    """A query's columns are chosen by a query around it."""
+    if not isinstance(copy.source, Sql) or not (copy.source_columns or copy.excluded):
+        return copy
+    columns = ", ".join(map(str, copy.source_columns or ())) or f"* EXCEPT ({', '.join(copy.excluded)})"
+    text = f"SELECT {columns} FROM ({copy.source.text.rstrip('; ')}\n) records"
+    query = replace(copy.source, text=text, lines=(*copy.source.lines, copy.line))
+    return replace(copy, source=query, source_columns=None, excluded=())

@@ -1,0 +1,105 @@
+"""Finds connectors' configurations in JSON, properties and YAML files, with the line of each value."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING
+
+from lineage_catalog.ingest.readers import loose_json
+from lineage_catalog.ingest.readers.connect.config import ConfigError
+from lineage_catalog.ingest.readers.loose_json import JsonError, Object, Text, Value
+
+if TYPE_CHECKING:
+    import yaml
+
+CLASS = "connector.class"
+_HAS_CLASS = re.compile(r"""(?<![\w.])connector\.class["']?\s*[:=]""")
+_IS_RESOURCE = re.compile(r"""^[ -]*kind:\s*["']?(?:Kafka)?Connector\b""", re.MULTILINE)
+_YAML_DEPTH = 6
+
+
+def text_at(value: str, line: int) -> Text:
+    text = Text(value)
+    text.line = line
+    return text
+
+
+def _json(text: str) -> list[Object]:
+    try:
+        return list(_configs(loose_json.loads(text))) if _HAS_CLASS.search(text) else []
+    except JsonError as error:
+        raise ConfigError(f"the connector's file is not valid JSON: {error}", error.line) from None
+
+
+def _properties(text: str) -> list[Object]:
+    if CLASS not in text:
+        return []
+    import javaproperties
+
+    config, line = Object(), 1
+    try:
+        for element in javaproperties.parse(text):
+            if isinstance(element, javaproperties.KeyValue):
+                config[element.key] = text_at(element.value, line)
+            line += element.source.count("\n")
+    except javaproperties.InvalidUEscapeError:
+        raise ConfigError("a \\u in the connector's file is not followed by four hex digits", line) from None
+    return list(_configs(config))
+
+
+def _yaml(text: str) -> list[Object]:
+    if not (_HAS_CLASS.search(text) or (_IS_RESOURCE.search(text) and "class:" in text)):
+        return []
+    import yaml
+
+    try:
+        documents = [_from_yaml(node, 0, {}) for node in yaml.compose_all(text, yaml.SafeLoader)]
+    except (yaml.YAMLError, RecursionError) as error:
+        mark = getattr(error, "problem_mark", None)
+        message = "the connector's file is not valid YAML: if it is a template, render it first"
+        raise ConfigError(message, mark.line + 1 if mark else 1) from None
+    return list(_configs(documents))
+
+
+def _from_yaml(node: "yaml.Node", depth: int, done: dict[int, Value]) -> Value:
+    """An alias is read once, so that a file of aliases to aliases stays small."""
+    if isinstance(node.value, str):
+        return None if node.tag.endswith(":null") else text_at(node.value, node.start_mark.line + 1)
+    if id(node) in done or depth > _YAML_DEPTH:
+        return done.get(id(node))
+    if node.tag.endswith(":seq") or not all(isinstance(item, tuple) for item in node.value):
+        done[id(node)] = [_from_yaml(item, depth + 1, done) for item in node.value]
+    else:
+        own = Object(
+            (key.value, _from_yaml(value, depth + 1, done)) for key, value in node.value if isinstance(key.value, str)
+        )
+        done[id(node)] = Object(
+            {key: value for base in (*own.objects("<<")[::-1], own) for key, value in base.items() if key != "<<"}
+        )
+    return done[id(node)]
+
+
+def _configs(document: Value) -> Iterator[Object]:
+    waiting, seen = [document], set()
+    while waiting:
+        value = waiting.pop()
+        if id(value) in seen:
+            continue
+        seen.add(id(value))
+        if isinstance(value, list):
+            waiting += reversed(value)
+        elif isinstance(value, Object):
+            spec = value.object("spec")
+            if value.text("kind") in ("KafkaConnector", "Connector") and spec.text("class"):
+                yield Object({**spec.object("config"), **spec.object("configs"), CLASS: spec.text("class")})
+            elif value.text(CLASS):
+                yield value
+            else:
+                waiting += reversed(value.values())
+
+
+BY_SUFFIX: dict[str, Callable[[str], list[Object]]] = {
+    ".json": _json,
+    ".properties": _properties,
+    ".yaml": _yaml,
+    ".yml": _yaml,
+}

@@ -1,0 +1,108 @@
+"""Sink connectors: the topics that they read, and where each one's records land."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+
+from lineage_catalog.ingest.readers import jdbc
+from lineage_catalog.ingest.readers.connect.config import Config, Known
+from lineage_catalog.ingest.readers.connect.flows import Flow
+from lineage_catalog.ingest.readers.connect.patterns import pattern, spelled
+from lineage_catalog.ingest.readers.names import path_place
+from lineage_catalog.ingest.readers.parts import KAFKA, Part, Place
+
+Sink = Callable[[Config, Flow, Known], list[Part]]
+
+
+def flows(config: Config, known: Known) -> list[Flow]:
+    topics, line = config.items("topics"), config.line("topics", "topics.regex")
+    if not topics:
+        config.need("topics", "topics.regex")
+        wanted = pattern(config, "topics.regex")
+        names = spelled(wanted.text)
+        if names is None:
+            message = f"topics.regex is {wanted.text}, and only the topics that other files name are known to match it"
+            config.warn("unknown-topics", line, message + ": list the topics to get them all")
+        topics = names or [topic for topic in known.topics if wanted.matches(topic)]
+    return [Flow(Place(KAFKA, (topic,)), topic, line) for topic in topics]
+
+
+def confluent_jdbc(config: Config, flow: Flow, known: Known) -> list[Part]:
+    if names := config.items("fields.whitelist"):
+        keys = config.items("pk.fields") if config.get("pk.mode").lower().startswith("record_") else []
+        flow = replace(flow, fields=flow.fields.only([*keys, *names]))
+    table = (config.get("table.name.format") or "${topic}").replace("${topic}", flow.topic)
+    return flow.into(jdbc.parse(config.need("connection.url")).table(table))
+
+
+def debezium_jdbc(config: Config, flow: Flow, known: Known) -> list[Part]:
+    def names(key: str) -> list[str]:
+        split = (item.rpartition(":") for item in config.items(key))
+        return [name for topic, _, name in split if topic in ("", flow.topic)]
+
+    fields = flow.fields.without(names("field.exclude.list"))
+    if included := names("field.include.list"):
+        fields = fields.only(included)
+    keys = ("collection.name.format", "table.name.format")
+    tables = [(config.get(*keys) or "${topic}").replace("${topic}", flow.topic.replace(".", "_"))]
+    if "${source." in tables[0]:
+        assert isinstance(flow.source, Place)
+        tables = [_from_origin(tables[0], origin) for origin in known.topics.get(flow.source.name[0], ())]
+        if not tables or any("${source." in table for table in tables):
+            message = "the table is named after each record's source, which no source connector's file here shows"
+            config.warn("unknown-tables", config.line(*keys), message, flow.source)
+            return []
+    database = jdbc.parse(config.need("connection.url"))
+    return [part for table in tables for part in replace(flow, fields=fields).into(database.table(table))]
+
+
+def _from_origin(table: str, origin: Place) -> str:
+    values = {"table": origin.name[-1]}
+    if len(origin.name) > 1:
+        values["db" if origin.system in ("mysql", "mongodb") else "schema"] = origin.name[-2]
+    if len(origin.name) > 2:
+        values["db"] = origin.name[0]
+    return re.sub(r"\$\{source\.(\w+)\}", lambda found: values.get(found[1], found[0]), table)
+
+
+def _folder(config: Config, root: str, topic: str) -> Place:
+    folder = config.get("topics.dir").strip("/") if "topics.dir" in config.values else "topics"
+    return path_place("/".join((root.rstrip("/"), *filter(None, [folder.replace("${topic}", topic)]), topic)))
+
+
+def s3(config: Config, flow: Flow, known: Known) -> list[Part]:
+    return flow.into(_folder(config, f"s3://{config.need('s3.bucket.name')}", flow.topic))
+
+
+def gcs(config: Config, flow: Flow, known: Known) -> list[Part]:
+    return flow.into(_folder(config, f"gs://{config.need('gcs.bucket.name')}", flow.topic))
+
+
+def hdfs(config: Config, flow: Flow, known: Known) -> list[Part]:
+    parts = flow.into(_folder(config, config.need("store.url", "hdfs.url"), flow.topic))
+    if config.flag("hive.integration"):
+        table = (config.get("hive.table.name") or "${topic}").replace("${topic}", re.sub(r"[.-]", "_", flow.topic))
+        parts += flow.into(Place("hive", (config.get("hive.database") or "default", table)))
+    return parts
+
+
+def file(config: Config, flow: Flow, known: Known) -> list[Part]:
+    """With no file it prints the records."""
+    return flow.into(path_place(config.get("file"))) if config.get("file") else []
+
+
+def elasticsearch(config: Config, flow: Flow, known: Known) -> list[Part]:
+    index = config.pairs(":", "topic.to.external.resource.mapping", "topic.index.map").get(flow.topic)
+    stream = [config.get("data.stream.type").lower(), config.get("data.stream.dataset")]
+    if not index and all(stream) and stream[0] != "none":
+        index = "-".join((*stream, (config.get("data.stream.namespace") or "${topic}").replace("${topic}", flow.topic)))
+    return flow.into(Place("elasticsearch", ((index or flow.topic).lower(),)))
+
+
+def clickhouse(config: Config, flow: Flow, known: Known) -> list[Part]:
+    database, topic = config.get("database") or "default", flow.topic
+    if config.flag("enableDbTopicSplit") and (mark := config.get("dbTopicSplitChar")) and topic.count(mark) == 1:
+        database, _, topic = topic.partition(mark)
+    table = config.pairs("=", "topic2TableMap").get(topic, topic)
+    server = f"{config.get('hostname').lower()}:{config.get('port') or 8443}" if config.get("hostname") else None
+    return flow.into(Place("clickhouse", (database, table), server))

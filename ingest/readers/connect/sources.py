@@ -1,0 +1,59 @@
+"""Source connectors other than Debezium's."""
+
+from dataclasses import replace
+
+from lineage_catalog.ingest.readers import jdbc
+from lineage_catalog.ingest.readers.connect.config import Config, Known
+from lineage_catalog.ingest.readers.connect.flows import Flow
+from lineage_catalog.ingest.readers.connect.patterns import allowed, last_names, pattern_list, spelled
+from lineage_catalog.ingest.readers.connect.transforms import transformed
+from lineage_catalog.ingest.readers.names import path_place
+from lineage_catalog.ingest.readers.parts import Place
+from lineage_catalog.ingest.readers.selects import statement
+
+
+def jdbc_flows(config: Config, known: Known) -> list[Flow]:
+    database = jdbc.parse(config.need("connection.url"))
+    schema, catalog = (config.get(key) for key in ("schema.pattern", "catalog.pattern"))
+    database = replace(
+        database,
+        database=catalog if catalog and "%" not in catalog else database.database,
+        schema=schema if schema and "%" not in schema else database.schema,
+    )
+    prefix = config.get("topic.prefix")
+    if query := config.get("query"):
+        line = config.line("query")
+        return [Flow(statement(database, query, line), config.need("topic.prefix"), line)]
+    tables = [database.table(name) for name in config.items("table.whitelist")]
+    tables = tables or _matching(config, database, known)
+    line = config.line("table.whitelist", "table.include.list")
+    return [Flow(table, prefix + table.name[-1], line) for table in tables if table.name]
+
+
+def _matching(config: Config, database: jdbc.Database, known: Known) -> list[Place]:
+    include, exclude = pattern_list(config, "table.include.list"), pattern_list(config, "table.exclude.list")
+    names = [spelled(entry.text) or last_names(entry.text) for entry in include]
+    tables = [database.table(name) for found in names for name in found or []]
+    if not include or None in names:
+        message = "its tables are not listed by name, and only those that other files name are known"
+        config.warn("unknown-tables", config.line("table.include.list"), message + ": list them to get them all")
+        tables += [table for table in known.tables if table == database.table(table.name[-1])]
+        prefix, quiet = config.get("topic.prefix"), Config(config.values, config.start)
+        for topic in known.topics:
+            if prefix and topic.startswith(prefix) and (name := topic.removeprefix(prefix)).isidentifier():
+                table = database.table(name)
+                if any(flow.topic == topic for flow in transformed(Flow(table, topic, 0), quiet)):
+                    tables.append(table)
+    left_out = {database.table(name) for name in config.items("table.blacklist")}
+    return [
+        table
+        for table in dict.fromkeys(tables)
+        if table not in left_out
+        # Drivers differ in whether a name starts with its catalog.
+        and any(allowed(".".join(table.name[start:]), include, []) for start in (0, -2))
+        and all(allowed(".".join(table.name[start:]), [], exclude) for start in (0, -2))
+    ]
+
+
+def file_flows(config: Config, known: Known) -> list[Flow]:
+    return [Flow(path_place(config.need("file")), config.need("topic"), config.line("file"))]

@@ -1,0 +1,97 @@
+"""Single message transforms, applied forward and in order."""
+
+from dataclasses import replace
+
+from lineage_catalog.ingest.readers.connect.config import Config
+from lineage_catalog.ingest.readers.connect.flows import Flow
+from lineage_catalog.ingest.readers.connect.patterns import pattern
+from lineage_catalog.ingest.readers.parts import Place
+from lineage_catalog.ingest.sql.dialects import words
+
+# These leave the topic, and the name of every field that comes from a column, as they were.
+_HARMLESS = words(
+    "Cast TimestampConverter TimezoneConverter InsertField InsertHeader DropHeaders ValueToKey SetSchemaMetadata"
+    " HeaderToValue ExtractChangedRecordState PartitionRouting TombstoneHandler OpenLineage SchemaChangeEventFilter"
+    " ActivateTracingSpan"
+)
+_UNWRAPPERS = words("ExtractNewRecordState UnwrapFromEnvelope ExtractNewDocumentState UnwrapFromMongoDbEnvelope")
+_ROUTES_BY_CONTENT = words("EventRouter MongoEventRouter ContentBasedRouter ExtractTopic")
+
+
+def transformed(flow: Flow, config: Config) -> list[Flow]:
+    """None where the records are dropped, and several where a predicate depends on each record."""
+    steps = [config.under(f"transforms.{alias}") for alias in config.items("transforms")]
+    flows = [replace(flow, enveloped=flow.enveloped or any(map(_unwraps, steps)))]
+    for step in steps:
+        before, flows = flows, []
+        for one in before:
+            applies = _applies(step, config, one.topic)
+            outcomes = [*(() if applies else (one,)), *(() if applies is False else _applied(one, step))]
+            flows += [outcome for outcome in outcomes if outcome not in flows]
+    return flows
+
+
+def _kind(step: Config) -> tuple[str, str]:
+    """The class's simple name, and Key or Value."""
+    name, _, side = step.need("type").rpartition(".")[2].partition("$")
+    return name, side
+
+
+def _unwraps(step: Config) -> bool:
+    return _kind(step)[0] in _UNWRAPPERS or (_kind(step) == ("ExtractField", "Value") and step.get("field") == "after")
+
+
+def _applies(step: Config, config: Config, topic: str) -> bool | None:
+    """None if it does to some records."""
+    if not step.get("predicate"):
+        return True
+    predicate = config.under(f"predicates.{step.get('predicate')}")
+    kind = _kind(predicate)[0]
+    if kind not in ("TopicNameMatches", "RecordIsTombstone"):
+        return None
+    return (kind == "TopicNameMatches" and pattern(predicate, "pattern").matches(topic)) != step.flag("negate")
+
+
+def _applied(flow: Flow, step: Config) -> list[Flow]:
+    name, side = _kind(step)
+    alias = step.prefix.removeprefix("transforms.").rstrip(".")
+    mentions = [flow.source] if isinstance(flow.source, Place) else []
+    if name == "Filter":
+        # Kafka's drops all that it is applied to. Others of the name have a condition of their own.
+        return [flow] if step.get("condition", "filter.condition") else []
+    if name in _ROUTES_BY_CONTENT or (_unwraps(step) and step.get("route.by.field")):
+        message = f"the transform {alias} takes the topic from each record, so where the records go is not known"
+        step.warn("unknown-topic", step.start, message, *mentions)
+        return []
+    if topic := _routed(flow.topic, name, step):
+        return [replace(flow, topic=topic)]
+    if _unwraps(step):
+        return [replace(flow, enveloped=False)]
+    if name in _HARMLESS or side == "Key" or (name == "Flatten" and not flow.enveloped):
+        return [flow]
+    if name in ("ReplaceField", "MaskField", "HeaderFrom"):
+        return [flow if flow.enveloped else _with_fields(flow, name, step)]
+    message = f"what the transform {alias} does to fields is not known, so only table lineage is given"
+    step.warn("unknown-transform", step.start, message, *mentions)
+    return [replace(flow, fields=replace(flow.fields, known=False))]
+
+
+def _routed(topic: str, name: str, step: Config) -> str | None:
+    if name == "RegexRouter":
+        return pattern(step, "regex").replaced(topic, step.need("replacement"))
+    if name in ("ByLogicalTableRouter", "ToLogicalTopicRouter"):
+        return pattern(step, "topic.regex").replaced(topic, step.need("topic.replacement"))
+    if name in ("TimestampRouter", "MessageTimestampRouter"):
+        return (step.get("topic.format") or "${topic}-${timestamp}").replace("${topic}", topic)
+    return None
+
+
+def _with_fields(flow: Flow, name: str, step: Config) -> Flow:
+    fields = flow.fields
+    if name == "ReplaceField":
+        if included := step.items("include", "whitelist"):
+            fields = fields.only(included)
+        fields = fields.without(step.items("exclude", "blacklist")).renamed(step.pairs(":", "renames"))
+    elif name == "MaskField" or step.get("operation") == "move":
+        fields = fields.without(step.items("fields"))
+    return replace(flow, fields=fields)
