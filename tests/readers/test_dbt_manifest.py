@@ -6,6 +6,7 @@ import json
 from lineage_catalog.ingest.readers import read_jobs
 from lineage_catalog.ingest.readers.files import Files
 from tests.readers.dbt_support import ORDERS, analysed, edges, project
+from tests.readers.support import Analysed
 
 MODEL = f"select\n  {{{{ own() }}}} as n,\n  id\nfrom {ORDERS}\n"
 MACRO = "{% macro own() %}{{ far.secret() }}{% endmacro %}"
@@ -60,6 +61,13 @@ def test_an_ignored_manifest_gives_sql_but_no_names():
     (sql,) = job.parts
     assert " ".join(sql.text.split()) == "CREATE VIEW m AS select price * 2 as n, id from raw.orders ;"
     assert sql.dialect == "postgres"
+
+
+def test_the_manifest_knows_the_environment_unless_a_variable_is_given():
+    macro = "{% macro own() %}{{ env_var('COLUMN', 'cost') }}{% endmacro %}"
+    texts = {path: text.replace(MACRO, macro) for path, text in project(files(), m=MODEL).items()}
+    assert ("db.raw.orders.price", "db.an.m.n") in Analysed(texts).columns
+    assert ("db.raw.orders.tax", "db.an.m.n") in Analysed(texts, variables={"COLUMN": "tax"}).columns
 
 
 def test_a_broken_manifest_is_passed_over():

@@ -51,6 +51,7 @@ class Rendering:
         self.configs: list[tuple[dict[str, Any], int]] = []
         self.guessed = False
         """It read something, such as an environment variable, that a run may have had another value for."""
+        self.read_vars = False
         self.asked_incremental = False
         self._incremental, self._execute = incremental, columns is not None
         self._budget = Budget(0)
@@ -194,6 +195,7 @@ class Rendering:
         return self._missing(macro_name)
 
     def _var(self, name: str, default: Any = _UNSET) -> Any:
+        self.read_vars = True
         if (given := self.project.files.variables(self.node.path).get(name)) is not None:
             value = parse(given)
             typed = isinstance(value, bool | list | dict) or (isinstance(value, int) and str(value) == given)

@@ -177,7 +177,9 @@ class Models:
             built.reads = rendering.reads | built.reads
             built.notes += [note for note in rendering.notes if note not in built.notes]
             built.vague |= rendering.warehouse.hidden
-            built.guessed |= rendering.guessed
+            # The manifest doesn't say which variables it was compiled with, so ours win over it.
+            given = node.project.files.variables(node.path)
+            built.guessed |= rendering.guessed and not (rendering.read_vars or given)
             can_increment = node.config.get("materialized", "view") not in ("view", "table", "ephemeral")
             if not (built.queries and rendering.asked_incremental and can_increment):
                 break
