@@ -1,0 +1,78 @@
+"""Python files and notebooks: PySpark, Airflow and database clients. The code is evaluated, and never run."""
+
+import ast
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+
+from lineage_catalog.catalog.errors import InvalidInputError
+from lineage_catalog.ingest.readers.files import Files, unreadable
+from lineage_catalog.ingest.readers.parts import Job, Note
+from lineage_catalog.ingest.readers.python.machine import Machine
+from lineage_catalog.ingest.readers.python.project import SIGNS, Project
+from lineage_catalog.ingest.readers.python.queries import MOVES_DATA
+from lineage_catalog.ingest.readers.python.values import Origin
+
+_TEST_NAME = re.compile(r"test_.*|.*_test\.py|conftest\.py")
+_TEST_CODE = re.compile(r"^\s*(?:(?:import|from) (?:pytest|unittest)\b|def test_)", re.MULTILINE)
+
+
+def read(files: Files, paths: Sequence[str]) -> Iterator[Job]:
+    project = Project(files)
+    wanted, concerned = set(paths), project.concerning_data()
+    machines = []
+    for path in project.paths:
+        if path not in wanted:
+            continue
+        if path not in concerned:
+            yield from _if_unreadable(files, path)
+        elif _TEST_NAME.fullmatch(posixpath.basename(path)) and _TEST_CODE.search(project.text(path)):
+            continue
+        elif not isinstance(tree := project.tree(path), Note):
+            machines.append(Machine(project, path))
+        elif SIGNS.search(project.text(path)):
+            yield Job(path, "python", (tree,))
+    for machine in machines:
+        machine.run()
+    # Those that nothing mentions go first, as they may call the others with real arguments.
+    mentioned = {
+        getattr(node, "id", None) or getattr(node, "attr", None)
+        for machine in machines
+        for node in _nodes(project, machine.path)
+    } | {"__init__"}
+    for machine in machines:
+        machine.run_uncalled(lambda function: getattr(function.node, "name", "") not in mentioned)
+    for machine in machines:
+        machine.run_uncalled(lambda function: True)
+    for machine in machines:
+        for note in _unused_sql(project, machine.path):
+            machine.output.add(note)
+        yield from machine.output.jobs()
+
+
+def _if_unreadable(files: Files, path: str) -> Iterator[Job]:
+    try:
+        files.text(path)
+    except InvalidInputError as error:
+        yield unreadable(path, "python", error)
+
+
+def _nodes(project: Project, path: str) -> Iterator[ast.AST]:
+    tree = project.tree(path)
+    return ast.walk(tree) if isinstance(tree, ast.Module) else iter(())
+
+
+def _unused_sql(project: Project, path: str) -> Iterator[Note]:
+    """Variables that hold a load which no call was seen to run."""
+    for node in _nodes(project, path):
+        if not isinstance(node, (ast.Assign, ast.AnnAssign)) or node.value is None:
+            continue
+        lines = range(node.lineno, (node.end_lineno or node.lineno) + 1)
+        strings = (one.value for one in ast.walk(node.value) if isinstance(one, ast.Constant))
+        if MOVES_DATA.match(" x ".join(one for one in strings if isinstance(one, str))) and not any(
+            Origin(path, line) in project.used for line in lines
+        ):
+            message = (
+                "no call was found that runs this SQL, so it gives no lineage: if it does run, put it in a .sql file"
+            )
+            yield Note("warning", "unused-sql", node.lineno, message)

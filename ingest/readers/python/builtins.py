@@ -1,0 +1,209 @@
+"""Python's own functions and containers, and the text tools of its standard library."""
+
+import re
+import textwrap
+from dataclasses import dataclass
+
+from lineage_catalog.ingest.readers.python import templates, texts
+from lineage_catalog.ingest.readers.python.values import (
+    MAX_ITEMS,
+    Call,
+    Choice,
+    Handler,
+    Instance,
+    LimitError,
+    Model,
+    Unknown,
+    Value,
+    is_known,
+    sources_of,
+)
+
+# A user's pattern could take any time to match, so only one with a single simple repetition is applied.
+_SAFE_PATTERN = re.compile(r"[^*+{(|]{0,40}(?:[*+]\??)?[^*+{(|]{0,40}")
+_MAX_RANGE = 200
+
+
+def container_method(owner: list[Value] | tuple[Value, ...] | dict[Value, Value], call: Call) -> Value:
+    first = call.get(0)
+    if call.name == "copy":
+        return type(owner)(owner)
+    if isinstance(owner, dict):
+        return _dict_method(owner, call)
+    if isinstance(owner, list) and call.name in ("append", "add", "extend", "update", "insert") and call.args:
+        at = first if call.name == "insert" and isinstance(first, int) else len(owner)
+        owner[at:at] = call.machine.elements(first) if call.name in ("extend", "update") else call.args[-1:]
+        if len(owner) > MAX_ITEMS:
+            raise LimitError
+    elif isinstance(owner, list) and call.name == "remove" and first in owner:
+        owner.remove(first)
+    elif isinstance(owner, list) and call.name == "pop" and owner and first in (None, 0, -1):
+        return owner.pop(-1 if first is None else first)
+    return call.unknown(owner)
+
+
+def _dict_method(owner: dict[Value, Value], call: Call) -> Value:
+    def get(key: Value) -> Value:
+        if not is_known(key) or isinstance(key, (list, tuple)) or key in owner:
+            return call.machine.item(owner, key)
+        return owner.setdefault(key, call.get(1)) if call.name == "setdefault" else call.get(1)
+
+    match call.name:
+        case "get" | "pop" | "setdefault":
+            return call.machine.paths.each([call.get(0)], get)
+        case "items" | "keys" | "values":
+            return list(getattr(owner, call.name)())
+        case "update":
+            owner.update(call.get(0) if isinstance(call.get(0), dict) else {}, **call.named)
+    return call.unknown(owner)
+
+
+@dataclass
+class _Partial(Model):
+    given: Call
+
+    def call(self, call: Call) -> Value:
+        first, *args = self.given.args
+        return call.machine.calls.call(first, [*args, *call.args], self.given.named | call.named)
+
+
+@dataclass
+class _Template(Model):
+    text: str
+
+    def call(self, call: Call) -> Value:
+        values = (call.get(0) if isinstance(call.get(0), dict) else {}) | call.named
+        if call.name == "render":
+            return templates.rendered(self.text, values, call.machine)
+        return texts.dollars(self.text, values) if call.name.endswith("substitute") else call.unknown()
+
+
+def _listed(call: Call) -> Value:
+    items = call.get(0, default=[])
+    if not isinstance(items, (list, tuple, dict)):
+        return items
+    found = list(items)
+    if call.name == "sorted" and not call.named and all(isinstance(item, str) for item in found):
+        found.sort()
+    if call.name == "reversed":
+        found.reverse()
+    return tuple(found) if call.name == "tuple" else found
+
+
+def _range(call: Call) -> Value:
+    if not 0 < len(call.args) < 4 or not all(isinstance(arg, int) for arg in call.args) or call.get(2) == 0:
+        return Unknown("index")
+    numbers = range(*call.args)
+    return Unknown("index") if numbers[_MAX_RANGE:] else list(numbers)
+
+
+def _zip(call: Call) -> Value:
+    lists = [call.machine.elements(arg) for arg in call.args]
+    known = [items for items, arg in zip(lists, call.args, strict=True) if isinstance(arg, (list, tuple, dict, Choice))]
+    size = min(map(len, known), default=1)
+    return [tuple(items[min(index, len(items) - 1)] for items in lists) for index in range(size) if all(lists)]
+
+
+def _enumerate(call: Call) -> Value:
+    start = call.get(1, "start", default=0)
+    if isinstance(call.get(0), (list, tuple, dict)) and isinstance(start, int):
+        return list(enumerate(call.get(0), start))
+    return [(Unknown("index"), item) for item in call.machine.elements(call.get(0))]
+
+
+def _dict(call: Call) -> Value:
+    given = call.get(0, default={})
+    if isinstance(given, list) and all(isinstance(pair, (list, tuple)) and len(pair) == 2 for pair in given):
+        given = {key: value for key, value in given if isinstance(key, (str, int))}
+    return given | call.named if isinstance(given, dict) else call.unknown()
+
+
+def _getattr(call: Call) -> Value:
+    return call.machine.attribute(call.get(0), call.get(1)) if isinstance(call.get(1), str) else call.unknown()
+
+
+def _setattr(call: Call) -> None:
+    if isinstance(call.get(0), Instance) and isinstance(call.get(1), str):
+        call.get(0).names[call.get(1)] = call.get(2)
+
+
+def _map(call: Call) -> Value:
+    if len(call.args) != 2:
+        return call.unknown()
+    results = [call.machine.calls.call(call.get(0), [item]) for item in call.machine.elements(call.get(1))]
+    return (
+        results if isinstance(call.get(1), (list, tuple, dict)) else Unknown(sources=sources_of([results, call.args]))
+    )
+
+
+def _reduce(call: Call) -> Value:
+    if not isinstance(call.get(1), (list, tuple)) or not (items := [*call.args[2:], *call.get(1)]):
+        return call.unknown()
+    result = items[0]
+    for item in items[1:]:
+        result = call.machine.calls.call(call.get(0), [result, item])
+    return result
+
+
+def _isinstance(call: Call) -> Value:
+    kinds = {"str": str, "list": list, "tuple": tuple, "dict": dict}
+    asked = [getattr(kind, "trail", "") for kind in call.machine.elements(call.get(1))]
+    if isinstance(call.get(1), Unknown):
+        asked = [call.get(1).trail]
+    if isinstance(call.get(0), tuple(kinds.values())) and all(name in kinds for name in asked):
+        return isinstance(call.get(0), tuple(kinds[name] for name in asked))
+    return Unknown()
+
+
+def _dedent(call: Call) -> Value:
+    text = call.get(0, "text")
+    return texts.changed(text, textwrap.dedent(text)) if isinstance(text, str) else text
+
+
+def _sub(call: Call) -> Value:
+    pattern, new, text = call.get(0), call.get(1), call.get(2)
+    if not all(isinstance(value, str) for value in (pattern, new, text)) or "\\" in new or len(text) > 20_000:
+        return call.unknown()
+    try:
+        compiled = re.compile(pattern) if _SAFE_PATTERN.fullmatch(pattern) and len(call.values) == 3 else None
+    except re.error:
+        compiled = None
+    return texts.substituted(text, compiled, lambda match: new) if compiled else call.unknown()
+
+
+def _length(call: Call) -> Value:
+    items = call.get(0)
+    return len(items) if isinstance(items, (list, tuple, dict)) and not sources_of(items) else Unknown("count")
+
+
+def _same(call: Call) -> Value:
+    return call.get(0) if call.args else call.unknown()
+
+
+def _partial(call: Call) -> Value:
+    return call.machine.attribute(_Partial(call), "__call__") if call.args else call.unknown()
+
+
+FUNCTIONS: dict[str, Handler] = {
+    **dict.fromkeys(("list", "tuple", "set", "frozenset", "sorted", "reversed", "iter", "tqdm.tqdm"), _listed),
+    **dict.fromkeys(("dict", "collections.OrderedDict", "types.SimpleNamespace"), _dict),
+    **dict.fromkeys(("contextlib.closing", "copy.copy", "copy.deepcopy", "int"), _same),
+    **dict.fromkeys(("textwrap.dedent", "inspect.cleandoc"), _dedent),
+    **dict.fromkeys(("string.Template", "jinja2.Template"), lambda call: _Template(texts.shown(call.get(0)))),
+    **dict.fromkeys(("functools.reduce", "reduce"), _reduce),
+    "str": lambda call: call.get(0) if isinstance(call.get(0), Unknown) else texts.shown(call.get(0, default="")),
+    "repr": lambda call: texts.shown(call.get(0), quoted=True),
+    "filter": lambda call: call.get(1),
+    "sqlparse.split": lambda call: [call.get(0)],
+    "sqlparse.format": _same,
+    "len": _length,
+    "range": _range,
+    "zip": _zip,
+    "enumerate": _enumerate,
+    "getattr": _getattr,
+    "setattr": _setattr,
+    "isinstance": _isinstance,
+    "map": _map,
+    "functools.partial": _partial,
+    "re.sub": _sub,
+}

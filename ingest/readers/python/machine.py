@@ -1,0 +1,211 @@
+"""Works out what one file would do if it were run, without running it."""
+
+import ast
+import posixpath
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from lineage_catalog.ingest.readers.python import operators, texts
+from lineage_catalog.ingest.readers.python.calls import Calls
+from lineage_catalog.ingest.readers.python.expressions import Expressions
+from lineage_catalog.ingest.readers.python.libraries import library_attribute
+from lineage_catalog.ingest.readers.python.output import Output
+from lineage_catalog.ingest.readers.python.paths import Paths
+from lineage_catalog.ingest.readers.python.project import Project
+from lineage_catalog.ingest.readers.python.session import Session
+from lineage_catalog.ingest.readers.python.statements import Statements
+from lineage_catalog.ingest.readers.python.values import (
+    HOLE,
+    MISSING,
+    Choice,
+    Class,
+    Function,
+    Instance,
+    LimitError,
+    Method,
+    Model,
+    Module,
+    Scope,
+    Unknown,
+    Value,
+    is_known,
+    sources_of,
+)
+
+_MAX_STEPS = 300_000
+
+
+class Machine:
+    def __init__(self, project: Project, path: str) -> None:
+        self.project = project
+        self.path = path
+        self.variables = project.files.variables(path)
+        self.output: Output = Output(project, path)
+        self.paths: Paths = Paths(self._too_many_ways)
+        self.expressions: Expressions = Expressions(self)
+        self.statements: Statements = Statements(self)
+        self.calls: Calls = Calls(self)
+        self.spark: Session = Session(self)
+        self.destinations: dict[object, Value] = {}
+        """The tables that BigQuery job configurations name, by their keys."""
+        self.template_values: dict[str, Value] = {}
+        """The `params` and macros of the Airflow DAG being built."""
+        self._modules: dict[str, Scope] = {}
+        self._steps = 0
+
+    def run(self) -> None:
+        self._guarded(lambda: self._load(self.path))
+
+    def run_uncalled(self, wanted: Callable[[Function], bool]) -> None:
+        """Runs the functions that nothing in the repository has called, as a scheduler or a user may."""
+        while pending := [
+            function
+            for node, function in self.calls.defined.items()
+            if node not in self.project.called and wanted(function)
+        ]:
+            for function in pending:
+                if function.node not in self.project.called:
+                    self.project.called.add(function.node)
+                    self._guarded(partial(self.calls.blindly, function))
+
+    def _guarded(self, action: Callable[[], object]) -> None:
+        try:
+            with self.paths.assuming(frozenset()):
+                action()
+        except (LimitError, RecursionError):
+            self.output.note("python-limit", "the code is too long or too deep to follow past here: split the job")
+
+    def _too_many_ways(self) -> None:
+        self.output.overflow = self.output.overflow or self.output.line
+
+    def step(self) -> None:
+        self._steps += 1
+        if self._steps > _MAX_STEPS:
+            raise LimitError
+
+    def at(self, scope: Scope, line: int) -> None:
+        if scope.path == self.path:
+            self.output.line = line
+
+    def _load(self, path: str) -> Scope:
+        if path not in self._modules:
+            name = "__main__" if path == self.path else posixpath.basename(path).removesuffix(".py")
+            scope = self._modules[path] = Scope(path, names={"__name__": name, "__file__": "/" + path})
+            tree = self.project.tree(path)
+            facts, self.paths.facts = self.paths.facts, frozenset()
+            try:
+                with self.output.muted(path != self.path):
+                    for node in tree.body if isinstance(tree, ast.Module) else ():
+                        self.statements.run([node], scope)
+            finally:
+                self.paths.facts = facts
+        return self._modules[path]
+
+    def module(self, name: str, level: int, scope: Scope) -> Value:
+        path = self.project.module(name, level, scope.path)
+        return Unknown(name.rpartition(".")[2], name, key=name) if path is None else Module(path)
+
+    def loaded(self, module: Module) -> Scope:
+        path = self.project.file_of(module.path)
+        return self._load(path) if path else Scope(module.path)
+
+    def imported(self, module: Value, name: str) -> Value:
+        value = self.attribute(module, name)
+        if isinstance(value, Unknown) and name.endswith("Operator") and (path := self.project.plugin(name)):
+            return self._load(path).names.get(name, value)
+        return value
+
+    def look_up(self, name: str, scope: Scope) -> Value:
+        while name not in scope.names and scope.outer:
+            scope = scope.outer
+        if name in scope.names:
+            return self._here(scope.names[name])
+        spark = next((star for star in scope.stars if star.endswith("sql.functions")), None)
+        return Unknown(name, f"{spark}.*.{name}" if spark else name, key=name)
+
+    def _here(self, value: Value) -> Value:
+        return self.paths.either(self.paths.options(value)) if isinstance(value, Choice) else value
+
+    def named(self, value: Value, name: str) -> Value:
+        """The value as a variable holds it: an unknown one takes its name, and what the user has given for that."""
+        if isinstance(value, str) and (match := HOLE.fullmatch(value)) and not sources_of(value):
+            return self.setting(name, self.setting(match[1], value))
+        if not isinstance(value, Unknown) or value.sources:
+            return value
+        if value.named:
+            return value
+        return self.setting(name, self.setting(value.name, replace(value, name=name, named=True)))
+
+    def setting(self, name: str, default: Value) -> Value:
+        return texts.soft(self.variables[name], name) if name in self.variables else default
+
+    def attribute(self, owner: Value, name: str) -> Value:
+        if isinstance(owner, Model):
+            return owner.attribute(name, self)
+        if isinstance(owner, Unknown):
+            return library_attribute(owner, name, self)
+        if isinstance(owner, Module):
+            if (found := self.loaded(owner).names.get(name, MISSING)) is not MISSING:
+                return self._here(found)
+            inner = posixpath.join(owner.path, name)
+            return Module(inner) if self.project.has_module(inner) else Unknown(name, name)
+        if isinstance(owner, (Instance, Class)):
+            return self._member(owner, name)
+        if isinstance(owner, str) and name == "value":  # An enum's member
+            return owner
+        if isinstance(owner, dict) and name in owner and not hasattr(dict, name):
+            return self._here(owner[name])
+        return Method(owner, name) if isinstance(owner, (str, list, tuple, dict)) else Unknown(name, name)
+
+    def _member(self, owner: Instance | Class, name: str) -> Value:
+        if isinstance(owner, Instance) and name in owner.names:
+            return self._here(owner.names[name])
+        kind = owner.of if isinstance(owner, Instance) else owner
+        found = kind.find(name)
+        if found is MISSING:
+            base = next(kind.libraries(), None)
+            return self.setting(name, Unknown(name, f"{base.trail if base else 'self'}().{name}", key=(owner, name)))
+        if not isinstance(found, Function) or "staticmethod" in found.decorators:
+            return self._here(found)
+        if found.decorators & {"property", "cached_property"}:
+            return self.calls.call(found, [owner])
+        if "classmethod" in found.decorators:
+            return Method(kind, found)
+        return Method(owner, found) if isinstance(owner, Instance) else found
+
+    def item(self, owner: Value, key: Value) -> Value:
+        if isinstance(owner, Model):
+            return owner.item(key, self)
+        if isinstance(owner, dict) and isinstance(key, (str, int, Unknown)) and key in owner:
+            return self._here(owner[key])
+        if isinstance(owner, (dict, list, tuple)) and owner and not isinstance(key, slice) and not is_known(key):
+            values = list(owner.values() if isinstance(owner, dict) else owner)
+            return self.paths.any_of(values, operators.identity(key))
+        if isinstance(owner, (list, tuple, str)) and not (isinstance(owner, str) and HOLE.search(owner)):
+            try:
+                found = owner[key]
+            except (TypeError, IndexError, ValueError):
+                return Unknown(sources=sources_of(owner))
+            return texts.changed(owner, found) if isinstance(owner, str) else self._here(found)
+        if isinstance(owner, Unknown):
+            name = key if isinstance(key, str) and is_known(key) else owner.name
+            same = (owner.key, operators.identity(key))
+            found = Unknown(name, f"{owner.trail}[]", same, database=owner.database, sources=sources_of([owner, key]))
+            return self.setting(name, found) if isinstance(key, str) and not found.sources else found
+        return Unknown(key if isinstance(key, str) and is_known(key) else "value", sources=sources_of(owner))
+
+    def elements(self, items: Value) -> list[Value]:
+        """What a loop over the value goes through. One unknown element stands for all of an unknown list."""
+        if isinstance(items, (list, tuple, dict)):
+            return list(items)
+        if isinstance(items, Choice):
+            options = [(facts, self.elements(option)) for facts, option in self.paths.options(items)]
+            return [
+                self.paths.either((facts, found[index]) for facts, found in options if index < len(found))
+                for index in range(max((len(found) for _, found in options), default=0))
+            ]
+        if isinstance(items, Model) and isinstance(listed := items.attribute("__iter__", self), list):
+            return listed
+        name = items.name if isinstance(items, Unknown) else "value"
+        return [Unknown(name, sources=sources_of(items), intact=getattr(items, "intact", False))]

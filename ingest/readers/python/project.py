@@ -1,0 +1,138 @@
+"""The repository's Python files: which concern data, their syntax trees, and where imports lead."""
+
+import ast
+import posixpath
+import re
+import warnings
+from collections import defaultdict
+from functools import cached_property
+
+from lineage_catalog.catalog.errors import InvalidInputError
+from lineage_catalog.ingest.readers.files import Files
+from lineage_catalog.ingest.readers.parts import Note
+from lineage_catalog.ingest.readers.python import notebooks
+from lineage_catalog.ingest.readers.python.values import Origin
+from lineage_catalog.ingest.sql.dialects import words
+
+SIGNS = re.compile(
+    r"spark|Spark|airflow|pyflink|bigquery|awsglue|[sSh][qQ][lL]\w*[('\"]|\.execute|\.query\(|\.copy_(?:expert|from)"
+    r"|saveAsTable|insertInto|\.write(?:To|Stream)?\s*[.\\]|%%?sql|(?:INSERT|MERGE|insert|merge)\s+(?i:into|overwrite)"
+    r"|(?:CREATE|create)\s+(?i:or\s+replace|table|view)"
+)
+_IMPORT = re.compile(r"^[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+(\([^)]*\)|[^\n]*)", re.MULTILINE)
+_OPERATOR = re.compile(r"^class (\w+Operator)\b", re.MULTILINE)
+_INSTALLED = re.compile(r"(?:^|/)(?:site-packages|dist-packages|\.ipynb_checkpoints)/")
+_LIBRARIES = words(
+    "os sys re json yaml string textwrap pathlib argparse configparser datetime functools logging time typing pyspark"
+    " pandas sqlalchemy psycopg2 pymysql pyflink"
+)
+_MAX_SIZE = 2_000_000
+
+
+class Project:
+    def __init__(self, files: Files) -> None:
+        self.files = files
+        self.paths = [path for path in files.paths if path.endswith((".py", ".ipynb")) and not _INSTALLED.search(path)]
+        self.called: set[ast.AST] = set()
+        """The functions that some job has called."""
+        self.used: set[Origin | None] = set()
+        """The lines of all SQL that some job runs."""
+        self._python = frozenset(self.paths)
+        self._trees: dict[str, ast.Module | Note] = {}
+        self._lines: dict[str, list[str]] = {}
+        self._modules: dict[str, set[str]] = defaultdict(set)
+        """Modules and the folders above them, by their last names."""
+        for path in self.paths:
+            module = path.removesuffix(".py")
+            while module and module not in self._modules[posixpath.basename(module)]:
+                self._modules[posixpath.basename(module)].add(module)
+                module = posixpath.dirname(module)
+
+    def text(self, path: str) -> str:
+        try:
+            return self.files.text(path)
+        except InvalidInputError:
+            return ""
+
+    def concerning_data(self) -> set[str]:
+        """The files that show a sign of SQL or DataFrames, and those that import them."""
+        importers: dict[str, list[str]] = defaultdict(list)
+        pending = []
+        for path in self.paths:
+            if SIGNS.search(text := self.text(path)):
+                pending.append(path)
+                continue
+            for word in set(re.findall(r"\w+", " ".join(map(" ".join, _IMPORT.findall(text))))):
+                importers[word].append(path)
+        found = set(pending)
+        while pending:
+            name = posixpath.basename(pending.pop().removesuffix(".py").removesuffix("/__init__"))
+            pending += (new := [path for path in importers.pop(name, ()) if path not in found])
+            found.update(new)
+        return found
+
+    def lines(self, path: str) -> list[str]:
+        """Of a notebook: its code as Python, on the lines that it has in the file."""
+        if path not in self._lines:
+            text = self.text(path).replace("\r\n", "\n").replace("\r", "\n")
+            self._lines[path] = notebooks.as_python(path, text).split("\n")
+        return self._lines[path]
+
+    def tree(self, path: str) -> ast.Module | Note:
+        if path not in self._trees:
+            self._trees[path] = self._parsed(path)
+        return self._trees[path]
+
+    def _parsed(self, path: str) -> ast.Module | Note:
+        try:
+            text = "\n".join(self.lines(path))
+            if len(text) > _MAX_SIZE:
+                return Note("error", "python-limit", 1, "the file holds over 2 MB of code: split it, or exclude it")
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore")
+                return ast.parse(text)
+        except (SyntaxError, ValueError) as error:
+            fix = "correct it, or convert it if it is Python 2"
+            line = getattr(error, "lineno", None) or 1
+            return Note("error", "python-syntax", line, f"the file can't be parsed, so its SQL was not read: {fix}")
+        except (RecursionError, MemoryError):
+            return Note("error", "python-limit", 1, "the code nests too deeply to be parsed: split its expressions")
+
+    def has_module(self, module: str) -> bool:
+        return module in self._modules.get(posixpath.basename(module), ())
+
+    def file_of(self, module: str) -> str | None:
+        paths = (f"{module}.py", posixpath.join(module, "__init__.py"))
+        return next((path for path in paths if path in self._python), None)
+
+    def module(self, name: str, level: int, near: str) -> str | None:
+        """The nearest module of the name above the importing file, or else the only one anywhere."""
+        folder, tail = posixpath.dirname(near), name.replace(".", "/")
+        if level:
+            for _ in range(level - 1):
+                folder = posixpath.dirname(folder)
+            module = posixpath.join(folder, tail).rstrip("/")
+            return module if not name or self.has_module(module) else None
+        if name.partition(".")[0] in _LIBRARIES:
+            return None
+        found = {
+            module: module.removesuffix(tail)
+            for module in self._modules.get(posixpath.basename(tail), ())
+            if f"/{module}".endswith(f"/{tail}") and f"{module}.py" != near
+        }
+        if above := [module for module, root in found.items() if near.startswith(root)]:
+            return max(above, key=len)
+        return next(iter(found)) if len(found) == 1 and name != "airflow" else None
+
+    def plugin(self, name: str) -> str | None:
+        """The file of an operator, which Airflow may offer under another module's name."""
+        paths = self._operators.get(name, [])
+        return paths[0] if len(paths) == 1 else None
+
+    @cached_property
+    def _operators(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for path in self.paths:
+            for name in _OPERATOR.findall(self.text(path)):
+                found[name].append(path)
+        return found

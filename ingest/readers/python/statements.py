@@ -1,0 +1,233 @@
+"""Goes through statements, down every branch that the known values leave open."""
+
+import ast
+from collections.abc import Sequence
+from enum import IntEnum
+from typing import TYPE_CHECKING
+
+from lineage_catalog.ingest.readers.python import operators
+from lineage_catalog.ingest.readers.python.values import (
+    MISSING,
+    Class,
+    Facts,
+    Function,
+    Instance,
+    Module,
+    Scope,
+    Unknown,
+    Value,
+    sources_of,
+)
+
+if TYPE_CHECKING:
+    from lineage_catalog.ingest.readers.python.machine import Machine
+
+
+class Flow(IntEnum):
+    ON = 0
+    CONTINUE = 1
+    BREAK = 2
+    OUT = 3
+
+
+class Statements:
+    def __init__(self, machine: "Machine") -> None:
+        self._machine = machine
+        self._paths = machine.paths
+        self._value = machine.expressions.value
+
+    def run(self, body: Sequence[ast.stmt], scope: Scope) -> Flow:
+        for node in body:
+            self._machine.step()
+            self._machine.at(scope, node.lineno)
+            if flow := self._statement(node, scope):
+                return flow
+        return Flow.ON
+
+    def _statement(self, node: ast.stmt, scope: Scope) -> Flow:
+        match node:
+            case ast.Expr():
+                self._value(node.value, scope)
+                if isinstance(node.value, ast.Call) and _last_name(node.value) in ("exit", "quit") and scope.outer:
+                    return Flow.OUT
+            case ast.Assign():
+                value = self._value(node.value, scope)
+                for target in node.targets:
+                    self.assign(target, value, scope)
+            case ast.AnnAssign() if node.value:
+                self.assign(node.target, self._value(node.value, scope), scope)
+            case ast.AugAssign():
+                operands = [node.op, self._value(node.target, scope), self._value(node.value, scope)]
+                self.assign(node.target, self._paths.each(operands, operators.binary), scope)
+            case ast.If():
+                ways = self._paths.branches(self._value(node.test, scope))
+                return self._branches([(facts, node.body if way else node.orelse) for way, facts in ways], scope)
+            case ast.Match():
+                return self._match(node, scope)
+            case ast.For() | ast.AsyncFor():
+                return self._for(node, scope)
+            case ast.While():
+                self._value(node.test, scope)
+                self._branches([(frozenset(), node.body)], scope)
+                return self.run(node.orelse, scope)
+            case ast.With() | ast.AsyncWith():
+                for item in node.items:
+                    value = self._machine.calls.entered(self._value(item.context_expr, scope))
+                    if item.optional_vars:
+                        self.assign(item.optional_vars, value, scope)
+                return self.run(node.body, scope)
+            case ast.Try() | ast.TryStar():
+                return self._try(node, scope)
+            case ast.FunctionDef() | ast.AsyncFunctionDef():
+                self._bind(node.name, self._machine.calls.define(node, scope), scope)
+            case ast.ClassDef():
+                self._class(node, scope)
+            case ast.Import() | ast.ImportFrom():
+                self._import(node, scope)
+            case ast.Global() | ast.Nonlocal():
+                scope.shared.update(node.names)
+            case ast.Return():
+                value = self._value(node.value, scope)
+                scope.results.append((self._paths.facts, value))
+                return Flow.OUT
+            case ast.Raise():
+                return Flow.OUT
+            case ast.Break():
+                return Flow.BREAK
+            case ast.Continue():
+                return Flow.CONTINUE
+        return Flow.ON
+
+    def _branches(self, branches: Sequence[tuple[Facts, Sequence[ast.stmt]]], scope: Scope) -> Flow:
+        ends = []
+        for facts, body in branches:
+            with self._paths.assuming(facts):
+                ends.append((self.run(body, scope), self._paths.facts))
+        if going_on := [facts for flow, facts in ends if not flow]:
+            self._paths.facts = frozenset.intersection(*going_on)
+        return min(flow for flow, _ in ends)
+
+    def _match(self, node: ast.Match, scope: Scope) -> Flow:
+        """As a chain of ifs, in which any pattern but a constant or `_` may or may not fit."""
+        rest: list[ast.stmt] = []
+        for case in reversed(node.cases):
+            test: ast.expr = ast.Call(ast.Name("matches"), [], [])
+            if isinstance(case.pattern, ast.MatchValue) and not case.guard:
+                test = ast.Compare(node.subject, [ast.Eq()], [case.pattern.value])
+            elif isinstance(case.pattern, ast.MatchAs) and not case.pattern.pattern and not case.guard:
+                test = ast.Constant(True)
+            rest = [ast.fix_missing_locations(ast.copy_location(ast.If(test, case.body, rest), case.pattern))]
+        return self.run(rest, scope)
+
+    def _for(self, node: ast.For | ast.AsyncFor, scope: Scope) -> Flow:
+        def loop(items: Value) -> Flow:
+            for item in self._machine.elements(items):
+                with self._paths.assuming(frozenset()):
+                    self.assign(node.target, item, scope)
+                    flow = self.run(node.body, scope)
+                if flow >= Flow.BREAK and not isinstance(items, Unknown):
+                    return Flow.OUT if flow == Flow.OUT else Flow.ON
+            return self.run(node.orelse, scope)
+
+        flow = self._paths.each([self._value(node.iter, scope)], loop)
+        return flow if isinstance(flow, Flow) else Flow.ON
+
+    def _try(self, node: ast.Try | ast.TryStar, scope: Scope) -> Flow:
+        flows = [self.run(node.body, scope) or self.run(node.orelse, scope)]
+        for handler in node.handlers:
+            # What a handler sets is mostly a stand-in, such as None, so it only fills what the body left unset.
+            before, results = dict(scope.names), len(scope.results)
+            with self._paths.assuming(frozenset({(object(), True)})):
+                flows.append(self.run(handler.body, scope))
+            for name, old in before.items():
+                if flows[-1] or not sources_of(scope.names[name]):
+                    imported = isinstance(old, Unknown) and not old.named
+                    scope.names[name] = scope.names[name] if imported or isinstance(old, str) else old
+            if results:
+                scope.results[results:] = [result for result in scope.results[results:] if result[1] is not None]
+        return self.run(node.finalbody, scope) or min(flows)
+
+    def _class(self, node: ast.ClassDef, scope: Scope) -> None:
+        body = Scope(scope.path, scope, self._paths.facts)
+        made = Class(node.name, [self._value(base, scope) for base in node.bases], body.names)
+        self.run(node.body, body)
+        for value in body.names.values():
+            if isinstance(value, Function) and value.scope is body:
+                value.owner, value.scope = made, scope
+        fields = [item.target for item in node.body if isinstance(item, ast.AnnAssign)]
+        body.names["__fields__"] = [field.id for field in fields if isinstance(field, ast.Name)]
+        self._bind(node.name, made, scope)
+
+    def _import(self, node: ast.Import | ast.ImportFrom, scope: Scope) -> None:
+        machine = self._machine
+        if isinstance(node, ast.Import):
+            for alias in node.names:
+                name = alias.name if alias.asname else alias.name.partition(".")[0]
+                scope.names[alias.asname or name] = machine.module(name, 0, scope)
+            return
+        module = machine.module(node.module or "", node.level, scope)
+        for alias in node.names:
+            if alias.name != "*":
+                scope.names[alias.asname or alias.name] = machine.imported(module, alias.name)
+            elif isinstance(module, Module):
+                inner = machine.loaded(module)
+                scope.names.update({name: value for name, value in inner.names.items() if not name.startswith("_")})
+                scope.stars += inner.stars
+            else:
+                scope.stars.append(node.module or "")
+
+    def assign(self, target: ast.expr, value: Value, scope: Scope) -> None:
+        match target:
+            case ast.Name():
+                self._bind(target.id, self._machine.named(value, target.id), scope)
+            case ast.Tuple() | ast.List():
+                for index, inner in enumerate(target.elts):
+                    given = [value, target.elts, index]
+                    self.assign(inner, self._paths.each(given, _unpacked), scope)
+            case ast.Starred():
+                self.assign(target.value, value, scope)
+            case ast.Attribute():
+                value = self._machine.named(value, target.attr)
+                self._paths.each([self._value(target.value, scope)], lambda it: self._set(it, target.attr, value))
+            case ast.Subscript():
+                given = [self._value(target.value, scope), self._value(target.slice, scope)]
+                self._paths.each(given, lambda it, key: self._set(it, key, value))
+
+    def _set(self, owner: Value, key: Value, value: Value) -> None:
+        if isinstance(owner, Module):
+            owner = self._machine.loaded(owner)
+        if isinstance(owner, (Instance, Class, Scope)) and isinstance(key, str):
+            always: Facts = getattr(owner, "facts", frozenset())
+            owner.names[key] = self._paths.assigned(owner.names.get(key, MISSING), value, always)
+        elif isinstance(owner, dict):
+            key = key if isinstance(key, (str, int, Unknown)) else Unknown()
+            owner[key] = self._paths.assigned(owner.get(key, MISSING), value)
+        elif isinstance(owner, list) and isinstance(key, int) and -len(owner) <= key < len(owner):
+            owner[key] = self._paths.assigned(owner[key], value)
+        elif isinstance(owner, Unknown):
+            if key == "destination":
+                self._machine.destinations[owner.key] = value
+            for changed in filter(None, (owner, owner.owner)):
+                changed.sources, changed.intact = sources_of([changed, value]), False
+
+    def _bind(self, name: str, value: Value, scope: Scope) -> None:
+        if name in scope.shared:
+            while scope.outer:
+                scope = scope.outer
+                if name in scope.names:
+                    break
+        scope.names[name] = self._paths.assigned(scope.names.get(name, MISSING), value, scope.facts)
+
+
+def _unpacked(value: Value, targets: Sequence[ast.expr], index: int) -> Value:
+    star = next((at for at, target in enumerate(targets) if isinstance(target, ast.Starred)), None)
+    if isinstance(value, (list, tuple)):
+        if star is None and len(value) == len(targets):
+            return value[index]
+        if star is not None and (extra := len(value) - len(targets)) >= -1:
+            return list(value[star : star + extra + 1]) if index == star else value[index + extra * (index > star)]
+    return Unknown(sources=sources_of(value), database=getattr(value, "database", None))
+
+
+def _last_name(call: ast.Call) -> str:
+    return str(getattr(call.func, "attr", getattr(call.func, "id", "")))

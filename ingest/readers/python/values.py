@@ -1,0 +1,212 @@
+"""What a Python expression may be worth. Numbers, None, lists, tuples and dicts stand for themselves."""
+
+import ast
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+
+from lineage_catalog.ingest.readers.parts import Place, Sql
+
+if TYPE_CHECKING:
+    from lineage_catalog.ingest.readers.python.machine import Machine
+
+Value: TypeAlias = Any
+Facts: TypeAlias = frozenset[tuple[object, object]]
+"""Which way each open question went, on one path through the code."""
+Source: TypeAlias = Place | Sql
+
+MISSING: Value = object()
+MAX_ITEMS = 2_000
+MAX_TEXT = 2_000_000
+
+HOLE = re.compile("\ue010(\\w*)\ue011")
+"""An unknown piece of a string. It becomes `${name}` only at the end, as `.format` would take that for a field."""
+
+
+class LimitError(Exception):
+    """The code takes too many steps, or builds too large a value."""
+
+
+class Origin(NamedTuple):
+    path: str
+    line: int
+
+
+class Text(str):
+    """A string that knows where each of its lines was written."""
+
+    origins: tuple[Origin | None, ...] = ()
+    soft = False
+    """It is a default or a setting, so a test of it may go either way."""
+    sources: tuple[Source, ...] = ()
+    """Where the rows come from whose values are spliced into it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Database:
+    dialect: str | None = None
+    name: str | None = None
+    server: str | None = None
+
+
+@dataclass(eq=False, slots=True)
+class Unknown:
+    """Whatever comes from outside: an argument, a library, or the result of one."""
+
+    name: str = "value"
+    trail: str = ""
+    """How it was reached, as `psycopg2.connect().cursor`."""
+    key: object = field(default_factory=object)
+    """The same for values that must be equal."""
+    negated: bool = False
+    owner: "Unknown | None" = None
+    """What it is an attribute of."""
+    database: Database | None = None
+    sources: tuple[Source, ...] = ()
+    """Where the rows that it holds were read."""
+    intact: bool = False
+    """It holds its one source's columns unchanged."""
+    named: bool = False
+    """Its name is a variable's."""
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Choice:
+    """One of several values, each on its own paths."""
+
+    options: tuple[tuple[Facts, Value], ...]
+
+
+@dataclass(eq=False, slots=True)
+class Scope:
+    path: str
+    outer: "Scope | None" = None
+    facts: Facts = frozenset()
+    """Those that hold for all its life."""
+    names: dict[str, Value] = field(default_factory=dict)
+    shared: set[str] = field(default_factory=set)
+    """Names declared global or nonlocal."""
+    stars: list[str] = field(default_factory=list)
+    """The libraries from which it imports `*`."""
+    results: list[tuple[Facts, Value]] = field(default_factory=list)
+    yielded: list[Value] | None = None
+    function: "Function | None" = None
+
+
+@dataclass(eq=False, slots=True)
+class Function:
+    node: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
+    scope: Scope
+    defaults: dict[str, Value]
+    decorators: frozenset[str] = frozenset()
+    owner: "Class | None" = None
+
+
+@dataclass(eq=False, slots=True)
+class Class:
+    name: str
+    bases: list[Value]
+    names: dict[str, Value]
+
+    def find(self, name: str, inherited: bool = False) -> Value:
+        if not inherited and name in self.names:
+            return self.names[name]
+        found = (base.find(name) for base in self.bases if isinstance(base, Class))
+        return next((value for value in found if value is not MISSING), MISSING)
+
+    def libraries(self) -> Iterator[Unknown]:
+        """Its ancestors from outside the repository."""
+        for base in self.bases:
+            if isinstance(base, Class):
+                yield from base.libraries()
+            elif isinstance(base, Unknown):
+                yield base
+
+
+@dataclass(eq=False, slots=True)
+class Instance:
+    of: Class
+    facts: Facts
+    names: dict[str, Value] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Module:
+    path: str
+    """From the repository's root, with no `.py`. It may be a folder."""
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Method:
+    receiver: Value
+    target: Function | str
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    machine: "Machine"
+    name: str
+    args: list[Value]
+    named: dict[str, Value]
+
+    def get(self, index: int | None, *names: str, default: Value = None) -> Value:
+        if index is not None and index < len(self.args):
+            return self.args[index]
+        return next((self.named[name] for name in names if name in self.named), default)
+
+    @property
+    def values(self) -> list[Value]:
+        return [*self.args, *self.named.values()]
+
+    def unknown(self, *others: Value) -> Unknown:
+        return Unknown(self.name, sources=sources_of([*others, *self.values]))
+
+
+class Model:
+    """Stands for a library's object."""
+
+    def attribute(self, name: str, machine: "Machine") -> Value:
+        return Method(self, name)
+
+    def item(self, key: Value, machine: "Machine") -> Value:
+        return Unknown(sources=self.sources())
+
+    def call(self, call: Call) -> Value:
+        return call.unknown(self)
+
+    def sources(self) -> tuple[Source, ...]:
+        return ()
+
+
+Handler: TypeAlias = Callable[[Call], Value]
+
+
+def sources_of(value: Value, depth: int = 4) -> tuple[Source, ...]:
+    """Where all the rows in a value were read."""
+    if isinstance(value, (Unknown, Text)):
+        return value.sources
+    if isinstance(value, Model):
+        return value.sources()
+    inner: Iterable[Value] = ()
+    if isinstance(value, Choice):
+        inner = [option for _, option in value.options]
+    elif isinstance(value, (list, tuple, dict)):
+        inner = value.values() if isinstance(value, dict) else value
+    found: list[Source] = []
+    for item in inner if depth else ():
+        found += [source for source in sources_of(item, depth - 1) if source not in found]
+    return tuple(found)
+
+
+def is_known(value: Value, depth: int = 4) -> bool:
+    """Whether it is plain data that is the same on every run."""
+    if isinstance(value, str):
+        return not getattr(value, "soft", False) and not HOLE.search(value)
+    if isinstance(value, (list, tuple)):
+        return depth > 0 and all(is_known(item, depth - 1) for item in value)
+    return value is None or isinstance(value, (int, float))
+
+
+def flat(values: Iterable[Value]) -> list[Value]:
+    return [item for value in values for item in (value if isinstance(value, (list, tuple)) else [value])]
