@@ -8,13 +8,14 @@ for the script that it starts with variables. Jobs with one path add up.
 from collections.abc import Iterator
 from dataclasses import replace
 
-from lineage_catalog.ingest.readers import connect, datax, dbt, plain_sql, python
+from lineage_catalog.ingest.readers import connect, datax, dbt, plain_sql, python, shell
 from lineage_catalog.ingest.readers.files import Files
 from lineage_catalog.ingest.readers.parts import Job
 
 # In this order: dbt, shell, python, datax, connect, plain_sql
 _READERS = (
     dbt.read,
+    shell.read,
     python.read,
     datax.read,
     connect.read,

@@ -1,0 +1,95 @@
+"""Shell scripts: the SQL that they give to clients, and the Sqoop, DataX and file copies that they start."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from lineage_catalog.catalog.errors import InvalidInputError
+from lineage_catalog.ingest.readers.files import Files, unreadable
+from lineage_catalog.ingest.readers.parts import Job, Note, Part
+from lineage_catalog.ingest.readers.shell.clients import CLIENTS
+from lineage_catalog.ingest.readers.shell.effects import MOVES_DATA, Effect, Sqoop, Statements
+from lineage_catalog.ingest.readers.shell.interpreter import Interpreter
+from lineage_catalog.ingest.readers.shell.ownership import owned
+from lineage_catalog.ingest.readers.shell.results import KIND, distinct, job
+from lineage_catalog.ingest.readers.shell.sources import Sources
+from lineage_catalog.ingest.readers.shell.text import Origin, TooMuchError, joined
+from lineage_catalog.ingest.readers.shell.tokens import Array, Literal, Redirect, Substitution, Token, Word
+
+_RUNS_CLIENT = re.compile(
+    rf"^[^#\n]*(?<![\w.-])(?:(?:{'|'.join(map(re.escape, CLIENTS))}|datax\.py)\"?\s+[-<@]|sqoop[\s-]+(?:im|ex)port)",
+    re.MULTILINE,
+)
+
+
+def read(files: Files, paths: Sequence[str]) -> Iterator[Job]:
+    sources = Sources(files)
+    runs: dict[str, list[Effect]] = {}
+    called: set[Origin] = set()
+    parts: dict[tuple[str, str], list[Part]] = defaultdict(list)
+    parsed = []
+    for path in filter(sources.is_shell, paths):
+        shell = Interpreter(sources, path)
+        fault = None
+        try:
+            if at := sources.script(path).fault:
+                fault = Note("error", "shell-syntax", at.line, "this is not valid shell, so what follows may be missed")
+            parsed.append(path)
+            shell.start()
+        except InvalidInputError as error:
+            yield unreadable(path, KIND, error)
+        except (TooMuchError, RecursionError):
+            fault = Note("error", "too-large", 1, "the script is too large or too deeply nested to follow to its end")
+        content = sources.content(path)
+        if fault and (shell.effects or _RUNS_CLIENT.search(content) or MOVES_DATA.search(content)):
+            parts[path, KIND].append(fault)
+        runs[path] = shell.effects
+        called |= shell.called
+
+    sent = {at for effects in runs.values() for effect in effects if not _is_guess(effect) for at in _origins(effect)}
+    for path, effects in runs.items():
+        runs[path] = [effect for effect in effects if _counts(effect, called, sent)]
+    for script, effect in owned(runs):
+        found = job(script, effect, sources)
+        parts[found.path, found.kind] += found.parts
+        sent |= _origins(effect)
+    for path in parsed:
+        for at in _written_sql(sources.script(path).tokens):
+            if at not in sent:
+                message = "this SQL was not seen to reach a client, so it gives no lineage"
+                parts[path, KIND].append(Note("warning", "unused-sql", at.line, message))
+    for (path, kind), found_parts in parts.items():
+        if found_parts:
+            yield Job(path, kind, tuple(distinct(found_parts)))
+
+
+def _is_guess(effect: Effect) -> bool:
+    return isinstance(effect.action, Statements) and effect.action.guessed
+
+
+def _origins(effect: Effect) -> set[Origin]:
+    if isinstance(effect.action, Statements):
+        return set(effect.action.text.origins)
+    return {at for text in effect.inputs for at in text.origins} if isinstance(effect.action, Sqoop) else set()
+
+
+def _counts(effect: Effect, called: set[Origin], sent: set[Origin]) -> bool:
+    """Not what a function does that other scripts call, nor a guess about SQL that a known client is also given."""
+    if effect.uncalled and (effect.uncalled in called or isinstance(effect.action, Note)):
+        return False
+    if isinstance(action := effect.action, Statements) and action.guessed:
+        return any(action.text.origins[match.start()] not in sent for match in MOVES_DATA.finditer(action.text.string))
+    return True
+
+
+def _written_sql(tokens: Sequence[Token]) -> Iterator[Origin]:
+    """Where the script spells out statements that move data."""
+    for token in tokens:
+        word = token.word if isinstance(token, Redirect) else token
+        if not isinstance(word, Word):
+            continue
+        text = joined((piece.text for piece in word.pieces if isinstance(piece, Literal)), "?")
+        yield from (text.origins[match.start()] for match in MOVES_DATA.finditer(text.string))
+        for piece in word.pieces:
+            if isinstance(piece, Substitution | Array):
+                yield from _written_sql(piece.tokens if isinstance(piece, Substitution) else piece.words)

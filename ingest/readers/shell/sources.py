@@ -1,0 +1,115 @@
+"""The repository's files, found by the paths that scripts write, and read and parsed once."""
+
+import posixpath
+import re
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+
+from lineage_catalog.catalog.errors import InvalidInputError
+from lineage_catalog.ingest.readers.files import Files
+from lineage_catalog.ingest.readers.shell.clients import CLIENTS
+from lineage_catalog.ingest.readers.shell.syntax import Block, parse
+from lineage_catalog.ingest.readers.shell.text import MAX_LENGTH, ROOT, Origin, Text, TooMuchError, of_file, written
+from lineage_catalog.ingest.readers.shell.tokens import Scanner, Token
+
+SUFFIXES = (".sh", ".bash", ".ksh", ".zsh")
+_SHEBANG = re.compile(r"\s*#\s?!\s*\S*/(?:env\s+(?:-\S+\s+)*)?(?:ba|k|z|da|a)?sh\b")
+_ABOUT_DATA = re.compile(
+    "|".join((*CLIENTS, r"sql|hql|sqoop|datax|hadoop|hdfs|aws|gsutil|select\s|insert\s|\*\.sh|\}\.sh|\$\w+\.sh")),
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Script:
+    tokens: list[Token]
+    block: Block
+    fault: Origin | None
+
+
+def parsed(text: Text) -> Script:
+    scanner = Scanner(text)
+    tokens = scanner.tokens()
+    block, fault = parse(tokens)
+    return Script(tokens, block, scanner.unclosed or fault)
+
+
+class Sources:
+    def __init__(self, files: Files) -> None:
+        self.files = files
+        self._paths = frozenset(files.paths)
+        self._scripts: dict[str, Script] = {}
+        self._verdicts: dict[tuple[str, str], bool] = {}
+        self._named: dict[str, list[str]] = {}
+        for path in files.paths:
+            self._named.setdefault(posixpath.basename(path), []).append(path)
+
+    def is_shell(self, path: str) -> bool:
+        if path.lower().endswith(SUFFIXES):
+            return True
+        if posixpath.splitext(path)[1].lower() not in ("", ".job", ".run", ".cron", ".cmd", ".shell", ".hql", ".sql"):
+            return False
+        return _SHEBANG.match(self.content(path)) is not None
+
+    def content(self, path: str) -> str:
+        """Empty if the file can't be read."""
+        try:
+            return self.files.text(path).replace("\r\n", "\n")
+        except InvalidInputError:
+            return ""
+
+    def text(self, path: str) -> Text | None:
+        content = self.content(path)
+        return of_file(path, content) if 0 < len(content) <= MAX_LENGTH else None
+
+    def script(self, path: str) -> Script:
+        """Raises InvalidInputError if the file can't be read."""
+        if path not in self._scripts:
+            content = self.files.text(path)
+            if len(content) > MAX_LENGTH:
+                raise TooMuchError
+            self._scripts[path] = parsed(of_file(path, content))
+        return self._scripts[path]
+
+    def may_move_data(self, path: str, arguments: str) -> bool:
+        """Whether the script or its arguments, or any script that those name, mention SQL or a program for data."""
+        if (path, arguments) not in self._verdicts:
+            seen, texts = {path}, [arguments, self.content(path)]
+            while texts and not _ABOUT_DATA.search(texts[-1]):
+                named = {other for name in re.findall(r"[\w.-]+", texts.pop()) for other in self._named.get(name, ())}
+                texts += [self.content(other) for other in named - seen if self.is_shell(other)]
+                seen |= named
+            self._verdicts[path, arguments] = bool(texts)
+        return self._verdicts[path, arguments]
+
+    def find(self, name: Text, folder: Text | None, near: str) -> str | None:
+        whole = absolute(name, folder)
+        if whole.string.startswith(ROOT) and (path := posixpath.normpath(whole.shown)) in self._paths:
+            return path
+        return self.files.find(whole.shown, near) if name.string else None
+
+    def glob(self, pattern: Text, folder: Text | None, at: Origin) -> list[Text]:
+        """The files that match. Where the start of the path is elsewhere or unknown, its last folder must match."""
+        whole = absolute(pattern, folder)
+        shown = posixpath.normpath(whole.shown)
+        if not re.search(r"[/.]", pattern.string):
+            return []
+        exact = [shown] if whole.string.startswith(ROOT) else [posixpath.join(posixpath.dirname(at.path), shown), shown]
+        for each in map(posixpath.normpath, exact):
+            if found := [p for p in self.files.paths if p.count("/") == each.count("/") and fnmatchcase(p, each)]:
+                return [written(f"{ROOT}/{path}", at) for path in found]
+        parent, name = posixpath.split(shown)
+        found = [
+            path
+            for path in self.files.paths
+            if parent
+            and posixpath.basename(posixpath.dirname(path)) == posixpath.basename(parent)
+            and fnmatchcase(posixpath.basename(path), name)
+        ]
+        return [written(f"{ROOT}/{path}", at) for path in found] if len(set(map(posixpath.dirname, found))) == 1 else []
+
+
+def absolute(name: Text, folder: Text | None) -> Text:
+    if folder is None or not name.string or name.string.startswith(("/", "~", "\ufdd0")):
+        return name
+    return folder + written("/", name.origins[0]) + name

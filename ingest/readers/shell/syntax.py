@@ -1,0 +1,206 @@
+"""A script's statements. tree-sitter parses its outline, in which every word but a keyword is `w<number>`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import TYPE_CHECKING
+
+from lineage_catalog.ingest.readers.shell.text import Origin
+from lineage_catalog.ingest.readers.shell.tokens import Redirect, Token, Word
+
+if TYPE_CHECKING:
+    from tree_sitter import Language, Node
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Command:
+    words: list[Word]
+    redirects: list[Redirect]
+    at: Origin
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Block:
+    statements: "list[Statement]"
+    subshell: bool = False
+    negated: bool = False
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Redirected:
+    body: "Statement"
+    redirects: list[Redirect]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Pipeline:
+    stages: "list[Statement]"
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Chain:
+    left: "Statement"
+    operator: str
+    right: "Statement"
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class If:
+    condition: Block
+    then: Block
+    otherwise: Block
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Case:
+    subject: Word
+    items: list[tuple[list[Word], Block]]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class For:
+    variable: Word
+    """A name, or the `((...))` of a counting loop."""
+    words: list[Word] | None
+    body: Block
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class While:
+    condition: Block
+    body: Block
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Function:
+    name: Word
+    body: Block
+
+
+Statement = Command | Block | Redirected | Pipeline | Chain | If | Case | For | While | Function
+
+_OPENERS = frozenset(["if", "then", "elif", "else", "while", "until", "do", "{", "!"])
+_CLOSERS = frozenset(["fi", "done", "esac", "}"])
+_HEADS = frozenset(["for", "select", "case", "function"])
+
+
+@cache
+def _language() -> "Language":
+    import tree_sitter_bash
+    from tree_sitter import Language
+
+    return Language(tree_sitter_bash.language())
+
+
+def parse(tokens: Sequence[Token]) -> tuple[Block, Origin | None]:
+    """The statements, and where the first that is malformed starts."""
+    from tree_sitter import Parser
+
+    tree = Parser(_language()).parse(_outline(tokens).encode())
+    builder = _Builder(tokens)
+    block = builder.block(tree.root_node.children)
+    if not tree.root_node.has_error:
+        return block, None
+    node = tree.root_node
+    while not node.is_error and (inner := next((child for child in node.children if child.has_error), None)):
+        node = inner
+    near = builder.tokens_in(node) or builder.tokens_in(node.parent or node) or list(tokens)
+    return block, next((token.at for token in near if isinstance(token, Word)), None)
+
+
+def _outline(tokens: Sequence[Token]) -> str:
+    out: list[str] = []
+    starts, closed, in_pattern = True, False, False
+    for number, token in enumerate(tokens):
+        if isinstance(token, str):
+            closed = token == ")" and not in_pattern
+            in_pattern = token.startswith((";;", ";&")) or (in_pattern and token != ")")
+            out.append("|" if token == "|&" else token)
+            starts = True
+        elif isinstance(token, Redirect):
+            # Among a command's words, it is one more word.
+            out.append(f"<w{number}" if closed else f"w{number}")
+            starts = False
+        else:
+            word, head = token.plain, out[-2] if len(out) > 1 else ""
+            if word == "in" and (head in _HEADS or out[-1:] == ["\n"]):
+                out.append(word)
+                starts, in_pattern = False, "case" in out[-4:-1]
+            elif (word == "do" and head == "for") or (word == "{" and head == "function"):
+                out += [";", word] if word == "do" else [word]
+                starts = True
+            elif word == "esac" if in_pattern else starts and word in _OPENERS | _CLOSERS | _HEADS:
+                out.append(word)
+                starts, closed, in_pattern = word not in _HEADS, word in _CLOSERS, False
+            elif not (starts and word == "time"):
+                out.append(f"w{number}")
+                starts = closed = False
+    return " ".join(out) + "\n"
+
+
+class _Builder:
+    def __init__(self, tokens: Sequence[Token]) -> None:
+        self.tokens = tokens
+
+    def tokens_in(self, node: "Node") -> list[Token]:
+        names = (name.lstrip(b"<") for name in (node.text or b"").split())
+        return [self.tokens[int(name[1:])] for name in names if name[:1] == b"w" and name[1:].isdigit()]
+
+    def words(self, nodes: Sequence["Node"]) -> list[Word]:
+        return [token for node in nodes for token in self.tokens_in(node) if isinstance(token, Word)]
+
+    def block(self, nodes: Sequence["Node"]) -> Block:
+        return Block([statement for node in nodes if node.is_named and (statement := self.statement(node))])
+
+    def statement(self, node: "Node") -> Statement | None:
+        def field(name: str) -> list["Node"]:
+            return node.children_by_field_name(name)
+
+        match node.type:
+            case "command" | "command_name" | "word":
+                words = self.words([node])
+                redirects = [token for token in self.tokens_in(node) if isinstance(token, Redirect)]
+                first = [*words, *(redirect.word for redirect in redirects)]
+                return Command(words, redirects, first[0].at) if first else None
+            case "redirected_statement" if body := self.block(field("body")).statements:
+                after = [token for child in field("redirect") for token in self.tokens_in(child)]
+                return _redirected(body[0], [token for token in after if isinstance(token, Redirect)])
+            case "pipeline":
+                return Pipeline(self.block(node.children).statements)
+            case "list" if len(sides := self.block(node.children).statements) == 2:
+                return Chain(sides[0], "&&" if any(child.type == "&&" for child in node.children) else "||", sides[1])
+            case "if_statement":
+                return self._if(node.children)
+            case "case_statement" if subject := self.words(field("value")):
+                return Case(subject[0], [self._item(child) for child in node.children if child.type == "case_item"])
+            case "for_statement" if variable := self.words(field("variable")):
+                listed = any(child.type == "in" for child in node.children)
+                return For(variable[0], self.words(field("value")) if listed else None, self.block(field("body")))
+            case "while_statement":
+                condition = replace(self.block(field("condition")), negated=node.children[0].type == "until")
+                return While(condition, self.block(field("body")))
+            case "function_definition" if name := self.words(field("name")):
+                return Function(name[0], self.block(field("body")))
+        block = self.block(node.children)
+        return replace(block, subshell=node.type == "subshell", negated=node.type == "negated_command")
+
+    def _item(self, node: "Node") -> tuple[list[Word], Block]:
+        end = next((index for index, child in enumerate(node.children) if child.type == ")"), 0)
+        return self.words(node.children[:end]), self.block(node.children[end:])
+
+    def _if(self, nodes: list["Node"]) -> If:
+        then = next((index for index, node in enumerate(nodes) if node.type == "then"), 0)
+        end = next((i for i, node in enumerate(nodes) if node.type in ("elif_clause", "else_clause")), len(nodes))
+        rest = nodes[end:]
+        is_elif = rest and rest[0].type == "elif_clause"
+        otherwise = Block([self._if([*rest[0].children, *rest[1:]])]) if is_elif else self.block(rest)
+        return If(self.block(nodes[:then]), self.block(nodes[then:end]), otherwise)
+
+
+def _redirected(body: Statement, redirects: list[Redirect]) -> Statement:
+    """tree-sitter gives a whole pipeline or list the redirections of its last statement."""
+    if isinstance(body, Pipeline) and body.stages:
+        return Pipeline([*body.stages[:-1], _redirected(body.stages[-1], redirects)])
+    if isinstance(body, Chain):
+        return replace(body, right=_redirected(body.right, redirects))
+    return Redirected(body, redirects)
