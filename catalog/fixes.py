@@ -3,6 +3,7 @@
 import re
 
 _VARIABLE = re.compile(r"the variable ([^\s,;:)]+)")
+_COMPILE = "Run `dbt compile`, and ingest again with its target/manifest.json in place"
 _RESTATE = "Restate what it does as plain SQL in a file of its own, so that its lineage is known"
 
 FIXES = {
@@ -10,31 +11,53 @@ FIXES = {
     "assumed-database": "If that is wrong, name the database, or give --default-db",
     "circular-definition": "Add a CREATE TABLE with columns for one of the tables that define each other",
     "column-count": "Make the two column lists the same length, or bring the table's DDL up to date",
+    "dbt-disabled": "If it is built, set the variable that enables it",
+    "dbt-invalid-yaml": "Correct the YAML",
+    "dbt-not-rendered": _COMPILE,
+    "dbt-one-branch": "Ingest without the manifest, so that both branches are rendered",
+    "dbt-python-model": "Write the model in SQL to get its columns' lineage",
+    "dbt-run-time-value": _COMPILE,
+    "dbt-unknown-macro": "Run `dbt deps` or `dbt compile`, and ingest again",
+    "dbt-unknown-name": _COMPILE,
+    "dbt-unknown-ref": "Add the package or project that has the model",
+    "dbt-unknown-source": "Declare the source in the project's YAML",
     "dynamic-sql": "Build the SQL from constants, or restate what it does as plain SQL in a file of its own",
+    "invalid-connector": "Correct the connector's settings, or exclude the file in lineage.toml",
     "invalid-job": "Correct the job, or exclude the file in lineage.toml",
     "limit-reached": "Split the routine, or call it with constants",
+    "missing-file": "Add the file to the folder, or name it by its path",
     "old-name": "Use the new name",
     "other-dialect": "If that is wrong, set the file's dialect in lineage.toml",
     "other-system": "If they are one table, set the files' namespace in lineage.toml",
     "python-limit": "Split the job, or move its SQL into files",
+    "python-syntax": "Make the file valid Python 3, or exclude it in lineage.toml",
+    "shell-syntax": "Correct the script, or exclude it in lineage.toml",
     "short-name": "If that is wrong, write the whole name, or set the default database",
     "stale": "Correct the statement that is not understood, and ingest again",
     "syntax-error": "Correct the statement. If it is valid, give its dialect with --dialect or in lineage.toml",
     "table-level": "List the columns on both sides, or add the DDL of both tables",
     "too-large": "Split the statement, or exclude the file in lineage.toml",
     "unexpanded-star": "Add the table's DDL, ingest the source that has it, or list the columns",
+    "unknown-call": _RESTATE,
     "unknown-column": "Correct the column's name, or bring its table's DDL up to date",
+    "unknown-columns": "List the columns by name",
     "unknown-join-keys": "Join with ON or USING, or add the DDL of both tables",
     "unknown-routine": "Add the routine's definition to the repository",
     "unknown-source": _RESTATE,
+    "unknown-sql": "Build the SQL from constants, or put it in a .sql file",
     "unknown-tables": "Name each table in a command of its own",
+    "unknown-target": "Name the target with a constant, or set its variable with --var NAME=VALUE",
     "unknown-target-columns": "Add the target's DDL, or list its columns in the INSERT",
+    "unknown-topic": _RESTATE,
+    "unknown-topics": "List the topics by name",
     "unknown-transform": _RESTATE,
     "unreadable-file": "Make the file readable text in UTF-8, or exclude it in lineage.toml",
     "unresolved-variable": "Set the variable with --var NAME=VALUE, or in lineage.toml",
+    "unsupported-connector": _RESTATE,
     "unsupported-job": _RESTATE,
     "unsupported-statement": "Check the file's dialect. If it is right, restate what the statement moves as plain SQL",
     "unused-content": "Remove the entry, or give it a job of its own",
+    "unused-sql": "If it does run, put it in a .sql file",
 }
 
 

@@ -82,8 +82,12 @@ class Breaks:
         yield from (("write", use) for use in writes)
 
     def _drop(self, gone: Ref) -> Statement | None:
+        """The new statement that drops it. A DROP that the base had too only resets a table."""
         comparison = self._comparison
+        had = {(s.verb, s.text.strip()) for s in comparison.base_texts.ddl(gone.whole, comparison.edited)}
         for statement in comparison.head_texts.ddl(gone.whole, comparison.edited):
+            if (statement.verb, statement.text.strip()) in had:
+                continue
             drops = statement.verb == "alter" and word("drop").search(statement.text)
             if statement.line_of(gone.column) and (drops if gone.column else statement.verb == "drop"):
                 return statement
@@ -109,13 +113,15 @@ class Breaks:
         readers = self._base_readers[gone] - broken
         for problem in comparison.new_problems:
             named = problem.code == "unknown-column" and word(own_name(gone)).search(problem.message)
-            if named and problem.path in readers:
+            dangling = problem.code == "dbt-unknown-ref" and gone.column is None
+            if (named or dangling) and problem.path in readers:
                 self._add(full_name(gone), "read", Use("REFERENCES", None, gone, problem.path, problem.line), message)
         for edge in comparison.head.edges if readers else ():
             other = edge.lineage.source
             if edge.process not in readers or not other or other == gone or other.column != gone.column:
                 continue
-            known = comparison.head.supply(other).sure if other.column else other in comparison.head.definitions
+            head = comparison.head
+            known = head.supply(other).sure if other.column else other in head.definitions or head.provides(other)
             if known or own_name(other) != own_name(gone) or edge.process in self._base_readers[other]:
                 continue
             if edge.process in comparison.edited:
@@ -127,9 +133,9 @@ class Breaks:
     def _misfits(self) -> None:
         for problem in self._comparison.new_problems:
             if problem.code == "column-count":
-                tables = [
-                    table for table in self._outputs(problem.path) if problem.message.startswith(f"{table.dataset} ")
-                ]
+                shown = problem.message.partition(" takes ")[0]  # as it is written, which may be short
+                tables = [table for table in self._outputs(problem.path) if shown.endswith(f".{own_name(table)}")]
+                tables.sort(key=lambda table: table.dataset != shown)
                 self._found[problem.path, problem.line, problem.message] = Break(
                     name=tables[0].dataset if tables else None,
                     use="position",

@@ -30,6 +30,7 @@ class Comparison:
     """Those that the base doesn't have."""
     problems: list[Problem]
     new_problems: list[Problem]
+    base_problems: list[Problem]
     unknowns: list[tuple[str, Unknown]]
 
 
@@ -73,6 +74,7 @@ def compare_trees(base_tree: Tree, head_tree: Tree, elsewhere: Lookup, options: 
         [rename for rename in head.renames if rename not in base.renames],
         head.problems,
         _new_problems(base, head, edited),
+        base.problems,
         [(process.name, unknown) for process in head.processes for unknown in process.unknowns],
     )
 

@@ -42,7 +42,7 @@ class Flows:
         while waiting:
             ref = waiting.popleft()
             for use in self._hops(ref):
-                if not (target := use.target) or target == root:
+                if not (target := use.target) or root in (target, target.whole):
                     continue
                 free = use.kind == "SAME_AS"
                 if target not in depths:

@@ -26,7 +26,13 @@ def find_gaps(comparison: Comparison, changes: Changes, reached: Collection[Ref]
         CheckGap(process=problem.path, line=problem.line, code=problem.code, message=problem.message)
         for problem in comparison.problems
         if problem.severity == "error" or problem.code in ("dynamic-sql", "unresolved-variable")
-        if any(comparison.head_texts.names(problem.path, ref) for ref in gone)
+        if problem.path in comparison.edited or any(comparison.head_texts.names(problem.path, ref) for ref in gone)
+    ]
+    failing = {problem.path for problem in comparison.problems if problem.severity == "error"}
+    gaps += [
+        CheckGap(process=problem.path, line=problem.line, code=problem.code, message=f"in the base, {problem.message}")
+        for problem in comparison.base_problems
+        if problem.severity == "error" and problem.path in comparison.edited and problem.path not in failing
     ]
     return [*gaps, *_undeclared(comparison, gone), *_loaded_elsewhere(comparison, others)]
 

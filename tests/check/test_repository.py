@@ -162,6 +162,32 @@ def test_a_statement_that_stops_parsing_is_no_removal(shop, path, old, new):
     assert shop.run("--strict").exit_code == 1
 
 
+def test_a_reset_that_is_left_behind_excuses_no_reader(clone):
+    reset = "DROP TABLE IF EXISTS d.t;"
+    clone.commit(
+        {"1_report.sql": "INSERT INTO d.r (a) SELECT a FROM d.t", "2_t.sql": f"{reset} CREATE TABLE d.t (a INT)"}
+    )
+    clone.write({"2_t.sql": reset})
+    assert breaks(clone.check()) == {("1_report.sql", 1, "read", "d.t")}
+
+
+def test_a_job_that_reads_a_dropped_column(clone):
+    job = "def run(spark):\n    spark.sql('INSERT INTO d.r (x) SELECT b FROM d.t')\n"
+    clone.commit({"t.sql": "CREATE TABLE d.t (a INT, b INT)", "load.py": job})
+    clone.edit("t.sql", ", b INT", "")
+    assert breaks(clone.check()) == {("load.py", 2, "read", "d.t.b")}
+
+
+def test_a_deleted_dbt_model_that_is_still_referred_to(clone):
+    models = {
+        "models/a.sql": "{{ config(alias='other') }} SELECT x FROM raw.t",
+        "models/b.sql": "SELECT x FROM {{ ref('a') }}",
+    }
+    clone.commit({"dbt_project.yml": "name: shop\n", **models})
+    clone.write({"models/a.sql": None})
+    assert [found["process"] for found in clone.check()["breaks"]] == ["models/b.sql"]
+
+
 def test_a_broken_statement_hides_no_removal(shop):
     shop.edit("ddl/ods.sql", "  amount INT,\n", "")
     shop.edit("ddl/ods.sql", ");\n", ");\nINSERT INTO d.x SELECT ( FROM ods.orders;")
@@ -169,6 +195,15 @@ def test_a_broken_statement_hides_no_removal(shop):
     report = shop.check()
     assert changes(report) == {("ods.orders.amount", "removed")}
     assert [(found["process"], found["stale"]) for found in report["breaks"]] == [("dwd.sql", True)]
+
+
+def test_an_edit_of_what_was_never_understood_is_a_gap(shop):
+    shop.commit({"odd.sql": "INSERT INTO d.x SELECT (a FROM d.y"})
+    assert not shop.check()["gaps"]
+    for text in ("INSERT INTO d.x SELECT (b FROM d.y", None):
+        shop.write({"odd.sql": text})
+        report = shop.check()
+        assert [gap["process"] for gap in report["gaps"] + report["not_understood"]] == ["odd.sql"]
 
 
 def test_a_new_folder_a_bad_ref_and_no_git(shop, tmp_path):
