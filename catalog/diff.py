@@ -123,11 +123,17 @@ def _things(snapshot: Snapshot, dataset_ids: list[str], only: str | None) -> _Th
         state = merge(claims)
         dataset = snapshot.identity.name_at(dataset_id, snapshot.at, state.name)
         if only in (None, dataset_id):
-            things[dataset_id] = state.namespace, dataset, None, state.definition and state.definition.storage_type
+            storage_type = state.definition.storage_type if state.definition else None
+            things[dataset_id] = state.namespace, dataset, None, storage_type
         for field_id, field in state.fields.items():
             if only in (None, dataset_id, field_id) and not field.undeclared:
                 name = qualified(dataset, snapshot.identity.name_at(field_id, snapshot.at, field.name))
-                things[field_id] = state.namespace, name, dataset, field.definition and field.definition.data_type
+                things[field_id] = (
+                    state.namespace,
+                    name,
+                    dataset,
+                    field.definition.data_type if field.definition else None,
+                )
     return things
 
 

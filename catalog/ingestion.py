@@ -84,7 +84,7 @@ class Ingestion:
     def declare(
         self, datasets: Sequence[Dataset], renames: Sequence[Rename], layer_of: Callable[[str], str | None]
     ) -> None:
-        """Give all the datasets that the source defines, all its renames in order, and a dataset's layer by its name."""
+        """Give all the datasets that the source defines, all its renames in order, and each name's layer."""
         self._layer_of = layer_of
         self._declared = datasets
         self._renames.record(renames, datasets)
@@ -143,7 +143,7 @@ class Ingestion:
         if origin := {key: self.log[key] for key in ("commit", "author") if key in self.log}:
             for want in (*self._edges_change.opened, *inferred_edges.opened):
                 if want.properties["process_id"] in self._uses and want.intervals[0][0] == self.at:
-                    want.properties |= origin
+                    want.properties.update(origin.items())
         writer.apply(self._edges_change, "Writing lineage")
         writer.apply(inferred_edges)
         for update in self._updates:
