@@ -14,6 +14,7 @@ from lineage_catalog.ingest.sql.schema import TableDef, TableName
 Answers = Mapping[Question, Any]
 """A question that isn't there has the answer None."""
 
+_CASE_SENSITIVE = ("bigquery", "clickhouse")
 _DEFAULT_DATABASES = ("default", "default_database")
 
 
@@ -49,7 +50,7 @@ class Session:
         script = asker.script
         self._asker = asker
         self._sql = sql
-        self._engine = family(sql.dialect or script.detected)
+        self._engine = family(sql.dialect or script.detected or script.options.dialect)
         self._own_db = None if sql.default_db or sql.exact_names else script.own_db
         self._outside: dict[TableName, Naming] = {}
         self._placed: dict[TableName, Table] = {}
@@ -91,16 +92,17 @@ class Session:
             parts = (path_name(place.name[0]),) if place.system == FILE else _topic(place.name[0])
             table = (script.systems.get(place.system, place.system) if place.system == KAFKA else FILE, *parts)
             return self._made_up(Naming(table, place.system), self._asker.aliased(table) or table)
-        namespace = script.systems.get(place.system) or script.systems.get(family(place.system)) or script.namespace
+        chosen = script.systems.get(place.system) or script.systems.get(family(place.system))
         bare = len(place.name) == 1
-        database = [script.options.default_db or script.own_db or "default"] * bare
-        table = (namespace, *database, *(part.lower() for part in place.name))
-        return self._made_up(Naming(table, family(place.system), bare and bool(script.own_db), outside=True))
+        database = (script.options.default_db or script.own_db or "default").split(".") * bare
+        keeps_case = (place.system or script.options.fallback_dialect) in _CASE_SENSITIVE
+        table = (chosen or script.namespace, *database, *(part if keeps_case else part.lower() for part in place.name))
+        return self._made_up(Naming(table, family(place.system), bare and bool(script.own_db), outside=not chosen))
 
     def name_apart(self, place: Place) -> TableName:
         """For a table that has the same name as another of its kind of system, on another server."""
         table = (f"{place.system}@{place.server}", *self.naming(self.name_for(place)).table[1:])
-        return self._made_up(Naming(table, ""), table)
+        return self._made_up(Naming(table, "", outside=True), table)
 
     def name_for_report(self, engine: str, inputs: set[Table]) -> TableName:
         script = self._asker.script

@@ -136,8 +136,8 @@ class Copier:
             if isinstance(item, int):
                 named_as = wanted[position] if wanted and position < len(wanted) else f"_c{item}"
                 item = known[item] if known and item < len(known) else named_as
-            elif item is not None and not (known and item in known):
-                item = item.lower()
+            elif item is not None:
+                item = _spelled(item, known)
             columns.append(_copied(source, item, item or f"_c{position}", line))
         self._read(source, columns, line)
         write = Write(None, line, columns, frozenset(), None, frozenset([source]), fixed=tuple(fixed))
@@ -155,7 +155,13 @@ class Copier:
         """Give a write's columns the target's names, and add it."""
         columns, known = write.columns, self._positions(target, write.fixed, source)
         starred = any(column.name == STAR for column in columns)
-        names = [name.lower() for name in filled] if filled else known if match == "position" else None
+        names = (
+            [_spelled(name, self._columns(target)) for name in filled]
+            if filled
+            else known
+            if match == "position"
+            else None
+        )
         if names and not starred:
             if len(names) != len(columns):
                 shown = join_name(self._session.placed(target)[1:])
@@ -227,6 +233,11 @@ class Copier:
 
     def _file_match(self, table: TableName) -> str:
         return "name" if self._definition_of(table).options.get("format") in _FORMATS_BY_NAME else "position"
+
+
+def _spelled(name: str, known: Sequence[str] | None) -> str:
+    """A job's name for a column, as the table's definition spells it."""
+    return next((other for other in known or () if other.lower() == name.lower()), name.lower())
 
 
 def _copied(source: TableName, old: str | None, new: str, line: int) -> ColumnLineage:

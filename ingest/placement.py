@@ -122,13 +122,14 @@ class Placement:
         claims = {
             engine: own
             for engine, found in uses.items()
-            if (own := [n for n in found if n.engine == engine and (n.declared or n.outside)]) and engine != REPORT
+            if (own := [n for n in found if n.engine == engine and (n.declared or n.outside)])
+            and engine not in (REPORT, "")
         }
         # Doris is written through MySQL's driver.
         if "doris" in claims and all(naming.outside and naming.written for naming in claims.get("mysql", ())):
             claims.pop("mysql", None)
         keeper = next((engine for engine in (*WAREHOUSES, self._usual, *sorted(claims)) if engine in claims), "")
-        return claims.keys() - {keeper, ""}
+        return claims.keys() - {keeper}
 
 
 def _others(uses: Mapping[str, list[Naming]], engine: str) -> list[Naming]:

@@ -21,7 +21,8 @@ _OTHER_SUFFIXES = frozenset(
 )
 _COMMENTS = r"(?:\s++|--[^\n]*+|\#[ \t][^\n]*+|/\*.*?\*/)*+"
 _STARTS_AS_SQL = re.compile(
-    _COMMENTS + r"(?:select\s[^;]*?\bfrom\s|with\s+(?:recursive\s+)?\S+\s*(?:\([^()]*\)\s*)?as\s*\("
+    _COMMENTS + r"(?:(?-i:select|SELECT|Select(?=\s+(?:\*|\w+\s*[,.(])))\s[^;]*?\bfrom\s"
+    r"|with\s+(?:recursive\s+)?\S+\s*(?:\([^()]*\)\s*)?as\s*\("
     r"|(?:insert|replace|merge)\s+(?:into|overwrite)\s|update\s+\S+(?:\s+\w+)?\s+set\s|delete\s+from\s"
     r"|(?:create|alter|drop|truncate|replace)\s+(?:\w+\s+){0,4}?"
     r"(?:table|view|proc|procedure|function|trigger|package|database|schema)\s"
