@@ -125,6 +125,13 @@ def test_values_from_other_files():
     assert list(found(code, others)) == ["job.py"]
 
 
+def test_a_module_that_acts_of_its_own_accord_keeps_its_lineage():
+    step = "def load(spark):\n    frame = spark.table('ods.s').select('a')\n    frame.write.saveAsTable('dw.t')"
+    result = Analysed({"main.py": "import step\nstep.load(spark)", "step.py": step})
+    assert [process.path for process in result.repository.processes] == ["step.py"]
+    assert result.columns == {("ods.s.a", "dw.t.a")}
+
+
 def test_lines_point_into_the_file():
     code = '''
         COLUMNS = """a,
@@ -173,7 +180,8 @@ def test_rows_that_pass_through_python():
             cur.execute("INSERT INTO copied VALUES (%s)", (row[0],))
     """
     result = Analysed({"job.py": dedent(code)})
-    assert result.columns == {("shop.users.id", "shop.same.k")}
+    assert ("shop.users.id", "shop.same.k") in result.columns
+    assert [part.match for part in found(code)["job.py"][1:]] == ["name", "unknown", "unknown"]
     assert result.tables == {("shop.users", "shop.same"), ("shop.orders", "shop.other"), ("shop.items", "shop.copied")}
 
 

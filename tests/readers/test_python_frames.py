@@ -103,3 +103,21 @@ def test_paths_jdbc_and_kafka():
         ("clicks.value", "d.t.value"),
     }
     assert "hunter2" not in repr(jobs({"job.py": dedent(code)}))
+
+
+@pytest.mark.parametrize(
+    "schema", ["'k INT, tags MAP<STRING, INT>'", "StructType([StructField('k', t)]).add('tags', t)"]
+)
+def test_a_schema_gives_a_file_its_columns(schema):
+    result = analysed(f"spark.read.schema({schema}).json('/in').write.saveAsTable('d.t')")
+    assert result.columns == {("file:/in.k", "d.t.k"), ("file:/in.tags", "d.t.tags")}
+
+
+def test_a_long_chain_with_unknown_columns():
+    result = analysed("""
+        frame = spark.table('d.s')
+        for n in range(60):
+            frame = frame.withColumn(f'c{n}', F.col('a') + n)
+        frame.select('c0', 'c59', 'b').write.saveAsTable('d.t')
+    """)
+    assert edges(result) == "s.a>c0 s.a>c59 s.b>b"

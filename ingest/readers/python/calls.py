@@ -8,6 +8,7 @@ from lineage_catalog.ingest.readers.python import airflow, builtins, libraries, 
 from lineage_catalog.ingest.readers.python.values import (
     MISSING,
     Call,
+    Choice,
     Class,
     Function,
     Instance,
@@ -22,6 +23,7 @@ from lineage_catalog.ingest.readers.python.values import (
 if TYPE_CHECKING:
     from lineage_catalog.ingest.readers.python.machine import Machine
 
+_STEERING = (str, list, tuple, dict, Choice, Model, Function)
 _MAX_DEPTH = 16
 _MAX_RECURSION = 2
 
@@ -43,6 +45,13 @@ class _Parent(Model):
             for base in self.above.libraries():
                 call.machine.calls.call(base, call.args, call.named)
         return call.unknown()
+
+
+def _steers(argument: Value) -> bool:
+    """Whether the caller says by it what is to be read or written."""
+    if isinstance(argument, Instance):
+        return argument.is_steered
+    return bool(sources_of(argument) if isinstance(argument, Unknown) else isinstance(argument, _STEERING))
 
 
 class Calls:
@@ -103,7 +112,10 @@ class Calls:
 
         if isinstance(function, Unknown) and libraries.only_prints(function):
             return None
-        return self._paths.each([*args, *named.values()], one_way, deep=True)
+        values = [*args, *named.values()]
+        if isinstance(function, Unknown) and libraries.only_carries(function):
+            return one_way(*values)
+        return self._paths.each(values, one_way, deep=True)
 
     def _run(self, function: Function, args: list[Value], named: dict[str, Value], blind: bool = False) -> Value:
         node, machine = function.node, self._machine
@@ -126,7 +138,9 @@ class Calls:
         if node.args.kwarg:
             rest = {name: value for name, value in named.items() if name not in names}
             scope.names[node.args.kwarg.arg] = Unknown("kwargs") if blind else rest
-        line = machine.output.line
+        position = machine.output.position
+        if not isinstance(node, ast.Lambda) and not any(map(_steers, given.values())):
+            machine.output.at(scope.path, node.lineno, moves_home=True)
         self._stack.append(node)
         try:
             with self._paths.assuming(frozenset()):
@@ -136,13 +150,13 @@ class Calls:
                     scope.results.append((frozenset(), None))
         finally:
             self._stack.pop()
-            machine.output.line = line
+            machine.output.position = position
         if scope.yielded:
             return scope.yielded[0] if function.decorators & {"contextmanager", "fixture"} else scope.yielded
         return self._paths.either(scope.results)
 
     def _create(self, made: Class, args: list[Value], named: dict[str, Value], blind: bool = False) -> Instance:
-        instance = Instance(made, self._paths.facts)
+        instance = Instance(made, self._paths.facts, any(map(_steers, [*args, *named.values()])))
         if isinstance(init := made.find("__init__"), Function):
             self._run(init, [instance, *args], named, blind)
         else:
@@ -162,7 +176,7 @@ class Calls:
         """Calls a function whose caller is not in the repository, with whatever is known of its arguments."""
         args = args or []
         if function.scope.path == self._machine.path and not self._stack:
-            self._machine.output.line = function.node.lineno
+            self._machine.at(function.scope, function.node.lineno)
         if function.owner and "staticmethod" not in function.decorators:
             is_of_class = "classmethod" in function.decorators
             args = [function.owner if is_of_class else self._create(function.owner, [], {}, blind=True), *args]

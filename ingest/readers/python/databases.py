@@ -205,7 +205,7 @@ def _transfer(function: Unknown, owner: Unknown, database: Database, given: Call
         write(owner, table_at(_of(given.get(1, "con")), given.get(2, "schema"), given.get(0, "name")), machine)
     elif name == "to_gbq":
         write(owner, table_at(on("bigquery"), given.get(0, "destination_table")), machine)
-    elif re.fullmatch(f"to_{_FORMATS}", name) and any(_is_table(source) for source in owner.sources) and given.args:
+    elif re.fullmatch(f"to_{_FORMATS}", name) and owner.sources and given.args:
         write(owner, file_at(given.get(0)), machine)
     elif name == "write_pandas":
         target = table_at(on("snowflake"), given.get(None, "schema"), given.get(2, "table_name"))
@@ -238,10 +238,6 @@ def _transfer(function: Unknown, owner: Unknown, database: Database, given: Call
     else:
         return MISSING
     return given.unknown(function)
-
-
-def _is_table(source: Source) -> bool:
-    return isinstance(source, Sql) or source.system != FILE
 
 
 def _flink_table(query: str, machine: "Machine") -> Unknown:

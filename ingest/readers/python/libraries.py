@@ -4,6 +4,7 @@ import re
 from typing import TYPE_CHECKING
 
 from lineage_catalog.ingest.readers.python import airflow, builtins, columns, databases, session, settings, texts
+from lineage_catalog.ingest.readers.python.notebooks import BAD_CELL
 from lineage_catalog.ingest.readers.python.queries import HOLDS_LOAD
 from lineage_catalog.ingest.readers.python.values import (
     MISSING,
@@ -22,11 +23,17 @@ if TYPE_CHECKING:
 _FUNCTIONS = builtins.FUNCTIONS | settings.FUNCTIONS
 _PRINTS = re.compile(r"(?:\A|\.)(?:p?print|debug|info|warn|warning|error|exception|critical|echo|display)\Z")
 _TAKE_FUNCTIONS = frozenset({"submit", "apply_async", "Thread", "Process"})
+_CARRIES = re.compile(r"\.(?:DataFrame|Row|dumps?|writerows?|append|post|send|produce|choice)\Z")
 _MAX_TRAIL = 400
 
 
 def only_prints(function: Unknown) -> bool:
     return bool(_PRINTS.search(function.trail))
+
+
+def only_carries(function: Unknown) -> bool:
+    """Whether it makes no difference which of their possible values its arguments have."""
+    return bool(_CARRIES.search(function.trail))
 
 
 def library_attribute(owner: Unknown, name: str, machine: "Machine") -> Value:
@@ -42,6 +49,8 @@ def call(function: Unknown, given: Call) -> Value:
     handler = _FUNCTIONS.get(trail) or _FUNCTIONS.get(trail.partition(".functions.*.")[2])
     if handler and not columns.is_function(trail, given):
         return handler(given)
+    if given.name == BAD_CELL:
+        given.machine.output.note("python-syntax", "the cell can't be parsed, so it was not read: correct it")
     if trail.endswith("Variable.get"):
         return settings.variable(given)
     for library in (columns.call, session.call, airflow.call, databases.call):

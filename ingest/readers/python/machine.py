@@ -42,7 +42,7 @@ class Machine:
         self.path = path
         self.variables = project.files.variables(path)
         self.output: Output = Output(project, path)
-        self.paths: Paths = Paths(self._too_many_ways)
+        self.paths: Paths = Paths(self.step, self._too_many_ways)
         self.expressions: Expressions = Expressions(self)
         self.statements: Statements = Statements(self)
         self.calls: Calls = Calls(self)
@@ -79,14 +79,13 @@ class Machine:
     def _too_many_ways(self) -> None:
         self.output.overflow = self.output.overflow or self.output.line
 
-    def step(self) -> None:
-        self._steps += 1
+    def step(self, count: int = 1) -> None:
+        self._steps += count
         if self._steps > _MAX_STEPS:
             raise LimitError
 
     def at(self, scope: Scope, line: int) -> None:
-        if scope.path == self.path:
-            self.output.line = line
+        self.output.at(scope.path, line)
 
     def _load(self, path: str) -> Scope:
         if path not in self._modules:

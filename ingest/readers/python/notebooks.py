@@ -1,10 +1,13 @@
 """Jupyter and Databricks notebooks as plain Python, each line of code on the line that it has in the file."""
 
+import ast
 import json
 import re
+import warnings
 
 SQL_CELL = "_sql_cell"
 """The function that an SQL cell becomes a call of."""
+BAD_CELL = "_bad_cell"
 
 _STRING = r'"(?:[^"\\]++|\\.)*+"'
 _SOURCE = re.compile(rf'(?<!\\)"source"\s*:\s*(\[(?:[\s,]*+{_STRING})*+\s*\]|{_STRING})')
@@ -23,9 +26,20 @@ def as_python(path: str, text: str) -> str:
         return text
     lines: list[str] = []
     for cell in cells:
-        for number, line in _python(cell):
+        for number, line in _checked(_python(cell)):
             lines += [*[""] * (number - 1 - len(lines)), line]
     return "\n".join(lines)
+
+
+def _checked(cell: _Cell) -> _Cell:
+    """A cell that can't be parsed doesn't cost the others."""
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            ast.parse("\n".join(line for _, line in cell))
+    except SyntaxError as error:
+        return [(cell[min(error.lineno or 1, len(cell)) - 1][0], f"{BAD_CELL}()")]
+    return cell
 
 
 def _jupyter(text: str) -> list[_Cell]:

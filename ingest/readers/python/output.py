@@ -1,41 +1,74 @@
 """Gathers what one job does into parts."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from lineage_catalog.ingest.readers.parts import Copy, Job, Note, Part, Place, Sql
 from lineage_catalog.ingest.readers.python import texts
 from lineage_catalog.ingest.readers.python.project import Project
-from lineage_catalog.ingest.readers.python.values import HOLE, Database, LimitError, Source, Unknown, Value
+from lineage_catalog.ingest.readers.python.values import HOLE, Database, LimitError, Origin, Source, Unknown, Value
 
 _MAX_OUTPUT = 20_000_000
 _OPENS_UNKNOWN = re.compile(rf"[\s(;]*{HOLE.pattern}")
+_SETS_STATE = re.compile(r"(?im)\btemp(?:orary)?\s+(?:view|table)|^\s*(?:use|cache|set\s+search_path)\b|\binto\s+#")
 _ENDED = re.compile(r";\s*\Z")
+
+
+class Position(NamedTuple):
+    line: int
+    """In the job's own file."""
+    home: Origin
+    """In the innermost file that acts of its own accord, and not on what its caller passes it."""
+
+
+class _Statement(NamedTuple):
+    text: str
+    lines: list[int]
+    home: str
+    home_lines: list[int]
 
 
 @dataclass
 class _Script:
-    statements: list[str] = field(default_factory=list)
-    lines: list[int] = field(default_factory=list)
+    statements: list[_Statement] = field(default_factory=list)
     places: dict[str, Place] = field(default_factory=dict)
+
+    def by_file(self, own: str) -> dict[str, list[tuple[str, list[int]]]]:
+        """Each statement goes to its home, unless that would part it from a temporary table or a USE."""
+        homes = {statement.home for statement in self.statements}
+        if len(homes) > 1 and any(_SETS_STATE.search(statement.text) for statement in self.statements):
+            return {own: [(statement.text, statement.lines) for statement in self.statements]}
+        found = defaultdict(list)
+        for statement in self.statements:
+            found[statement.home].append((statement.text, statement.home_lines))
+        return found
 
 
 class Output:
     def __init__(self, project: Project, path: str) -> None:
         self._project = project
         self._path = path
-        self.line = 1
-        """Where the job's own file now is."""
+        self.position = Position(1, Origin(path, 1))
         self.overflow = 0
         """The first line at which some ways through the code were left out."""
         self.is_muted = False
-        self._scripts: dict[tuple[str, Database, int], _Script] = {}
-        self._parts: list[Part] = []
+        self._scripts: dict[tuple[Database, int], _Script] = {}
+        self._parts: list[tuple[str, Part]] = []
         self._claimed: dict[str, None] = {}
         self._task = self._tasks = self._size = 0
+
+    @property
+    def line(self) -> int:
+        return self.position.line
+
+    def at(self, path: str, line: int, moves_home: bool = False) -> None:
+        own, home = self.position
+        home = Origin(path, line) if moves_home or path == home.path else home
+        self.position = Position(line if path == self._path else own, home)
 
     @contextmanager
     def muted(self, muted: bool) -> Iterator[None]:
@@ -56,18 +89,20 @@ class Output:
         finally:
             self._task = before
 
-    def add(self, part: Part) -> None:
-        if not self.is_muted and part not in self._parts[-200:]:
-            self._parts.append(part)
+    def add(self, part: Part, path: str | None = None) -> None:
+        if not self.is_muted and (entry := (path or self._path, part)) not in self._parts[-200:]:
+            self._parts.append(entry)
 
     def note(
         self, code: str, message: str, sources: Sequence[Source] = (), severity: Literal["error", "warning"] = "error"
     ) -> None:
-        self.add(Note(severity, code, self.line, message, tuple(one for one in sources if isinstance(one, Place))))
+        path, line = self.position.home
+        self.add(Note(severity, code, line, message, tuple(one for one in sources if isinstance(one, Place))), path)
 
     def copy(self, sources: Sequence[Source], target: Place, by_name: bool = False) -> None:
         for source in sources:
-            self.add(Copy(source, target, self.line, "name" if by_name else "unknown"))
+            path, line = self.position.home if isinstance(source, Place) else (self._path, self.line)
+            self.add(Copy(source, target, line, "name" if by_name else "unknown"), path)
 
     def known_sql(self, sql: Value) -> str | None:
         """The SQL, or None, with a note, if not even its start is known."""
@@ -85,16 +120,6 @@ class Output:
             self._project.used.update(texts.origins_of(text))
         return text
 
-    def lines(self, text: str, path: str | None = None) -> list[int]:
-        """A line that was written in another file counts as the one that runs it."""
-        path = path or self._path
-        lines, last = [], self.line if path == self._path else 1
-        for origin in texts.origins_of(text):
-            if origin and origin.path == path:
-                last = origin.line
-            lines.append(self.line if origin and origin.path != path == self._path else last)
-        return lines
-
     def claim(self, text: str) -> str | None:
         """The SQL file that the text comes from, which is then not read again without its values."""
         paths = [origin.path for origin in texts.origins_of(text) if origin]
@@ -106,39 +131,50 @@ class Output:
     def select(self, text: str, database: Database) -> Sql:
         """A query as the source of a copy."""
         text = texts.part(text, 0, len(text.rstrip().rstrip(";")))
-        return Sql(texts.finished(text), tuple(self.lines(text)), database.dialect, database.name)
+        return Sql(
+            texts.finished(text), tuple(_lines(text, Origin(self._path, self.line))), database.dialect, database.name
+        )
 
-    def execute(
-        self, text: str, database: Database, places: dict[str, Place] | None = None, stay: bool = False
-    ) -> None:
-        """Adds statements to their session. Unless they must `stay` with it, those of an SQL file go to that file."""
+    def execute(self, text: str, database: Database, places: dict[str, Place] | None = None) -> None:
+        """Adds statements to their session. Spark's, which has `places`, is the same in every task."""
         if self.is_muted:
             return
         file = self.claim(text)
-        path = file if file and not stay else self._path
-        script = self._scripts.setdefault((path, database, 0 if stay else self._task), _Script())
-        statement, lines = texts.finished(text), self.lines(text, path)
-        if not _ENDED.search(statement) or "--" in statement.rstrip().rpartition("\n")[2]:
-            statement += "\n;"
-            lines.append(lines[-1])
-        if script.statements[-1:] == [statement] and script.lines[-len(lines) :] == lines:
+        if not _ENDED.search(text) or "--" in text.rstrip().rpartition("\n")[2]:
+            text = texts.joined([text, texts.made("\n;", texts.origins_of(text)[-1:] * 2)])
+        home = Origin(file, 0) if file else self.position.home
+        lines = _lines(text, Origin(self._path, self.line))
+        statement = _Statement(texts.finished(text), lines, home.path, _lines(text, home))
+        script = self._scripts.setdefault((database, self._task if places is None else 0), _Script())
+        if script.statements[-1:] == [statement]:
             return
-        self._size += len(statement)
+        self._size += len(text)
         if self._size > _MAX_OUTPUT:
             raise LimitError
         script.statements.append(statement)
-        script.lines += lines
         script.places.update(places or {})
 
     def jobs(self) -> Iterator[Job]:
-        parts: dict[str, list[Part]] = {path: [] for path in (self._path, *self._claimed)}
-        for (path, database, _), script in self._scripts.items():
-            text = "\n".join(script.statements)
-            parts[path].append(Sql(text, tuple(script.lines), database.dialect, database.name, places=script.places))
-        parts[self._path] += self._parts
-        if self.overflow and (self._scripts or self._parts):
+        parts: dict[str, list[Part]] = defaultdict(list, {path: [] for path in self._claimed})
+        for (database, _), script in self._scripts.items():
+            for path, statements in script.by_file(self._path).items():
+                text = "\n".join(text for text, _ in statements)
+                lines = tuple(line for _, lines in statements for line in lines)
+                parts[path].append(Sql(text, lines, database.dialect, database.name, places=script.places))
+        for path, part in self._parts:
+            parts[path].append(part)
+        if self.overflow and parts:
             message = "a value here depends on too many conditions, so only some of its forms were followed"
             parts[self._path].append(Note("warning", "python-limit", self.overflow, message))
         for path, found in parts.items():
-            if found or path != self._path:
-                yield Job(path, "python" if path == self._path else "sql", tuple(found))
+            yield Job(path, "sql" if path in self._claimed else "python", tuple(found))
+
+
+def _lines(text: str, runner: Origin) -> list[int]:
+    """A line that was written in another file counts as the one that runs it, if there is one."""
+    lines, last = [], runner.line or 1
+    for origin in texts.origins_of(text):
+        if origin:
+            last = origin.line if origin.path == runner.path else runner.line or last
+        lines.append(last)
+    return lines

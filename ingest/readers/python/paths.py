@@ -15,9 +15,10 @@ def _agree(one: Facts, other: Facts) -> bool:
 
 
 class Paths:
-    def __init__(self, overflow: Callable[[], None]) -> None:
+    def __init__(self, step: Callable[[int], None], overflow: Callable[[], None]) -> None:
         self.facts: Facts = frozenset()
         """What holds where the code now is."""
+        self._step = step
         self._overflow = overflow
         self._order: dict[object, int] = {}
         """When each question was first asked, so that results never depend on the order of a set."""
@@ -35,6 +36,7 @@ class Paths:
     def options(self, value: Value) -> Options:
         if not isinstance(value, Choice):
             return [(frozenset(), value)]
+        self._step(len(value.options) // 2)
         return [(facts, option) for facts, option in value.options if _agree(facts, self.facts)]
 
     def either(self, options: Iterable[tuple[Facts, Value]]) -> Value:
@@ -88,6 +90,7 @@ class Paths:
         ways: Options = [(frozenset(), ())]
         for value in values:
             options = self.options(value) or [(frozenset(), Unknown())]
+            self._step(len(ways) * len(options) // 2)
             ways = self._bounded(
                 [(facts | more, (*way, new)) for facts, way in ways for more, new in options if _agree(facts, more)]
             )
@@ -100,6 +103,7 @@ class Paths:
     def _spread(self, value: Value, depth: int) -> Value:
         if not depth or not isinstance(value, (list, tuple, dict)):
             return value
+        self._step(len(value) // 8)
         items = [self._spread(item, depth - 1) for item in (value.values() if isinstance(value, dict) else value)]
         if not any(isinstance(item, Choice) for item in items):
             return value

@@ -16,7 +16,7 @@ from lineage_catalog.ingest.sql.dialects import words
 
 SIGNS = re.compile(
     r"spark|Spark|airflow|pyflink|bigquery|awsglue|[sSh][qQ][lL]\w*[('\"]|\.execute|\.query\(|\.copy_(?:expert|from)"
-    r"|saveAsTable|insertInto|\.write(?:To|Stream)?\s*[.\\]|%%?sql|(?:INSERT|MERGE|insert|merge)\s+(?i:into|overwrite)"
+    r"|\.to_(?:csv|parquet|gbq)\(|saveAsTable|insertInto|\.write(?:To|Stream)?\s*[.\\]|%%?sql|(?:INSERT|MERGE|insert|merge)\s+(?i:into|overwrite)"
     r"|(?:CREATE|create)\s+(?i:or\s+replace|table|view)"
 )
 _IMPORT = re.compile(r"^[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+(\([^)]*\)|[^\n]*)", re.MULTILINE)
@@ -43,7 +43,7 @@ class Project:
         self._modules: dict[str, set[str]] = defaultdict(set)
         """Modules and the folders above them, by their last names."""
         for path in self.paths:
-            module = path.removesuffix(".py")
+            module = posixpath.splitext(path)[0]
             while module and module not in self._modules[posixpath.basename(module)]:
                 self._modules[posixpath.basename(module)].add(module)
                 module = posixpath.dirname(module)
@@ -75,6 +75,7 @@ class Project:
         """Of a notebook: its code as Python, on the lines that it has in the file."""
         if path not in self._lines:
             text = self.text(path).replace("\r\n", "\n").replace("\r", "\n")
+            self._lines[path] = []  # What a broken notebook is left with.
             self._lines[path] = notebooks.as_python(path, text).split("\n")
         return self._lines[path]
 
@@ -102,7 +103,7 @@ class Project:
         return module in self._modules.get(posixpath.basename(module), ())
 
     def file_of(self, module: str) -> str | None:
-        paths = (f"{module}.py", posixpath.join(module, "__init__.py"))
+        paths = (f"{module}.py", posixpath.join(module, "__init__.py"), f"{module}.ipynb")
         return next((path for path in paths if path in self._python), None)
 
     def module(self, name: str, level: int, near: str) -> str | None:

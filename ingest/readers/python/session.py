@@ -10,7 +10,7 @@ from lineage_catalog.ingest.readers.python import databases, queries, texts
 from lineage_catalog.ingest.readers.python.columns import quoted
 from lineage_catalog.ingest.readers.python.frames import Frame
 from lineage_catalog.ingest.readers.python.notebooks import SQL_CELL
-from lineage_catalog.ingest.readers.python.storage import Reader, Writer
+from lineage_catalog.ingest.readers.python.storage import Reader, Struct, Writer
 from lineage_catalog.ingest.readers.python.values import (
     HOLE,
     MISSING,
@@ -45,8 +45,7 @@ class Session:
 
     def view(self, query: str, inputs: Sequence[View] = (), columns: tuple[str, ...] | None = None) -> View:
         self._count += 1
-        line = self.machine.output.line
-        return View(f"_df{self._count}", query, tuple(inputs), columns, line)
+        return View(f"_df{self._count}", query, tuple(inputs), columns, self.machine.output.position)
 
     def opaque(self, sources: Sequence[Source]) -> View:
         """Rows that come from the sources in some way that is not understood."""
@@ -73,18 +72,18 @@ class Session:
     def emit(self, view: View) -> None:
         """Defines a view, after those that it reads."""
         output, pending = self.machine.output, [view]
-        line = output.line
+        position = output.position
         while pending and not output.is_muted:
             if waiting := [inner for inner in pending[-1].inputs if inner not in self._emitted]:
                 pending += reversed(waiting)
             elif (ready := pending.pop()) not in self._emitted:
                 self._emitted.add(ready)
-                output.line = ready.line
+                output.position = ready.position
                 self.execute(texts.joined([f"CREATE OR REPLACE TEMPORARY VIEW {ready.name} AS\n", ready.query]))
-        output.line = line
+        output.position = position
 
     def execute(self, statement: str) -> None:
-        self.machine.output.execute(statement, _SPARK, self._places, stay=True)
+        self.machine.output.execute(statement, _SPARK, self._places)
 
     def register(self, name: Value, frame: Frame) -> None:
         key = texts.shown(name).lower()
@@ -129,7 +128,7 @@ class Session:
         if queries.is_query(text) and not re.search(r";\s*\w", re.sub(r"'[^']*'|--.*", "", view.query)):
             self.emit(view)
             return Frame.of(self, view)
-        self.machine.output.execute(text, _SPARK, self._places, stay=bool(self._defined or self._database))
+        self.execute(text)
         self._database = queries.used_database(text) or self._database
         if name := queries.temporary_name(text):
             self._registered.pop(name, None)
@@ -168,6 +167,8 @@ def call(function: Unknown, given: Call) -> Value:
         is_spark = any(_IS_SESSION.search(line) for line in machine.project.lines(machine.path))
         is_spark = is_spark or machine.path.endswith(".py")
         return spark.sql(first) if is_spark else databases.run(first, Database(), machine)
+    if name in ("StructType", "StructField"):
+        return Struct([]).call(given)
     if owner is None:
         return MISSING
     if isinstance(first, Frame) and owner.name == "DataFrame":

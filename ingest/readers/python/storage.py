@@ -8,7 +8,8 @@ from lineage_catalog.ingest.readers import jdbc
 from lineage_catalog.ingest.readers.names import name_parts
 from lineage_catalog.ingest.readers.parts import KAFKA, Place
 from lineage_catalog.ingest.readers.python import databases, queries, texts
-from lineage_catalog.ingest.readers.python.values import Call, Database, Model, Source, Unknown, Value, flat
+from lineage_catalog.ingest.readers.python.columns import quoted
+from lineage_catalog.ingest.readers.python.values import HOLE, Call, Database, Model, Source, Unknown, Value, flat
 from lineage_catalog.ingest.sql.dialects import words
 
 if TYPE_CHECKING:
@@ -18,6 +19,30 @@ if TYPE_CHECKING:
 _FORMATS = words("csv json parquet orc text avro xml")
 _PRODUCTS = re.compile("elasticsearch|mongo|cassandra|hbase|kudu|doris|starrocks")
 _TABLE_OPTIONS = ("dbtable", "table", "collection", "es.resource", "kudu.table", "doris.table.identifier")
+
+
+@dataclass
+class Struct(Model):
+    """A StructType or a StructField, of which only the names matter."""
+
+    names: list[Value]
+
+    def call(self, call: Call) -> Value:
+        if call.name in ("add", "StructField", "StructType"):
+            for one in flat([call.get(0, "name", "fields", "field", default=[])]):
+                self.names += one.names if isinstance(one, Struct) else [one]
+            return self
+        return list(self.names) if call.name == "fieldNames" else call.unknown()
+
+
+def _field_names(schema: Value) -> tuple[str, ...] | None:
+    names = schema.names if isinstance(schema, Struct) else []
+    if isinstance(schema, str) and not HOLE.search(schema):
+        while (plain := re.sub(r"<[^<>]*>|\([^()]*\)", " ", schema)) != schema:
+            schema = plain
+        fields = [re.fullmatch(r"\s*(?:`([^`]+)`|(\w+))[\s:]+\w[\w\s]*", one) for one in schema.split(",")]
+        names = [found and (found[1] or found[2]) for found in fields]
+    return tuple(names) if names and all(isinstance(name, str) and not HOLE.search(name) for name in names) else None
 
 
 @dataclass(frozen=True)
@@ -85,9 +110,12 @@ class Reader(_Builder):
         if not places:
             message = "what is read here could not be worked out: set the variable that names it"
             call.machine.output.note("unknown-source", message, severity="warning")
-        if not places or any(isinstance(value, Model) for value in call.args):
+        if not places:
             return session.hidden(call.unknown().sources)
-        view = session.view(" UNION ALL BY NAME ".join(f"SELECT * FROM {session.place(one)}" for one in places))
+        names = _field_names(reader.option("schema"))
+        items = ", ".join(map(quoted, names)) if names else "*"
+        union = " UNION ALL BY NAME ".join(f"SELECT {items} FROM {session.place(one)}" for one in places)
+        view = session.view(union, columns=names)
         view.read = lambda: list(places)
         return session.frame(view)
 
@@ -147,4 +175,6 @@ class Writer(_Builder):
             "append": "INSERT INTO {} BY NAME",
             "insert": "INSERT INTO {}",
         }
+        if how == "create" and (kept := databases.file_at(self.option("path"))):
+            name = f"{name} USING parquet LOCATION '{kept.name[0]}'"
         session.execute(f"{heads[how].format(name)} SELECT * FROM {view.name}")

@@ -128,6 +128,8 @@ class Class:
 class Instance:
     of: Class
     facts: Facts
+    is_steered: bool
+    """It was made with arguments that may say what it reads or writes."""
     names: dict[str, Value] = field(default_factory=dict)
 
 

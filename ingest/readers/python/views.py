@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from lineage_catalog.ingest.readers.python.output import Position
 from lineage_catalog.ingest.readers.python.values import Source
 
 
@@ -13,7 +14,7 @@ class View:
     inputs: tuple["View", ...]
     columns: tuple[str, ...] | None
     """None where only the analysis can tell."""
-    line: int
+    position: Position
     is_opaque: bool = False
     """A step on the way was not understood, so only its sources are known."""
     is_intact: bool = False
