@@ -15,6 +15,7 @@ from lineage_catalog.catalog.identity import qualified
 from lineage_catalog.catalog.snapshot import Snapshot
 from lineage_catalog.catalog.times import show_time
 
+_ENGINES_OWN = frozenset({"information_schema", "pg_catalog", "performance_schema", "sys", "system", "dbc"})
 _OUTSIDE = ("file", "kafka", "topic")
 _GAPS_WITHOUT_DIAGNOSTIC = ("table-level", "old-name")
 _SEVERITIES = {"error": 0, "warning": 1}
@@ -113,7 +114,7 @@ def _findings(snapshot: Snapshot, processes: Processes) -> list[Finding]:
 def _unprovided(snapshot: Snapshot, processes: Processes) -> Iterator[tuple[bool, Unaccounted]]:
     """Each with whether it is a file or topic."""
     for dataset_id, namespace, name, storage_type, readers in snapshot.run("read/unprovided"):
-        if places := _locations(processes, readers):
+        if (places := _locations(processes, readers)) and _ENGINES_OWN.isdisjoint(name.lower().split(".")[:-1]):
             name = snapshot.identity.name_at(dataset_id, snapshot.at, name)
             outside = namespace in _OUTSIDE or storage_type in _OUTSIDE
             yield outside, Unaccounted(namespace=namespace, name=name, used_by=places)

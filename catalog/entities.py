@@ -7,6 +7,8 @@ from pydantic import BaseModel
 from lineage_catalog.catalog.answers import Problem
 
 DEFAULT_NAMESPACE = "default"
+FILE_NAMESPACE = "file"
+TOPIC_NAMESPACE = "kafka"
 
 
 class Ref(NamedTuple):

@@ -10,7 +10,7 @@ from typing import Any
 
 from lineage_catalog.catalog.claims import Claim, by_dataset, keep_definition_times, merge
 from lineage_catalog.catalog.edges import in_place_changes, wanted_gap, wanted_lineage
-from lineage_catalog.catalog.entities import Dataset, Process, Ref, Rename, Unknown
+from lineage_catalog.catalog.entities import FILE_NAMESPACE, Dataset, Process, Ref, Rename, Unknown
 from lineage_catalog.catalog.errors import RefusedError
 from lineage_catalog.catalog.identity import Identity, Renaming
 from lineage_catalog.catalog.ids import digest
@@ -72,8 +72,11 @@ class Ingestion:
         self.known = {key: Known(s.properties["name"], s.properties["memo"]) for key, s in self._revisions.items()}
 
     def defined_elsewhere(self, refs: Collection[Ref]) -> dict[Ref, Dataset]:
-        """Other sources' definitions, as of this ingestion's time."""
+        """Other sources' definitions, as of this ingestion's time. A path brings the tables that may be kept there."""
         ids = {self._identity.id_of(ref, self.at): ref for ref in refs}
+        if paths := [ref.dataset.strip('"').rpartition(":")[2] for ref in refs if ref.namespace == FILE_NAMESPACE]:
+            rows = self._writer.read("read/kept_at", source=self.source, paths=paths, at=self.at)
+            ids |= {dataset_id: Ref(namespace, name) for dataset_id, namespace, name in rows}
         found = {}
         for dataset_id, claims in by_dataset(self._writer.read("read/claims", ids=list(ids), at=self.at)).items():
             others = [claim for claim in claims if claim.source != self.source and claim.definition]

@@ -1,5 +1,6 @@
 """From the name that a user typed to one dataset or field, or to the nearest candidates."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from difflib import get_close_matches
 from typing import NamedTuple
@@ -14,6 +15,9 @@ from lineage_catalog.catalog.snapshot import Snapshot
 from lineage_catalog.catalog.times import FOREVER, show_time
 
 _MOST_CANDIDATES = 10
+_PATH_WITH_DOTS = re.compile(
+    r'([^"]*/[^/"]*\.(?:csv|tsv|txt|json|jsonl|parquet|orc|avro|gz|dat))(?:\.([^./"]+))?', re.I
+)
 
 
 class Entity(NamedTuple):
@@ -31,7 +35,7 @@ class Entity(NamedTuple):
 
 def find(snapshot: Snapshot, name: str, namespace: str | None, kind: Kind | None) -> Entity:
     """A whole name wins over an ending, and the same letter case over another."""
-    parts = split_name(name.strip())
+    parts = _parts(name.strip())
     ids = _datasets_about(snapshot, name, [part.lower() for part in parts])
 
     def matching(claims: Mapping[str, list[Claim]]) -> list[Entity]:
@@ -58,6 +62,13 @@ def find(snapshot: Snapshot, name: str, namespace: str | None, kind: Kind | None
     elif snapshot.seen == 0:
         message += ": the catalog is empty. Run `lineage ingest FOLDER` first"
     raise UnknownNameError(message, _nearest(snapshot, parts))
+
+
+def _parts(name: str) -> tuple[str, ...]:
+    """A file's path needs no quotes, though it has dots."""
+    if match := _PATH_WITH_DOTS.fullmatch(name):
+        return tuple(filter(None, match.groups()))
+    return split_name(name)
 
 
 def _datasets_about(snapshot: Snapshot, name: str, parts: list[str]) -> list[str]:

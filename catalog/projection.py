@@ -8,6 +8,7 @@ from datetime import datetime
 from typing import Any
 
 from lineage_catalog.catalog.claims import Claim, DatasetState, FieldState, by_dataset, merge
+from lineage_catalog.catalog.entities import FILE_NAMESPACE, TOPIC_NAMESPACE
 from lineage_catalog.catalog.identity import Identity, qualified
 from lineage_catalog.catalog.spans import Shape, Stored, Wanted, compare
 from lineage_catalog.catalog.times import FOREVER, Interval, extend, from_store, segments
@@ -15,7 +16,7 @@ from lineage_catalog.catalog.writer import Writer, batches
 
 _FIELD_OF = Shape("FIELD_OF", "Field", "Dataset")
 _DATASETS_AT_ONCE = 500
-_OUTSIDE_TYPES = {"file": "file", "kafka": "topic"}
+_OUTSIDE_TYPES = {FILE_NAMESPACE: "file", TOPIC_NAMESPACE: "topic"}
 
 
 @dataclass(slots=True)

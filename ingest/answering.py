@@ -66,7 +66,7 @@ class Answering:
     @cached_property
     def _located(self) -> dict[str, list[Table]]:
         located = defaultdict(list)
-        for table, definition in sorted(self.definitions.current().items()):
+        for table, definition in sorted({**self._elsewhere, **self.definitions.current()}.items()):
             if definition.location and not behind(definition):
                 located[path_name(definition.location)].append(table)
         return located

@@ -26,9 +26,11 @@ class Placement:
             self._uses[naming.table][self._engine(naming.engine)].append(naming)
             self._by_ending[naming.table[-1]].add(naming.table)
         self._feeds: dict[Table, set[Table]] = defaultdict(set)
+        self._fed_by: dict[Table, set[str]] = defaultdict(set)
         for memo in memos.values():
             for source, target in memo.feeds:
                 self._feeds[source].add(target)
+                self._fed_by[target].add(source[-1])
         self._meant: dict[Key, Table] = {}
         for tables in self._by_ending.values():
             if len(tables) > 1 or len(self._uses[next(iter(tables))]) > 1:
@@ -86,7 +88,9 @@ class Placement:
         if short[1] == long[1]:
             return False
         if short[1] in self._feeds.get(long[1], ()) or long[1] in self._feeds.get(short[1], ()):
-            return True
+            # Unless both are filled from the same other tables: then it is one table that keeps its old rows.
+            fed_by = [self._fed_by.get(table, set()) - {table[-1]} for table in (short[1], long[1])]
+            return not fed_by[0] or fed_by[0] != fed_by[1]
         ours, theirs = ([set(n.columns) for n in self._uses[t][e] if n.columns is not None] for e, t in (short, long))
         if short[0] == REPORT and (theirs or any(naming.written for naming in self._uses[long[1]][long[0]])):
             return True

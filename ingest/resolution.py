@@ -128,7 +128,7 @@ class Resolution:
 
     def _replay(self) -> None:
         memos = self.memos.values()
-        needed = {question[1:] for memo in memos for question, _ in memo.lookups if question[0] == "table"}
+        needed = {question[1:] for memo in memos for question, _ in memo.lookups if question[0] in ("table", "located")}
         needed.update(
             change.table for memo in memos for change in memo.changes if change.action in ("column", "rename")
         )

@@ -9,6 +9,8 @@ from lineage_catalog.api.cli.options import analysis_options, output_format, tex
 from lineage_catalog.api.cli.progress import show_progress
 from lineage_catalog.api.render.text import count
 
+_MOST_NOTES = 10
+
 
 @click.command()
 @click.argument("location", metavar="PATH_OR_GIT_URL")
@@ -58,8 +60,11 @@ def ingest(
             history=history,
             progress=progress,
         )
-    for problem in report.problems:
+    notes = [problem for problem in report.problems if problem.severity == "info"]
+    for problem in notes[:_MOST_NOTES] + [problem for problem in report.problems if problem.severity != "info"]:
         output.note_problem(problem.path, problem.line, problem.severity, problem.message)
+    if len(notes) > _MOST_NOTES:
+        output.note(f"`lineage coverage` lists {count(len(notes) - _MOST_NOTES, 'further assumption')}.")
     summary = report.summary
     if form == "json":
         output.write_json(summary.model_dump())

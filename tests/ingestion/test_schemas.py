@@ -177,3 +177,11 @@ def test_a_call_follows_a_procedure_in_another_file(repo, catalog):
     assert [(edge.process, edge.line) for edge in catalog.downstream("s.t.a").edges] == [("a.sql", 2)]
     repo.ingest({"z.sql": copy.replace("SELECT a", "SELECT b")}, dialect="postgres")
     assert names(catalog.upstream("d.t.v")) == {"s.t.b"}
+
+
+def test_a_path_is_tied_to_another_sources_table_by_its_location(repository, catalog):
+    ddl = "CREATE TABLE ods.t (v INT) STORED AS TEXTFILE LOCATION 'hdfs://nn/in/t.csv'"
+    repository("ddl", dialect="hive").ingest({"t.sql": ddl})
+    repository("job", dialect="hive").ingest({"a.sql": "INSERT OVERWRITE DIRECTORY '/in/t.csv' SELECT a FROM s.t"})
+    assert names(catalog.downstream("s.t.a")) == {'"/in/t.csv".a', "ods.t.v"}
+    assert names(catalog.upstream("/in/t.csv.a")) == {"s.t.a"}

@@ -201,3 +201,9 @@ def test_plain_ddl_describes_a_jobs_table(dialect):
     job = datax(mysql("reader", "users", ["*"]), mysql("writer", "copy", ["k"]))
     found = Analysed({"copy.json": job, "t.sql": "CREATE TABLE shop.users (id INT)"}, dialect=dialect)
     assert found.columns == {("shop.users.id", "shop.copy.k")}
+
+
+def test_a_table_that_keeps_its_old_rows_under_a_short_name_is_one():
+    keep = "INSERT INTO {} (v) SELECT v FROM obs UNION SELECT a FROM s.t"
+    found = Analysed({"a.sql": keep.format("etl.obs"), "b.sql": keep.format("obs")})
+    assert found.columns == {("etl.obs.v", "etl.obs.v"), ("s.t.a", "etl.obs.v")}
