@@ -61,6 +61,7 @@ def test_values(setup, word, value):
         ("f() { while [ $# -gt 0 ]; do q $1; shift; done; }; f a b", "a b"),
         ("for t in $(hadoop fs -ls /x); do q $t; done", "${t}"),
         ("while true; do q a; sleep 1; done", "a"),
+        ("r=0; while [ $r -eq 0 ]; do q a; r=0; done", "a"),
         ("case $1 in a|b) q $1;; all) q c;; esac", "a b c"),
         ("if [ $1 = x ]; then q $1; elif [ -f y ]; then q b; else q c; fi", "b c x"),
         ("mode=full; if [ $mode = full ]; then q a; else q b; fi", "a b"),

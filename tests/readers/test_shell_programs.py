@@ -20,6 +20,7 @@ LOAD = "insert into t select a from s"
         ("mysql -h h -u etl -phunter2 dw -e Q", "mysql", "dw"),
         ("mysql $LOGIN --password=hunter2 -Ddw -e Q", "mysql", "dw"),
         ("mysql $MYSQL_OPTS -e Q", "mysql", None),
+        ("mysql -u etl -p hunter2 -e Q", "mysql", None),
         ("PGPASSWORD=hunter2 psql -d dw -tAc Q", "postgres", None),
         ("sqlplus -s etl/hunter2@db <<< Q", "oracle", None),
         ("sqlcmd -S h -P hunter2 -Q Q", "tsql", None),

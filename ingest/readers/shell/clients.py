@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 from lineage_catalog.ingest.readers.shell.options import Options
 from lineage_catalog.ingest.readers.shell.text import Text, joined, written
@@ -126,7 +127,10 @@ def request(name: str, arguments: Sequence[Text]) -> Request | None:
     if client is _MYSQL and found.database is None:
         # An unknown word before it, or alone, is more likely the login than the database.
         names = [word for word in operands if not word.identity or re.search("db|database|schema", word.shown, re.I)]
-        found.database = next((word for word in reversed(names) if not _is_login(word)), None)
+        # And the word after a bare -p may have been meant as the password.
+        secrets = [word.string for flag, word in pairwise(arguments) if flag.string in ("-p", "--password")]
+        names = [word for word in names if word.string not in secrets and not _is_login(word)]
+        found.database = names[-1] if names else None
     elif name == "beeline" and (url := options.last("-u")) and (match := _URL.match(url.string)):
         found.dialect = _DRIVERS.get(match[1], "hive")
         if match[2] and found.dialect != "postgres":

@@ -343,7 +343,7 @@ class Flow(Expander):
         first = next(iter(loop.condition.statements), None)
         is_endless = isinstance(first, Command) and [word.plain for word in first.words] in (["true"], [":"])
         for _ in range(MAX_ITEMS):
-            arguments = self.state.variables.get("#arguments")
+            before = self.state.variables.copy()
             status = self.run(loop.condition)
             if status is False:
                 return
@@ -351,7 +351,8 @@ class Flow(Expander):
                 self.fork([({}, partial(self._round, loop.body)), ({}, lambda: None)])
                 return
             self._round(loop.body)
-            if is_endless and self.state.variables.get("#arguments") is arguments:
+            changed = self.state.changed_since(before)
+            if not changed or (is_endless and "#arguments" not in changed):
                 return
         if isinstance(first, Command):
             self._cut_short(first.at)

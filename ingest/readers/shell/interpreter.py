@@ -23,7 +23,7 @@ from lineage_catalog.ingest.readers.shell.tokens import Arithmetic, Redirect
 from lineage_catalog.ingest.readers.shell.wrappers import SHELLS, SSH_OPTIONS, wrapped
 
 MAX_DEPTH = 16
-_LOG = re.compile(r"^/dev/|\.(?:log|err)\b|\$\{\w*log\w*\}|/logs?/", re.IGNORECASE)
+_LOG = re.compile(r"(?:^/dev/|\.(?:log|err|out)\b|\$\{(?:\w*_)?log\w*\}|/logs?/)(?!.*ql$)", re.IGNORECASE)
 _SILENT = frozenset(
     ["mkdir", "rm", "touch", "chmod", "sleep", "wait", "trap", "logger", "mail", "mailx", "popd", "kinit"]
 )

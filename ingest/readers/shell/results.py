@@ -108,7 +108,7 @@ def distinct(parts: Sequence[Part]) -> Iterator[Part]:
         if isinstance(part, Sql) and ";" in part.text[:-1] and not _SESSION.search(part.text):
             rest = part.text
             for other in texts:
-                is_within = other.text.endswith(";") and other.text in rest and other.text != part.text
+                is_within = other.text in rest and other.text != part.text
                 if is_within and part.lines and replace(other, text=part.text, lines=part.lines) == part:
                     rest = rest.replace(other.text, "")
             if not rest.strip():

@@ -86,6 +86,18 @@ class State:
         else:
             self.variables[name] = versions
 
+    def changed_since(self, before: Variables) -> list[str]:
+        """The variables whose values differ, other than by one unknown value for another."""
+
+        def shown(versions: Sequence[Version]) -> frozenset[tuple[str, ...]]:
+            return frozenset(tuple(text.shown for text in version.value.values()) for version in versions)
+
+        return [
+            name
+            for name, versions in self.variables.items()
+            if versions is not before.get(name) and shown(versions) != shown(before.get(name, ()))
+        ]
+
     def narrowed(self, text: Text) -> Text:
         """With its unknown values as the conditions around have found them."""
         if not self.facts or not any(match[2] in self.facts for match in UNKNOWN.finditer(text.string)):

@@ -51,7 +51,8 @@ class Text:
         return [self[match.start() : match.end()] for match in re.finditer(pattern, self.string)]
 
     def split(self, separator: str, most: int = 0) -> list["Text"]:
-        found, start = [], 0
+        found: list[Text] = []
+        start = 0
         for match in re.finditer(separator, self.string):
             if most and len(found) == most:
                 break
