@@ -40,7 +40,7 @@ def match_processes(before: Mapping[str, tuple[str, Memo]], now: Mapping[str, Me
     for path, memo in now.items():
         if path not in matched and memo.suspected:  # moved and broken at once
             found = (key for key, (_, old) in left.items() if not set(old.outputs).isdisjoint(memo.suspected))
-            if process_id := next(found, None):
-                matched[path] = process_id
-                del left[process_id]
+            if continued := next(found, None):
+                matched[path] = continued
+                del left[continued]
     return matched
