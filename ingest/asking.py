@@ -50,13 +50,15 @@ class Session:
         script = asker.script
         self._asker = asker
         self._sql = sql
-        self._engine = family(sql.dialect or script.detected or script.options.dialect)
+        # MySQL's client also talks to Doris and StarRocks.
+        told = None if sql.dialect == "mysql" and family(script.options.dialect) == "doris" else sql.dialect
+        self._engine = family(told or script.detected or script.options.dialect)
         self._own_db = None if sql.default_db or sql.exact_names else script.own_db
         self._outside: dict[TableName, Naming] = {}
         self._placed: dict[TableName, Table] = {}
         given = script.options
         self.options = Options(
-            sql.dialect or given.dialect,
+            told or given.dialect,
             sql.default_db or given.default_db or script.own_db,
             {
                 **given.variables,
