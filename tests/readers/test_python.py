@@ -219,6 +219,17 @@ def test_airflow_operators_templates_and_hooks():
     assert result.problems == []
 
 
+def test_a_transfer_does_not_make_a_report_of_its_query():
+    code = "from airflow import x\nMySqlToHiveOperator(task_id='a', sql='pull.sql', hive_table='ods.users')"
+    result = Analysed({"dag.py": code, "pull.sql": "SELECT id FROM shop.users"})
+    assert result.columns == {("shop.users.id", "ods.users.id")}
+
+
+def test_redshift_through_a_postgres_driver():
+    code = "import psycopg2\npsycopg2.connect(dsn).cursor().execute('SELECT TOP 3 a FROM t')"
+    assert found(code)["job.py"][0].dialect == "redshift"
+
+
 def test_a_custom_operator():
     operator = """
         from airflow.models import BaseOperator
@@ -242,7 +253,7 @@ def test_a_custom_operator():
         ("import os\nos.system('hive -e \"INSERT INTO a SELECT * FROM b\"')", ("error", "unknown-call", 2)),
         ("Q = 'INSERT INTO a SELECT * FROM b'", ("warning", "unused-sql", 1)),
         ("import pyspark\nprint 'loading'", ("error", "python-syntax", 2)),
-        ("q = 'ab'\nfor i in range(99):\n    q += q\nspark.sql(q)", ("error", "python-limit", 3)),
+        ("q = 'ab'\nfor i in range(99):\n    q += q + str(i)\nspark.sql(q)", ("error", "python-limit", 3)),
     ],
 )
 def test_what_is_not_understood_is_reported(code, note):

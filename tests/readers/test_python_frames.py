@@ -37,6 +37,8 @@ def edges(result):
             "o.alias('a').join(u.alias('b'), F.expr('a.uid=b.id')).withColumn('k', F.col('b.id')).select('k', 'a.id')",
             "o.id>id u.id>k",
         ),
+        ("u.join(o, 'id').select(u.columns)", "u.id>id u.name>name"),
+        ("u.join(o, u.id == o.uid).select(u['*'], o.amount)", "o.amount>amount u.id>id u.name>name"),
         ("u.join(o, 'id', 'left_anti')", "u.id>id u.name>name"),
         ("o.groupBy('uid').agg(F.sum('amount').alias('s'), F.count('*').alias('n'))", "o.amount>s o.uid>uid"),
         ("o.select('uid').union(u.select('id'))", "o.uid>uid u.id>uid"),

@@ -39,7 +39,7 @@ def container_method(owner: list[Value] | tuple[Value, ...] | dict[Value, Value]
         owner.remove(first)
     elif isinstance(owner, list) and call.name == "pop" and owner and first in (None, 0, -1):
         return owner.pop(-1 if first is None else first)
-    return call.unknown(owner)
+    return call.unknown(owner) if call.name == "pop" else Unknown(call.name)
 
 
 def _dict_method(owner: dict[Value, Value], call: Call) -> Value:

@@ -166,6 +166,8 @@ def column(value: Value) -> Column:
     """Where a string is a column's name."""
     if isinstance(value, str):
         return UNKNOWN if HOLE.search(value) else Column((Reference(str(value)),))
+    if isinstance(value, Unknown) and isinstance(value.key, Reference):  # A DataFrame's `columns`
+        return Column((value.key,))
     return constant(value) if value is None or isinstance(value, (Column, int, float)) else UNKNOWN
 
 

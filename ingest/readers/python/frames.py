@@ -99,7 +99,9 @@ class Frame(Model):
             return replace(self, is_na=True)
         if name == "columns" and (names := self.closed().columns):
             return list(names)
-        if name in ("columns", "schema", "dtypes", "sparkSession", "sql_ctx", "isStreaming", "__iter__"):
+        if name == "columns":
+            return Unknown(name, key=Reference("*", self.closed()))
+        if name in ("schema", "dtypes", "sparkSession", "sql_ctx", "isStreaming", "__iter__"):
             return Unknown(name, name)
         if name in ("rdd", "stat"):
             return Unknown(name, sources=self.sources())

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 _FUNCTIONS = builtins.FUNCTIONS | settings.FUNCTIONS
 _PRINTS = re.compile(r"(?:\A|\.)(?:p?print|debug|info|warn|warning|error|exception|critical|echo|display)\Z")
 _TAKE_FUNCTIONS = frozenset({"submit", "apply_async", "Thread", "Process"})
-_CARRIES = re.compile(r"\.(?:DataFrame|Row|dumps?|writerows?|append|post|send|produce|choice)\Z")
+_CARRIES = re.compile(r"\.(?:DataFrame|OrderedDict|Row|dumps?|writerows?|append|post|send|produce|choice)\Z")
 _MAX_TRAIL = 400
 
 

@@ -4,11 +4,11 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 from lineage_catalog.ingest.readers.parts import Copy, Job, Note, Part, Place, Sql
-from lineage_catalog.ingest.readers.python import texts
+from lineage_catalog.ingest.readers.python import queries, texts
 from lineage_catalog.ingest.readers.python.project import Project
 from lineage_catalog.ingest.readers.python.values import HOLE, Database, LimitError, Origin, Source, Unknown, Value
 
@@ -59,6 +59,8 @@ class Output:
         self._scripts: dict[tuple[Database, int], _Script] = {}
         self._parts: list[tuple[str, Part]] = []
         self._claimed: dict[str, None] = {}
+        self._queried: dict[tuple[str, tuple[int, ...]], str] = {}
+        """The file whose lines each query has."""
         self._task = self._tasks = self._size = 0
 
     @property
@@ -101,7 +103,9 @@ class Output:
 
     def copy(self, sources: Sequence[Source], target: Place, by_name: bool = False) -> None:
         for source in sources:
-            path, line = self.position.home if isinstance(source, Place) else (self._path, self.line)
+            path, line = self.position.home
+            if isinstance(source, Sql) and self._queried.get((source.text, source.lines)) != path:
+                source = replace(source, lines=(line,) * len(source.lines))
             self.add(Copy(source, target, line, "name" if by_name else "unknown"), path)
 
     def known_sql(self, sql: Value) -> str | None:
@@ -131,9 +135,10 @@ class Output:
     def select(self, text: str, database: Database) -> Sql:
         """A query as the source of a copy."""
         text = texts.part(text, 0, len(text.rstrip().rstrip(";")))
-        return Sql(
-            texts.finished(text), tuple(_lines(text, Origin(self._path, self.line))), database.dialect, database.name
-        )
+        self.claim(text)
+        lines, text = tuple(_lines(text, self.position.home)), texts.finished(text)
+        self._queried[text, lines] = self.position.home.path
+        return Sql(text, lines, queries.refined(database.dialect, text), database.name)
 
     def execute(self, text: str, database: Database, places: dict[str, Place] | None = None) -> None:
         """Adds statements to their session. Spark's, which has `places`, is the same in every task."""
@@ -142,7 +147,8 @@ class Output:
         file = self.claim(text)
         if not _ENDED.search(text) or "--" in text.rstrip().rpartition("\n")[2]:
             text = texts.joined([text, texts.made("\n;", texts.origins_of(text)[-1:] * 2)])
-        home = Origin(file, 0) if file else self.position.home
+        # A query stays with the code that uses its rows: in a file of its own it would be taken for a report.
+        home = Origin(file, 0) if file and not queries.is_query(text) else self.position.home
         lines = _lines(text, Origin(self._path, self.line))
         statement = _Statement(texts.finished(text), lines, home.path, _lines(text, home))
         script = self._scripts.setdefault((database, self._task if places is None else 0), _Script())
@@ -160,7 +166,9 @@ class Output:
             for path, statements in script.by_file(self._path).items():
                 text = "\n".join(text for text, _ in statements)
                 lines = tuple(line for _, lines in statements for line in lines)
-                parts[path].append(Sql(text, lines, database.dialect, database.name, places=script.places))
+                parts[path].append(
+                    Sql(text, lines, queries.refined(database.dialect, text), database.name, places=script.places)
+                )
         for path, part in self._parts:
             parts[path].append(part)
         if self.overflow and parts:

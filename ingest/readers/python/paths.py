@@ -10,6 +10,8 @@ Options = list[tuple[Facts, Value]]
 
 
 def _agree(one: Facts, other: Facts) -> bool:
+    if not one or not other:
+        return True
     both = one | other
     return len(dict(both)) == len(both)
 
@@ -36,7 +38,7 @@ class Paths:
     def options(self, value: Value) -> Options:
         if not isinstance(value, Choice):
             return [(frozenset(), value)]
-        self._step(len(value.options) // 2)
+        self._step(len(value.options) * (4 + len(self.facts) + len(value.options[-1][0])) // 8)
         return [(facts, option) for facts, option in value.options if _agree(facts, self.facts)]
 
     def either(self, options: Iterable[tuple[Facts, Value]]) -> Value:
@@ -77,8 +79,9 @@ class Paths:
                 options.append((facts, value))
                 continue
             for key, answer in sorted(here - facts, key=lambda fact: self._order.get(fact[0], 0)):
-                options.append((facts | {(key, not answer)}, value))
+                options.append((facts | {(key, not answer)} if isinstance(answer, bool) else facts, value))
                 facts |= {(key, answer)}
+        self._step(sum(4 + len(facts) for facts, _ in options) // 8)
         return Choice(tuple(self._bounded(options)))
 
     def each(self, values: Sequence[Value], action: Callable[..., Value], deep: bool = False) -> Value:
@@ -90,7 +93,7 @@ class Paths:
         ways: Options = [(frozenset(), ())]
         for value in values:
             options = self.options(value) or [(frozenset(), Unknown())]
-            self._step(len(ways) * len(options) // 2)
+            self._step(len(ways) * len(options) * (4 + len(options[-1][0])) // 8)
             ways = self._bounded(
                 [(facts | more, (*way, new)) for facts, way in ways for more, new in options if _agree(facts, more)]
             )
@@ -113,10 +116,7 @@ class Paths:
 
     def any_of(self, values: Sequence[Value], key: object) -> Value:
         """One of the values, picked by something unknown."""
-        return self.either(
-            (frozenset(((key, other), other == index) for other in range(min(index + 1, len(values) - 1))), value)
-            for index, value in enumerate(values[: MAX_OPTIONS + 1])
-        )
+        return self.either((frozenset({((key, len(values)), str(at))}), value) for at, value in enumerate(values))
 
     def branches(self, test: Value) -> list[tuple[bool, Facts]]:
         """The ways that a test can go, each with what then holds."""

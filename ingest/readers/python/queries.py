@@ -36,6 +36,18 @@ IS_SQL = re.compile(
 )
 
 
+# By the dialect of a driver: another system that is reached through it, and the signs of that one's SQL.
+_KIN = {
+    "postgres": ("redshift", r"\b(?:distkey|sortkey|diststyle|iam_role|getdate|dateadd|select\s+top\s+\d+)\b|'s3://"),
+    "mysql": ("doris", r"\bdistributed\s+by\s+(?:hash|random)\b|\binsert\s+overwrite\b|\blateral\s+view\b"),
+}
+
+
+def refined(dialect: str | None, text: str) -> str | None:
+    kin, signs = _KIN.get(dialect or "", (None, ""))
+    return kin if kin and re.search(signs, text, re.IGNORECASE) else dialect
+
+
 def is_query(text: str) -> bool:
     return bool(_QUERY.match(text)) and not _WRITE.search(text)
 

@@ -92,6 +92,10 @@ class Selection:
             raise NotUnderstoodError
         if reference.frame is not None:
             found = [side for side in self.sides if reference.frame in side.origins]
+            if steps == ["*"] and not (found := [side for side in found if side.view is reference.frame]):
+                found = [side for side in self.sides if side.alias == reference.frame]
+                if not found:  # Later steps may have added columns.
+                    raise NotUnderstoodError
             if len(found) > 1:  # One side was made from the other.
                 found = [min(found, key=lambda side: len(side.origins))]
             return (found[0] if found else None), steps
@@ -110,8 +114,10 @@ class Selection:
         keepers = [other for other in self.sides if name not in other.dropped and other.is_shown]
         if side is None and self.is_join and len(keepers) == 1:
             side = keepers[0]
-        if name == "*" and side and (side.dropped or self.is_changed):
-            return f"{quoted(side.alias)}.{all_but(side.dropped | self.dropped | {n.lower() for n, _ in self.added})}"
+        if name == "*" and side and self.is_changed:
+            if self.added:  # One may have replaced a column of this side.
+                raise NotUnderstoodError
+            return f"{quoted(side.alias)}.{all_but(side.dropped | self.dropped)}"
         prefix = f"{_name(side.alias)}." if side and self.is_join else ""
         return prefix + ("*" if name == "*" else _name(steps[0])) + rest
 

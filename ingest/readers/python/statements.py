@@ -121,7 +121,8 @@ class Statements:
 
     def _for(self, node: ast.For | ast.AsyncFor, scope: Scope) -> Flow:
         def loop(items: Value) -> Flow:
-            for item in self._machine.elements(items):
+            is_count = isinstance(node.iter, ast.Call) and _last_name(node.iter) == "range"
+            for item in self._machine.elements(items)[: 2 if is_count and not _reads_its_variable(node) else None]:
                 with self._paths.assuming(frozenset()):
                     self.assign(node.target, item, scope)
                     flow = self.run(node.body, scope)
@@ -227,6 +228,14 @@ def _unpacked(value: Value, targets: Sequence[ast.expr], index: int) -> Value:
         if star is not None and (extra := len(value) - len(targets)) >= -1:
             return list(value[star : star + extra + 1]) if index == star else value[index + extra * (index > star)]
     return Unknown(sources=sources_of(value), database=getattr(value, "database", None))
+
+
+def _reads_its_variable(loop: ast.For | ast.AsyncFor) -> bool:
+    """If not, it only repeats itself, as a retry does."""
+    if not isinstance(loop.target, ast.Name):
+        return True
+    names = (node for node in ast.walk(loop) if isinstance(node, ast.Name) and node is not loop.target)
+    return any(name.id in (loop.target.id, "locals", "vars", "globals") for name in names)
 
 
 def _last_name(call: ast.Call) -> str:
