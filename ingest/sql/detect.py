@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cache
 
 _SAMPLE = 100_000
-_NOISE = re.compile(r"--[^\n]*|/\*.*?(?:\*/|\Z)|'(?:[^'\\\n]|\\.)*+'|\#[ \t][^\n]*", re.DOTALL)
+_NOISE = re.compile(r"--[^\n]*|/\*.*?(?:\*/|\Z)|'(?<!\\')(?:[^'\\\n]|\\.)*+'|\#[ \t][^\n]*", re.DOTALL)
 _KEPT_STRINGS = ("'connector'", "'connector.type'")
 
 _KEY_SIZE = 4
@@ -61,12 +61,12 @@ _SIGNS = (
     (
         4,
         "tsql",
-        r"(?:from|join|into|table|update)\s+(?:\[[^\]\n]+\]|\#+[a-z_])|declare\s+@|dbo\.|create\s+or\s+alter\b",
+        r"(?:from|join|into|table|update)\s+(?:\[[^\]\n]{1,128}+\]|\#+[a-z_])|declare\s+@|dbo\.|create\s+or\s+alter\b",
     ),
     (3, "tsql", r"\.\[[a-z_]|\]\.\["),
     (4, "duckdb", r"insert\s+or\s+(?:replace|ignore)\b"),
     (3, "tsql", r"\[(?<=[\s,(.]\[)[a-z_][\w ]*\]\s*(?:\.|as\s+\[)|select\s+\[[a-z_][\w ]*\]"),
-    (3, "tsql", r"as\s+\[[^\]\n]+\]|for\s+xml\b|nvarchar\s*\(\s*max"),
+    (3, "tsql", r"as\s+\[[^\]\n]{1,128}+\]|for\s+xml\b|nvarchar\s*\(\s*max"),
     (3, "tsql", r"convert\s*\(\s*(?:n?(?:var)?char|date|datetime|int|decimal)\b[\s(),\d]*,|isnull\s*\([^(),]+,"),
     (2, "tsql oracle", r"(?:cross|outer)\s+apply\b"),
     (2, "tsql redshift snowflake teradata", r"select\s+(?:distinct\s+)?top\s*[\s(]\d"),

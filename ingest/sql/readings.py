@@ -13,6 +13,7 @@ class Readings:
         self.log: list[tuple[str, Value, int, str | None]] = []
         """Each name, with its value, its line, and its clause if it stands in an expression."""
         self._lines: dict[Column, set[int]] = {}
+        self._last: dict[Column, int] = {}
         self._sorted = 0
         """How much of the log is in `_lines`."""
 
@@ -21,15 +22,19 @@ class Readings:
 
     def lines(self) -> "dict[Column, set[int]]":
         """A column counts where it is first read, and wherever it arrives unchanged under its own name."""
-        lines = self._lines
+        lines, last = self._lines, self._last
         for name, value, line, _ in self.log[self._sorted :]:
             for column in value.sources:
                 if column not in lines:
-                    lines[column] = {line}
+                    lines[column], last[column] = {line}, line
                 elif column.name == name and value.text is None:
                     lines[column].add(line)
+                    last[column] = max(last[column], line)
         self._sorted = len(self.log)
         return lines
+
+    def last_line(self, column: "Column") -> int | None:
+        return self._last[column] if column in self.lines() else None
 
     def keep(self, wanted: "Callable[[Column], bool]") -> None:
         """Forgets the other columns that have been read so far."""

@@ -86,7 +86,7 @@ class Recorder:
         unknown.update([column.table for column, _ in indirect if column.name == STAR])
         for name in sorted(unknown):
             message = f"* is not expanded, as the columns of {join_name(name)} are not known: give its DDL"
-            star_line = max(self.result.readings.lines().get(Column(name, STAR), ()), default=line)
+            star_line = self.result.readings.last_line(Column(name, STAR)) or line
             self.warn("unexpanded-star", star_line, message, (name, table) if table else (name,))
         tainted = any(part.tainted for part in upstream)
         self.result.writes.append(

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple, Protocol
 
 from lineage_catalog.ingest.sql.result import Column
 from lineage_catalog.ingest.sql.schema import TableDef, TableName
+from lineage_catalog.ingest.sql.text.limits import check_width
 from lineage_catalog.ingest.sql.values import Item, Output, Rows, Star, Value
 
 _UNKNOWN = TableDef(complete=False)
@@ -202,6 +203,7 @@ class Joined:
                 items[start:] = keys.merge(items[start:], member.items(line), line)
             else:
                 items += member.items(line)
+            check_width(items)
         return items
 
     def starred(self) -> Iterable[TableName]:
@@ -210,7 +212,9 @@ class Joined:
 
 def without(items: Iterable[Item], names: Collection[str]) -> list[Item]:
     return [
-        replace(item, excluded=item.excluded.union(names)) if isinstance(item, Star) else item
+        replace(item, excluded=item.excluded.union(names))
+        if isinstance(item, Star) and not item.excluded.issuperset(names)
+        else item
         for item in items
         if isinstance(item, Star) or item.name not in names
     ]

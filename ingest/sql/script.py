@@ -62,6 +62,8 @@ class Script:
         """While a body from another file runs: the line of its call, which stands for all of its own."""
         self.passed_through: list[Table] = []
         """The temporary tables that the current statement has read."""
+        self.view_targets: dict[TableName, Table] = {}
+        """For each materialized view that was created with TO: the table that it fills."""
         self._grammar = grammar_of(dialect)
 
     def line(self, line: int) -> int:

@@ -56,7 +56,7 @@ def concatenation(length=5000):
 
 
 def dump():
-    row = "(1234, 'it''s (a); \\'名\\' SELECT', -1.5e3, NULL, '2025-01-01'),\n"
+    row = "(1234, 'it''s (a); \\\\名 SELECT', -1.5e3, NULL, '2025-01-01'),\n"
     rows = row * (20 * 2**20 // len(row))
     sql = f"INSERT INTO d.t (a, b, c, d, e) VALUES {rows}((SELECT MAX(x) FROM s.t), '', 0, 0, 0);\n"
     return sql, {"a": {"s.t.x"}, **{name: set() for name in "bcde"}}
@@ -87,6 +87,14 @@ LARGE = {
     "60 JOINs with no ON": bare_joins,
 }
 
+BODIES = {
+    "mysql": "DELIMITER $$\nCREATE PROCEDURE p() BEGIN\n{};\nEND$$",
+    "tsql": "CREATE PROCEDURE p AS BEGIN\n{}\nEND\nGO",
+    "postgres": "CREATE PROCEDURE p() LANGUAGE plpgsql AS $$ BEGIN\n{};\nEND $$",
+    "oracle": "CREATE PROCEDURE p AS BEGIN\n{};\nEND;\n/",
+}
+"""By dialect: a procedure around some statements."""
+
 
 def _then_good(sql):
     return lambda: (f"{sql()};\nSELECT a FROM s.t", {"a": {"s.t.a"}})
@@ -99,5 +107,10 @@ TOO_LARGE = {
     "100,000 signs": _then_good(lambda: "SELECT " + "- " * 100_000 + "b"),
     "20,000 joins with their ONs last": _then_good(lambda: "SELECT 1 FROM t" + " JOIN t" * 20_000 + " ON 1" * 20_000),
     "100,000 assignments in a row": _then_good(lambda: "SELECT " + "@b := " * 100_000 + "1"),
+    "900 nested types": _then_good(lambda: f"SELECT CAST(b AS {'ARRAY<' * 900}INT{'>' * 900})"),
+    "3,000 pipes": _then_good(lambda: "FROM t" + " |> SELECT b" * 3000),
+    "Stars that double 40 times": _then_good(
+        lambda: "SELECT b FROM " + "(SELECT x.*, x.* FROM " * 40 + "(SELECT b FROM t) x" + ") x" * 40
+    ),
     "A 20 MB query": _then_good(lambda: "SELECT " + "b + " * 5_000_000 + "b"),
 }

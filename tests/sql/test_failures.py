@@ -46,13 +46,26 @@ def test_what_reads_a_failed_temporary_table_is_tainted(sql):
     ("dialect", "sql"),
     [
         ("snowflake", "COPY INTO d.o FROM (SELECT a FROM s.t)"),
-        ("clickhouse", "ALTER TABLE d.o MODIFY QUERY SELECT a FROM s.t"),
+        ("clickhouse", "ALTER TABLE d.o DROP COLUMN b, MODIFY QUERY SELECT a FROM s.t"),
     ],
 )
 def test_nothing_that_moves_data_is_skipped_in_silence(dialect, sql):
     (error,) = run(sql, dialect).diagnostics
     assert (error.severity, error.code) == ("error", "unsupported-statement")
     assert ("d", "o") in error.writes
+
+
+@pytest.mark.parametrize(
+    ("dialect", "sql"),
+    [
+        ("snowflake", "CREATE OR REPLACE TRANSIENT SCHEMA d.copy CLONE d.original"),
+        ("snowflake", "CREATE DATABASE IF NOT EXISTS copy CLONE original"),
+        ("oracle", "INSERT INTO (SELECT t.a FROM d.t t JOIN d.u u ON t.k = u.k) SELECT a FROM s.t"),
+    ],
+)
+def test_a_write_that_names_no_one_table_is_an_error(dialect, sql):
+    (error,) = run(sql, dialect).diagnostics
+    assert (error.severity, error.code) == ("error", "unsupported-statement")
 
 
 @pytest.mark.parametrize(

@@ -15,6 +15,7 @@ from lineage_catalog.ingest.sql.query.stars import expand_star, is_star
 from lineage_catalog.ingest.sql.query.table_functions import generated_columns, script_columns
 from lineage_catalog.ingest.sql.schema import TableName
 from lineage_catalog.ingest.sql.text.clauses import Span, without_alias
+from lineage_catalog.ingest.sql.text.limits import check_width
 from lineage_catalog.ingest.sql.text.wording import generated_wording, wording
 from lineage_catalog.ingest.sql.values import NOTHING, Item, Output, Value, computed
 
@@ -93,6 +94,7 @@ class SelectList:
                 items += [Output(identifier(name), *self._evaluate(index)) for name in node.expressions]
             elif is_star(node):
                 items += [] if skip_stars else expand_star(node, scope, self.starred)
+                check_width(items)
             else:
                 items += self._unaliased(node, index, len(items))
         return items

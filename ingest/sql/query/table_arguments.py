@@ -16,7 +16,7 @@ _WINDOWS = words("tumble hop cumulate session")
 _BOUNDS = ("window_start", "window_end", "window_time")
 _PASSING = words("ml_predict predict gap_fill appends changes")
 _TAKE_QUERIES = _WINDOWS | _PASSING | {"view"}
-_REMOTE = words("cluster clusterallreplicas remote remotesecure")
+REMOTE = words("cluster clusterallreplicas remote remotesecure")
 
 
 def named_table(call: exp.Expr, scope: Scope) -> list[Part] | None:
@@ -27,7 +27,7 @@ def named_table(call: exp.Expr, scope: Scope) -> list[Part] | None:
     arguments = call.expressions
     if function in ("table", "identifier", "table_changes") and arguments and arguments[0].is_string:
         return dotted(arguments[0].name)
-    if function in _REMOTE and dialect == "clickhouse" and len(arguments) > 1:
+    if function in REMOTE and dialect == "clickhouse" and len(arguments) > 1:
         parts = [part for argument in arguments[1:3] for part in _parts(argument) or [Part("")]]
         if len(parts) > 1 and all(part.text for part in parts[:2]):
             return parts[:2]

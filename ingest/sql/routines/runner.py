@@ -17,6 +17,7 @@ from lineage_catalog.ingest.sql.routines.texts import Fact
 from lineage_catalog.ingest.sql.routines.tree import Block, Choice, Declaration, Definition, Fault, Loop, Node
 from lineage_catalog.ingest.sql.script import Script
 from lineage_catalog.ingest.sql.text.blocks import is_compound
+from lineage_catalog.ingest.sql.text.limits import MOST_BLOCK_CHARACTERS, check_length
 from lineage_catalog.ingest.sql.text.statement import Statement
 from lineage_catalog.ingest.sql.variables import Held
 
@@ -44,6 +45,7 @@ def is_procedural(script: Script, statement: Statement) -> bool:
 
 
 def run_text(script: Script, statement: Statement) -> None:
+    check_length(statement.text, MOST_BLOCK_CHARACTERS)
     code = Code.of(statement.text, statement.line, script.dialect)
     if code.peek() == "DECLARE" and script.dialect.name in ("postgres", "redshift") and ";" not in code.words:
         run(script, [Declaration(code.part(1))])

@@ -53,10 +53,13 @@ def restore(script: Script, state: State) -> None:
 
 def meet(script: Script, states: Sequence[State]) -> None:
     """Makes the script hold whatever any of these states holds."""
-    names = dict.fromkeys(name for state in states for name in state.variables)
-    script.variables.held = {
+    held: dict[str, Held] = {}
+    for state in states:
+        held |= state.variables
+    differing = {name for state in states for name, version in state.variables.items() if version is not held[name]}
+    script.variables.held = held | {
         name: met([(state.variables[name], state.facts) for state in states if name in state.variables])
-        for name in names
+        for name in differing
     }
     temporary, lasting = script.tables.spaces()
     for key, table in _met_tables([state.temporary for state in states]):

@@ -58,6 +58,9 @@ def run(script: Script, statement: Statement) -> None:
         return
     if cursor.take("ON", "CLUSTER"):
         cursor.part()
+    if cursor.take("MODIFY", "QUERY"):
+        create.modify_query(script, path, cursor)
+        return
     _check_one_statement(script, Cursor(statement, cursor.at))
     if move_rows(script, name, cursor):
         return

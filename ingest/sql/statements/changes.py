@@ -11,6 +11,7 @@ from lineage_catalog.ingest.sql.script import Script
 from lineage_catalog.ingest.sql.statements import exports, loads, queries
 from lineage_catalog.ingest.sql.statements.excerpts import assembled, column_list, made, until
 from lineage_catalog.ingest.sql.statements.insert import Placement
+from lineage_catalog.ingest.sql.statements.insert_targets import with_named_target
 from lineage_catalog.ingest.sql.statements.merge import merge
 from lineage_catalog.ingest.sql.statements.multi_insert import insert_all, is_insert_all, single_inserts
 from lineage_catalog.ingest.sql.statements.plain import CHANGES, output_in_place, plain
@@ -35,6 +36,7 @@ def run(script: Script, statement: Statement) -> None:
     if loads.inline_rows(script, statement):
         return
     start = _after_ctes(statement)
+    statement = with_named_target(statement, start)
     cursor = Cursor(statement, start)
     verb = cursor.peek()
     if verb == "FROM" and (inserts := single_inserts(script, statement, start)):

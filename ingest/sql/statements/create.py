@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 from lineage_catalog.ingest.sql.dialects import words
 from lineage_catalog.ingest.sql.faults import StatementError, UnsupportedError
+from lineage_catalog.ingest.sql.naming import Part
 from lineage_catalog.ingest.sql.positions import outputs, renamed
-from lineage_catalog.ingest.sql.query.columns import expand
+from lineage_catalog.ingest.sql.query.columns import expand, member
 from lineage_catalog.ingest.sql.query.ctes import recursive_query
 from lineage_catalog.ingest.sql.query.scope import Scope
 from lineage_catalog.ingest.sql.query.stored import read_table
@@ -16,6 +17,7 @@ from lineage_catalog.ingest.sql.schema import ColumnDef, CreateTable, TableDef
 from lineage_catalog.ingest.sql.script import Script
 from lineage_catalog.ingest.sql.statements.excerpts import until
 from lineage_catalog.ingest.sql.statements.feeds import run_body
+from lineage_catalog.ingest.sql.statements.insert_targets import remote_table
 from lineage_catalog.ingest.sql.statements.no_lineage import no_lineage
 from lineage_catalog.ingest.sql.statements.table_options import TableOptions, read_options
 from lineage_catalog.ingest.sql.statements.writing import write
@@ -91,10 +93,18 @@ def run(script: Script, statement: Statement) -> None:
         or (kind, cursor.peek()) == ("TABLE", "FUNCTION")
     ):
         raise UnsupportedError(f"CREATE {kind or 'of this kind of object'}")
+    if kind in ("SCHEMA", "DATABASE") and _is_clone(Cursor(statement, cursor.at)):
+        raise UnsupportedError(f"a clone of a whole {kind.lower()}, which does not name its tables,")
     if kind in _HARMLESS or (cursor.peek(), cursor.peek(1)) == ("LOG", "ON"):
         no_lineage(script, statement)
     else:
         create(script, cursor, modifiers, view=kind == "VIEW")
+
+
+def _is_clone(cursor: Cursor) -> bool:
+    cursor.take("IF", "NOT", "EXISTS")
+    cursor.skip()
+    return until(cursor, {"CLONE"}).end < cursor.end - 1 and cursor.peek(1) != "="
 
 
 def create(script: Script, cursor: Cursor, modifiers: set[str], view: bool) -> None:
@@ -119,7 +129,37 @@ def create(script: Script, cursor: Cursor, modifiers: set[str], view: bool) -> N
             model = script.tables.definition(script.tables.find(script.names.path(options.like)))
             columns = list({column.name: column for column in (*(model.columns if model else ()), *columns)}.values())
             complete = model is not None and model.complete
-        define(script, target, options.definition(script, columns, complete, view), from_query=bool(options.like))
+        table = define(script, target, options.definition(script, columns, complete, view), bool(options.like))
+        if script.dialect.name == "clickhouse":
+            _distribute(script, statement, table)
+
+
+def _distribute(script: Script, statement: Statement, table: Table) -> None:
+    """A Distributed table holds no rows of its own, so it counts as a view of the table on its shards."""
+    cursor = Cursor(statement)
+    until(cursor, {"ENGINE"})
+    if not (cursor.take("ENGINE", "=", "DISTRIBUTED") or cursor.take("ENGINE", "DISTRIBUTED")):
+        return
+    if not (names := remote_table(cursor.group())):
+        raise UnsupportedError("a Distributed table over one whose name is computed")
+    scope, line = Scope(script, statement), statement.line
+    source = read_table([Part(name, True) for name in names if name], scope, line).relation
+    columns = [
+        Output(column.name, member(source, column.name, scope, line), line)
+        for column in (table.definition.columns if table.definition else ())
+    ]
+    write(script, table, line, columns or expand(source, scope, line), scope.rows)
+
+
+def modify_query(script: Script, path: tuple[str, ...], cursor: Cursor) -> None:
+    """Gives a ClickHouse materialized view the query that starts here."""
+    statement = cursor.statement
+    table = script.view_targets.get(script.names.qualify(path))
+    if table is None and not script.tables.definition(table := script.tables.find(path)):
+        message = f"{path[-1]} is taken to hold its own rows: if it has a TO table, create it in this script"
+        script.recorder.warn("unknown-target-columns", statement.line, message, [table.name])
+    result = Scope(script, statement).query(statement.parse(cursor.at))
+    write(script, table, statement.line, result.columns, result.rows)
 
 
 def define(script: Script, target: Target, definition: TableDef, from_query: bool) -> Table:
@@ -177,7 +217,9 @@ def _create_from_query(
 
     result = resolve()
     if options.to:
-        write(script, script.tables.find(script.names.path(options.to)), target.line, result.columns, result.rows)
+        filled = script.tables.find(script.names.path(options.to))
+        script.view_targets[script.names.qualify(target.path)] = filled
+        write(script, filled, target.line, result.columns, result.rows)
         return
     if options.clone and not options.columns:
         model = script.tables.definition(script.tables.find(script.names.path(options.clone)))

@@ -29,11 +29,12 @@ def _dump(dialect: Dialect) -> re.Pattern[str]:
     )
     # A word is a constant's if it is a literal, the prefix of a string, a function's name or a type.
     word = r"(?:null|true|false|default|current_\w+|e[-+]?\d+|x[\da-f]+)\b|(?!select|values|table)\w++\s*+(?=['(])"
-    piece = rf"[\s\d,.+]++|{strings}|-(?!-)|{word}|(?:::|as\s)[\w ]++"
-    row = rf"\((?:{piece})*+\)"
+    piece, between = rf"{strings}|-(?!-)|(?i:{word}|(?:::|as\s)[\w ]++)", r"[ \t\r\n0-9,.+]*+"
+    row = rf"\({between}(?:(?:{piece}){between})*+\)"
     for _ in range(2):
-        row = rf"\((?:{piece}|{row})*+\)"
-    gap = r"(?:\s++|--[^\n]*+)*+"
-    head = r"(?:insert|replace)\s[^;']{1,20000}?\bvalues\s*+"
+        row = rf"\({between}(?:(?:{piece}|{row}){between})*+\)"
+    row = f"(?-i:{row})"  # Ignoring case would slow the search through strings.
+    gap = r"\s*+(?:--[^\n]*+\s*+)*+"
+    head = r"(?:insert|replace)\s(?:[^;'\n]|\n(?![ \t]*+(?:insert|replace)\s)){1,20000}?\bvalues\s*+"
     again = rf"{gap}(?:,|;?{gap}(?:go\s++|commit\s*+;)?{gap}(?P=head)){gap}"
     return re.compile(rf"^(?P<first>[ \t]*+(?P<head>{head}){row})(?P<rest>(?:{again}{row})++)", re.I | re.M | re.S)

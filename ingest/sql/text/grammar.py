@@ -14,7 +14,13 @@ from sqlglot.tokens import Tokenizer
 from lineage_catalog.ingest.sql.dialects import Dialect
 from lineage_catalog.ingest.sql.faults import StatementError, TooLargeError
 from lineage_catalog.ingest.sql.text.lexis import quoted
-from lineage_catalog.ingest.sql.text.limits import check_length, check_tokens, node_budget, with_comma_joins
+from lineage_catalog.ingest.sql.text.limits import (
+    check_chains,
+    check_length,
+    check_tokens,
+    node_budget,
+    with_comma_joins,
+)
 from lineage_catalog.ingest.sql.text.repairs import is_misread, repaired
 from lineage_catalog.ingest.sql.text.substitution import may_hold_placeholder, placeholder
 
@@ -79,6 +85,7 @@ class Grammar(threading.local):
         return self.parse_as_is(edited, text, into)
 
     def parse_as_is(self, tokens: list[Token], text: str, into: type[exp.Expr] | None) -> exp.Expr | None:
+        check_chains(tokens, text)
         try:
             return self._parse_once(tokens, text, into)
         except TooLargeError as error:

@@ -11,9 +11,11 @@ def quoted_patterns(dialect: Dialect) -> list[str]:
     patterns = list(dialect.special_strings)
     for quote in dialect.string_quotes:
         body = rf"[^{quote}\\]++|\\." if dialect.backslash_escapes else f"[^{quote}]++"
-        patterns.append(f"{quote}(?:{body}|{quote}{quote})*+{quote}")
+        # After a quote that is never closed, each escaped one would start another search to the end.
+        opening = rf"{quote}(?<!\\{quote})" if dialect.backslash_escapes else quote
+        patterns.append(f"{opening}(?:{body}|{quote}{quote})*+{quote}")
     for quote in dialect.name_quotes:
-        patterns.append(r"\[(?:[^\]\n]++|\]\])*+\]" if quote == "[" else f"{quote}[^{quote}]*+{quote}")
+        patterns.append(r"\[(?:[^\]\n]{1,256}+(?=\])|\]\])*+\]" if quote == "[" else f"{quote}[^{quote}]*+{quote}")
     return patterns
 
 

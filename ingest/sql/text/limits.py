@@ -1,6 +1,7 @@
 """Limits on one statement, set well above real use. Past them the parser would take minutes, or overflow its stack."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
+from itertools import pairwise
 
 from sqlglot.tokenizer_core import Token, TokenType
 
@@ -10,17 +11,46 @@ from lineage_catalog.ingest.sql.text.tokens import CLOSERS, OPENERS, kinds, word
 MOST_CHARACTERS = 2_000_000
 MOST_TOKENS = 400_000
 MOST_NESTING = 1000
+MOST_TYPE_NESTING = 50
+MOST_PIPES = 200
+MOST_COLUMNS = 20_000
+MOST_BLOCK_CHARACTERS = 4_000_000
 
-_PREFIXES = kinds("NOT DASH PLUS TILDE INTERVAL")
+_PREFIXES = kinds("NOT DASH PLUS TILDE INTERVAL FROM")
 _NESTING = _PREFIXES | OPENERS | CLOSERS | kinds("CASE END")
+_CHAINED = kinds("LT GT PIPE_GT")
+_GENERICS = kinds("ARRAY MAP STRUCT")
 _JOIN_WORDS = kinds("INNER LEFT RIGHT FULL OUTER")
 _SPECIAL_JOINS = kinds("CROSS NATURAL SEMI ANTI ARRAY ASOF POSITIONAL")
 _CONDITIONS = kinds("ON USING")
 
 
-def check_length(text: str) -> None:
-    if len(text) > MOST_CHARACTERS:
-        raise TooLargeError(f"over {MOST_CHARACTERS:,} characters long")
+def check_length(text: str, most: int = MOST_CHARACTERS) -> None:
+    if len(text) > most:
+        raise TooLargeError(f"over {most:,} characters long")
+
+
+def check_width(columns: Sized) -> None:
+    """Stars can double a query's columns at each level."""
+    if len(columns) > MOST_COLUMNS:
+        raise TooLargeError(f"over {MOST_COLUMNS:,} columns wide")
+
+
+def check_chains(tokens: Sequence[Token], text: str) -> None:
+    """At each level of a nested type, and at each pipe, sqlglot goes over all that came before."""
+    if len(tokens) < 2 * MOST_TYPE_NESTING or text.count(">", tokens[0].start, tokens[-1].end) <= MOST_TYPE_NESTING:
+        return
+    depth = pipes = 0
+    for before, token in pairwise(tokens):
+        kind = token.token_type
+        if kind not in _CHAINED:
+            continue
+        depth += (kind is TokenType.LT and before.token_type in _GENERICS) - (kind is TokenType.GT and depth > 0)
+        pipes += kind is TokenType.PIPE_GT
+        if depth > MOST_TYPE_NESTING:
+            raise TooLargeError(f"over {MOST_TYPE_NESTING} deep in types")
+        if pipes > MOST_PIPES:
+            raise TooLargeError(f"over {MOST_PIPES} pipes long")
 
 
 def check_tokens(tokens: Sequence[Token]) -> None:

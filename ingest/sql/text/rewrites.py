@@ -101,7 +101,11 @@ def _insert_head(tokens: list[Token]) -> None:
                 if columns is not None:
                     tokens[columns:end] = tokens[index:end] + tokens[columns:index]
                 index = end
-            elif here in _QUERY_STARTS or here == ")" or (here == "(" and following in ("SELECT", "WITH", "(")):
+            elif (
+                here in _QUERY_STARTS
+                or here in (")", "INSERT")
+                or (here == "(" and following in ("SELECT", "WITH", "("))
+            ):
                 break
             else:
                 columns = index if here == "(" else columns
@@ -132,6 +136,16 @@ def _compound_assignments(tokens: list[Token]) -> None:
             start -= _at(tokens, start - 1) == "@"
             if _at(tokens, start - 1) in ("SET", "SELECT", ","):
                 tokens[index - 1 : index + 1] = [tokens[index], *tokens[start : index - 1], tokens[index - 1]]
+
+
+def _into_filegroup(tokens: list[Token]) -> None:
+    """Drops the ON of `SELECT ... INTO t ON filegroup`."""
+    for index in _last_first(tokens, kinds("INTO")):
+        end = index + 2
+        while _at(tokens, end) == ".":
+            end += 1 if _at(tokens, end + 1) == "." else 2
+        if _at(tokens, end) == "ON" and (_at(tokens, end + 2) == "FROM" or end + 2 == len(tokens)):
+            del tokens[end : end + 2]
 
 
 def _teradata_locking(tokens: list[Token]) -> None:
@@ -170,6 +184,7 @@ REWRITES = (
     Rewrite(_json_arrows, kinds("ARROW DARROW"), words("mysql postgres redshift")),
     Rewrite(_json_arrows_among_lambdas, kinds("ARROW"), words("duckdb doris starrocks")),
     Rewrite(_hash_names, kinds("HASH"), words("tsql redshift")),
+    Rewrite(_into_filegroup, kinds("INTO"), words("tsql")),
     Rewrite(_teradata_locking, kinds("FOR IN"), words("teradata")),
     Rewrite(_teradata_changes, kinds("UPDATE DELETE"), words("teradata")),
     Rewrite(_replace_into, kinds("REPLACE")),

@@ -7,7 +7,7 @@ from lineage_catalog.ingest.sql.dialects import Dialect, words
 from lineage_catalog.ingest.sql.naming import Part, dotted
 from lineage_catalog.ingest.sql.text.lexis import quoted
 
-_PART = r'(?:"[^"\n]+"|`[^`\n]+`|\[[^\]\n]+\]|(?:\$\{[^{}\n]*\}|[\w#@$]|-(?=\w))++)'
+_PART = r'(?:"[^"\n]+"|`[^`\n]+`|\[[^\]\n]{1,256}+\]|(?:\$\{[^{}\n]*\}|[\w#@$]|-(?=\w))++)'
 _TOKEN = re.compile(rf"{_PART}(?:\.{{1,2}}{_PART})*+|[(),;]")
 _SQL_IN_STRING = re.compile(
     r"\b(?:insert|replace|merge)\s+(?:into|overwrite)\s|\bselect\s|\b(?:create|drop)\s+table\s", re.I

@@ -9,7 +9,7 @@ from lineage_catalog.ingest.sql.dialects import Dialect
 from lineage_catalog.ingest.sql.text.blocks import Block, block_at
 from lineage_catalog.ingest.sql.text.lexis import quoted_patterns
 
-_SPACE = re.compile(r"\s*")
+_SPACE = re.compile(r"\s*+(?:;\s*+(?=;))*+")
 _DELIMITER = re.compile(r"delimiter(?:[ \t]+|(?=;))(\S+)[^\n]*", re.IGNORECASE)
 _COPY_FROM_STDIN = re.compile(r"\\?copy\s.*?\bfrom\s+stdin\b", re.IGNORECASE | re.DOTALL)
 _END_OF_ROWS = re.compile(r"\n\\\.[ \t]*(?=\n|\Z)")
@@ -17,6 +17,8 @@ _COMMENT_EDGE = re.compile(r"/\*|\*/")
 _EXECUTABLE_COMMENT = re.compile(r"/\*M?!\d*")
 _DOLLAR_TAG = r"\$(?<![\w$]\$)(?:[^\W\d]\w*)?\$"
 _INVISIBLE = re.compile("[\ufeff\u200b\x1a]")
+_MAX_UNBALANCED = 10
+"""Each nested comment that never balances costs a search to the end. After so many, comments no longer nest."""
 
 
 class Piece(NamedTuple):
@@ -81,6 +83,7 @@ class _Splitter:
         self.delimiter = ";"
         self.patterns = _patterns(dialect, ";")
         self.in_executable_comment = False
+        self.unbalanced = 0
 
     def pieces(self) -> Iterator[Piece]:
         text, counted = self.text, 0
@@ -169,11 +172,12 @@ class _Splitter:
         if self.dialect.executable_comments and (match := _EXECUTABLE_COMMENT.match(self.text, opening.start())):
             self.in_executable_comment = True
             return match.end()
-        if self.dialect.nested_comments:
+        if self.dialect.nested_comments and self.unbalanced < _MAX_UNBALANCED:
             depth = 1
             for edge in _COMMENT_EDGE.finditer(self.text, opening.end()):
                 depth += 1 if edge[0] == "/*" else -1
                 if not depth:
                     return edge.end()
+            self.unbalanced += 1
         end = self.text.find("*/", opening.end())
         return end + 2 if end >= 0 else None

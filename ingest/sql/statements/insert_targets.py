@@ -1,0 +1,88 @@
+"""The targets of an INSERT that stand for a table without being its name."""
+
+from sqlglot.tokenizer_core import Token, TokenType
+
+from lineage_catalog.ingest.sql.faults import UnsupportedError
+from lineage_catalog.ingest.sql.naming import dotted
+from lineage_catalog.ingest.sql.query.table_arguments import REMOTE
+from lineage_catalog.ingest.sql.statements.excerpts import assembled, at_query, rest, until
+from lineage_catalog.ingest.sql.text.cursor import Cursor
+from lineage_catalog.ingest.sql.text.statement import Statement
+
+
+def with_named_target(statement: Statement, start: int) -> Statement:
+    """The same INSERT into the table behind Oracle's `(SELECT ...)` or ClickHouse's `FUNCTION remote(...)`."""
+    cursor, dialect = Cursor(statement, start), statement.dialect.name
+    if not cursor.take("INSERT", "INTO"):
+        return statement
+    head = statement.tokens[: cursor.at]
+    if dialect == "oracle" and (cursor.peek(), cursor.peek(1)) == ("(", "SELECT"):
+        return assembled(statement, head, _behind_query(cursor), rest(cursor))
+    is_call = dialect == "clickhouse" and (cursor.take("FUNCTION") or cursor.take("TABLE", "FUNCTION"))
+    if is_call and cursor.peek().lower() in REMOTE:
+        place = cursor.tokens[cursor.at]
+        cursor.skip()
+        if not (names := remote_table(cursor.group())) or not names[0]:
+            raise UnsupportedError("a remote table whose name is computed")
+        database, table = (_like(place, TokenType.IDENTIFIER, name) for name in names)
+        return assembled(statement, head, [database, _like(place, TokenType.DOT, "."), table], rest(cursor))
+    return statement
+
+
+def remote_table(arguments: Cursor) -> tuple[str, str] | None:
+    """From ClickHouse's `(server, db, table)` or `(server, db.table)`. The current database is an empty name."""
+    names: list[str] = []
+    for item in arguments.items()[1:3]:
+        if len(names) > 1:
+            break
+        if (text := item.string()) is not None:
+            names += [part.text for part in dotted(text)] or [""]
+        elif item.take("CURRENTDATABASE", "(", ")"):
+            names.append("")
+        else:
+            names += [part.text for part in item.name()]
+        if item:
+            return None
+    return (names[0], names[1]) if len(names) == 2 and names[1] else None
+
+
+def _behind_query(cursor: Cursor) -> list[Token]:
+    """The table and the column list that a query of one table's columns amounts to. Its WHERE decides no rows."""
+    query = cursor.group()
+    query.take("SELECT")
+    items = until(query, {"FROM"}).items()
+    query.expect("FROM")
+    start = query.at
+    query.name()
+    table = cursor.tokens[start : query.at]
+    if len(rest(until(query, {"WHERE", "WITH"}))) > 1:
+        raise UnsupportedError("an INSERT into a query of several tables")
+    columns = dict(map(_shown_column, items))
+    if cursor.peek() != "(" and not at_query(cursor):
+        cursor.skip()  # Its alias
+    if cursor.peek() == "(" and not at_query(cursor):
+        listed = [cursor.tokens[item.end - 1] for item in cursor.group().items()]
+        chosen = [columns.get(token.text.upper(), token) for token in listed]
+    elif "*" in columns:
+        return table
+    else:
+        chosen = list(columns.values())
+    place = table[-1]
+    names = [token for name in chosen for token in (_like(place, TokenType.COMMA, ","), name)][1:]
+    return [*table, _like(place, TokenType.L_PAREN, "("), *names, _like(place, TokenType.R_PAREN, ")")]
+
+
+def _shown_column(item: Cursor) -> tuple[str, Token]:
+    """The name that `t.a AS b` has in its query, and the table's column."""
+    while item.peek(1) == ".":
+        item.at += 2
+    column = item.tokens[item.at]
+    item.at += 1
+    item.take("AS")
+    if item.end - item.at > 1 or item.peek() == "(":
+        raise UnsupportedError("an INSERT into a query of expressions")
+    return item.tokens[item.end - 1].text.upper(), column
+
+
+def _like(place: Token, kind: TokenType, text: str) -> Token:
+    return Token(kind, text, place.line, place.col, place.start, place.end)
