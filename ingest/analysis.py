@@ -14,14 +14,14 @@ from lineage_catalog.catalog.names import join_name
 from lineage_catalog.ingest.asking import Answers, Asker, Session
 from lineage_catalog.ingest.copies import Copier
 from lineage_catalog.ingest.entities import ProcessBuilder
-from lineage_catalog.ingest.places import behind, family
+from lineage_catalog.ingest.places import behind, family, path_name
 from lineage_catalog.ingest.readers.parts import FILE, KAFKA, Copy, Note, Part, Sql
 from lineage_catalog.ingest.script import REPORT, Memo, Naming, Script, Table
 from lineage_catalog.ingest.sql import ANALYSER_VERSION, analyse
 from lineage_catalog.ingest.sql.result import Diagnostic, ScriptLineage
 from lineage_catalog.ingest.sql.schema import CreateTable, RenameTable
 
-_READER_VERSION = 1
+_READER_VERSION = 2
 """Raise it when the same parts and analysis would give other entities."""
 
 _LINE_IN_MESSAGE = re.compile(r"(?<=\bon line )\d+")
@@ -185,4 +185,5 @@ def _remember(analysis: Analysis, lineage: ScriptLineage, session: Session, line
 def _as_created(naming: Naming, change: CreateTable) -> Naming:
     connector = ",".join(".".join(place.name) for place in behind(change.definition))
     columns = tuple(column.name for column in change.definition.columns)
-    return naming._replace(declared=not change.from_query, columns=columns, connector=connector)
+    location = path_name(change.definition.location) if change.definition.location else ""
+    return naming._replace(declared=not change.from_query, columns=columns, connector=connector, location=location)

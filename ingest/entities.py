@@ -9,6 +9,7 @@ from lineage_catalog.catalog.identity import qualified
 from lineage_catalog.ingest.asking import Session
 from lineage_catalog.ingest.lines import ConditionLines
 from lineage_catalog.ingest.migrations import swaps
+from lineage_catalog.ingest.readers.names import VARIABLE
 from lineage_catalog.ingest.redaction import redacted
 from lineage_catalog.ingest.script import table_ref
 from lineage_catalog.ingest.sql.result import STAR, Column, ColumnLineage, ScriptLineage, Write
@@ -77,6 +78,15 @@ class ProcessBuilder:
             if found.severity != "info" and found.code not in _GAPS_OF_THEIR_OWN
             for table in sorted(found.mentions | found.writes)
         ]
+        self._drop_nameless(script)
+
+    def _drop_nameless(self, script: ScriptLineage) -> None:
+        """A table whose own name is just a variable with no value is no dataset, unless data flows through it."""
+        process = self._process
+        if nameless := {self.ref(table) for table in script.inputs if VARIABLE.fullmatch(table[-1])}:
+            nameless -= {end.whole for e in process.lineage if e.target for end in (e.source, e.target) if end}
+            process.lineage = [edge for edge in process.lineage if not (edge.source and edge.source.whole in nameless)]
+            process.unknowns = [unknown for unknown in process.unknowns if unknown.about.whole not in nameless]
 
     def _write(self, write: Write, table: TableName, lines: ConditionLines) -> Iterator[Lineage]:
         target = self.ref(table)

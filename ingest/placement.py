@@ -85,7 +85,7 @@ class Placement:
 
     def _differ(self, short: Key, long: Key) -> bool:
         """Whether the scripts show two names to be two tables."""
-        if short[1] == long[1]:
+        if short[1] == long[1] or self._locations(short) & self._locations(long):
             return False
         if short[1] in self._feeds.get(long[1], ()) or long[1] in self._feeds.get(short[1], ()):
             # Unless both are filled from the same other tables: then it is one table that keeps its old rows.
@@ -99,6 +99,9 @@ class Placement:
             if own_schema or not any(2 * len(one & other) >= len(one | other) for one in ours for other in theirs):
                 return True
         return bool(ours) and self._reaches(long[1], short[1])
+
+    def _locations(self, key: Key) -> set[str]:
+        return {naming.location for naming in self._uses[key[1]][key[0]] if naming.location}
 
     def _reaches(self, start: Table, end: Table) -> bool:
         waiting, seen = [start], {start}

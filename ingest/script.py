@@ -75,6 +75,8 @@ class Naming(NamedTuple):
     """Where it is created."""
     connector: str = ""
     """What it stands for, if it is a connector table."""
+    location: str = ""
+    """The path that it is created with."""
 
 
 REPORT = "report"

@@ -7,17 +7,18 @@ from pathlib import PurePosixPath
 from lineage_catalog.catalog.errors import InvalidInputError
 from lineage_catalog.ingest.readers.files import Files, unreadable
 from lineage_catalog.ingest.readers.parts import Job, Sql
+from lineage_catalog.ingest.sql.dialects import words
 
-SQL_SUFFIXES = frozenset(
+SQL_SUFFIXES = words(
     ".sql .hql .hiveql .ddl .dml .vw .viw .view .tbl .prc .proc .fnc .udf .trg .pks .pkb .pck .pls .plsql .psql .pgsql"
-    " .mysql .tsql .bteq .btq .fsql .bqsql .sparksql".split()
+    " .mysql .tsql .bteq .btq .fsql .bqsql .sparksql"
 )
 # Prose, data and other languages can start like SQL, or quote it.
-_OTHER_SUFFIXES = frozenset(
+_OTHER_SUFFIXES = words(
     ".md .markdown .rst .adoc .html .htm .tex .pdf .doc .docx .xls .xlsx .ppt .pptx .csv .tsv .log .out .json .jsonl"
-    " .yml .yaml .toml .xml .ini .cfg .conf .properties .lock .py .pyc .ipynb .sh .bash .ksh .zsh .bat .ps1 .java .class"
-    " .jar .scala .kt .go .rs .c .h .cpp .cs .js .ts .tsx .css .r .rmd .rb .php .png .jpg .jpeg .gif .svg .zip .gz"
-    " .parquet .orc .avro .bak .orig .swp .patch .diff".split()
+    " .yml .yaml .toml .xml .ini .cfg .conf .properties .lock .py .pyc .ipynb .sh .bash .ksh .zsh .bat .ps1 .java"
+    " .class .jar .scala .kt .go .rs .c .h .cpp .cs .js .ts .tsx .css .r .rmd .rb .php .png .jpg .jpeg .gif .svg"
+    " .zip .gz .parquet .orc .avro .bak .orig .swp .patch .diff"
 )
 _COMMENTS = r"(?:\s++|--[^\n]*+|\#[ \t][^\n]*+|/\*.*?\*/)*+"
 _STARTS_AS_SQL = re.compile(

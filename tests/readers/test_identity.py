@@ -190,7 +190,8 @@ def test_a_report_is_not_the_table_of_its_name(files):
     ],
 )
 def test_passwords_reach_no_entity(expression):
-    sql = f"CREATE TABLE d.t AS SELECT x + 1 AS y, {expression} AS z FROM (SELECT a, pwd, password, {expression} AS x FROM s.t u WHERE {expression}) u"
+    inner = f"SELECT a, pwd, password, {expression} AS x FROM s.t u WHERE {expression}"
+    sql = f"CREATE TABLE d.t AS SELECT x + 1 AS y, {expression} AS z FROM ({inner}) u"
     found = Analysed({"a.sql": sql, "pull.json": PULL}, dialect="mysql")
     assert ("s.t.a", "d.t.y") in found.columns
     assert "hunter2" not in repr(found.repository)
@@ -207,3 +208,18 @@ def test_a_table_that_keeps_its_old_rows_under_a_short_name_is_one():
     keep = "INSERT INTO {} (v) SELECT v FROM obs UNION SELECT a FROM s.t"
     found = Analysed({"a.sql": keep.format("etl.obs"), "b.sql": keep.format("obs")})
     assert found.columns == {("etl.obs.v", "etl.obs.v"), ("s.t.a", "etl.obs.v")}
+
+
+def test_names_that_are_defined_at_one_location_are_one_table():
+    ddl = "CREATE EXTERNAL TABLE {} (v INT) LOCATION '{}';"
+    files = {
+        "a.sql": ddl.format("dw.obs", "/dw/obs") + "INSERT INTO dw.obs SELECT v FROM obs UNION SELECT a FROM s.t",
+        "b.sql": ddl.format("obs", "hdfs://nn:8020/dw/obs/") + "INSERT INTO obs SELECT a FROM s.u",
+    }
+    assert {target for _, target in Analysed(files, dialect="hive").columns} == {"dw.obs.v"}
+
+
+def test_a_variable_that_is_only_queried_is_no_table():
+    found = Analysed({"count.sh": 'hive -e "select count(id) from dw.$1"'})
+    assert [process.lineage + process.unknowns for process in found.repository.processes] == [[]]
+    assert found.problems == [("count.sh", 1, "warning", "unresolved-variable")]

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from lineage_catalog.ingest.readers.parts import FILE, Copy, Place, Sql
-from tests.readers.support import jobs
+from tests.readers.support import Analysed, jobs
 
 LOAD = "insert into t select a from s"
 
@@ -152,3 +152,16 @@ def test_copies_of_files():
 def test_a_query_that_is_saved_fills_its_file():
     [copy] = jobs({"a.sh": "hive -e 'use dw; select a from s;' > /out/s.tsv"})["a.sh"]
     assert copy == Copy(Sql("select a from s", (1,), "hive", "dw"), Place(FILE, ("/out/s.tsv",)), 1, "position")
+
+
+@pytest.mark.parametrize(
+    ("name", "codes"),
+    [('echo "${file##*/}" | rev | cut -d. -f2- | rev', set()), ('name-of "$file"', {"unresolved-variable"})],
+)
+def test_each_query_of_a_loop_fills_its_own_table(name, codes):
+    script = f'for file in q/*.sql; do t=$({name}); bq query --destination_table="dw.$t" < "$file"; done'
+    queries = {"q/a.sql": "SELECT x FROM raw.s", "q/b.sql": "SELECT x FROM dw.a"}
+    found = Analysed({"make.sh": script, **queries})
+    assert {("raw.s.x", "dw.a.x")} < found.columns
+    assert {target.split(".")[-2] for _, target in found.columns} == {"a", "b"}
+    assert {code for _, _, severity, code in found.problems if severity != "info"} == codes

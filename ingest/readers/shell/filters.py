@@ -102,6 +102,11 @@ def _cut(arguments: list[Text], read: Reader, at: Origin) -> Text | None:
     return _lines(cut, at)
 
 
+def _rev(arguments: list[Text], read: Reader, at: Origin) -> Text | None:
+    text = read(arguments)
+    return _lines([line[::-1] for line in text.lines()], at) if text.known else None
+
+
 def _awk(arguments: list[Text], read: Reader, at: Origin) -> Text | None:
     options = Options(arguments, "-F")
     program = re.fullmatch(r"\s*\{\s*print\s*\$(\d{1,4}|NF)[\s;]*\}\s*", joined(options.operands[:1]).string)
@@ -201,6 +206,7 @@ FILTERS: dict[str, Filter] = {
     "printf": _printf,
     "readlink": _last,
     "realpath": _last,
+    "rev": _rev,
     "sed": _sed,
     "seq": _seq,
     "sort": _unchanged,

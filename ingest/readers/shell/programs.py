@@ -133,7 +133,11 @@ class Programs(Flow, ABC):
                 texts = [fed]
             elif request.opaque and request.opaque[-1] is arguments[-1] and request.opaque[-1] is not request.database:
                 texts = request.opaque[-1:]
-        if table and texts:
+        if table and (variable := UNKNOWN.fullmatch(table.split(r"\.")[-1].string)):
+            # Under the variable's name, all the queries of a loop would fill one table.
+            message = f"the table that {name} fills is not known: set the variable {variable[1]}"
+            self.emit(Note("warning", "unresolved-variable", at.line, message), at, table)
+        elif table and texts:
             start = next(iter(texts[0].stripped().origins), at)
             texts = [
                 written("CREATE OR REPLACE TABLE `", start) + table + written("` AS ", start) + texts[0].stripped()
