@@ -25,3 +25,10 @@ def test_a_dump_keeps_its_lines_and_what_its_rows_read():
     result = parse_script(sql, "mysql")
     assert sources_of(result) == {"a": {"s.v.v"}, "b": set(), "c": {"s.t.c"}}
     assert result["columnLineages"][-1]["line"] == sql.count("\n") + 1
+
+
+def test_a_pipe_does_not_end_a_tsql_statement():
+    sql, expected = TOO_LARGE["3,000 pipes"]()
+    result = parse_script(sql, "tsql")
+    assert sources_of(result) == expected
+    assert [found["code"] for found in result["diagnostics"]] == ["too-large"]

@@ -22,7 +22,7 @@ _AWAITED = {
 }
 # Words that are not reserved start a statement only before one of these.
 _ONLY_BEFORE = {"COPY": ("INTO",), "RENAME": ("OBJECT",), "ENABLE": ("TRIGGER",), "DISABLE": ("TRIGGER",)}
-_NEVER_LAST = words(". , AS FOR THEN OR UNION EXCEPT INTERSECT WITH")
+_NEVER_LAST = words(". , > |> AS FOR THEN OR UNION EXCEPT INTERSECT WITH")
 _OBJECTS = words("TABLE VIEW PROC PROCEDURE FUNCTION INDEX SCHEMA DATABASE")
 _NO_BLOCKS = (TRANSACTION_WORDS - {";", "NAME"}) | {"DIALOG", "CONVERSATION"}
 
