@@ -51,8 +51,14 @@ class Definitions:
         definition = self._tables.get(table)
         if definition is None:
             return self._elsewhere.get(table)
-        own = any(definition is change.definition and path == by for by, change in self._creations.get(table, ()))
-        return None if own else definition
+        creations = self._creations.get(table, ())
+        own = [change for by, change in creations if by == path]
+        made = next((change for _, change in creations if definition is change.definition), None)
+        if any(change is made for change in own):
+            return None
+        # Of versions of a script that each create the table if it is missing, each fills the columns that it lists.
+        is_rival = made and made.if_not_exists and any(c.definition.complete and not c.from_query for c in own)
+        return None if is_rival else definition
 
     def tables(self) -> list[Table]:
         return list(self._tables)

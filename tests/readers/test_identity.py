@@ -223,3 +223,9 @@ def test_a_variable_that_is_only_queried_is_no_table():
     found = Analysed({"count.sh": 'hive -e "select count(id) from dw.$1"'})
     assert [process.lineage + process.unknowns for process in found.repository.processes] == [[]]
     assert found.problems == [("count.sh", 1, "warning", "unresolved-variable")]
+
+
+def test_each_version_of_a_script_fills_the_columns_that_it_declares():
+    load = "CREATE TABLE IF NOT EXISTS dw.t ({}); INSERT INTO dw.t SELECT {} FROM s.u"
+    files = {"v1.sql": load.format("a INT, c INT", "x, z"), "v2.sql": load.format("a INT, b INT, c INT", "x, y, z")}
+    assert Analysed(files).columns == {("s.u.x", "dw.t.a"), ("s.u.y", "dw.t.b"), ("s.u.z", "dw.t.c")}
