@@ -56,6 +56,7 @@ class Session:
         self._own_db = None if sql.default_db or sql.exact_names else script.own_db
         self._outside: dict[TableName, Naming] = {}
         self._placed: dict[TableName, Table] = {}
+        self._written_out: dict[TableName, bool] = {}
         given = script.options
         self.options = Options(
             told or given.dialect,
@@ -124,10 +125,13 @@ class Session:
             self._placed[name] = self.placed(own)
             return self._outside[name]
         bare = bool(self._own_db) and len(name) == 2 and name[0] in (self._own_db, *_DEFAULT_DATABASES)
-        written_out = bare and re.search(
-            rf"\b{re.escape(name[0])}\W{{1,3}}{re.escape(name[1])}\b", self._sql.text, re.I
-        )
-        return Naming((self._asker.script.namespace, *name), self._engine, bare and not written_out)
+        return Naming((self._asker.script.namespace, *name), self._engine, bare and not self._is_written_out(name))
+
+    def _is_written_out(self, name: TableName) -> bool:
+        if name not in self._written_out:
+            pattern = rf"\b{re.escape(name[0])}\W{{1,3}}{re.escape(name[1])}\b"
+            self._written_out[name] = re.search(pattern, self._sql.text, re.I) is not None
+        return self._written_out[name]
 
     def placed(self, name: TableName) -> Table:
         """The catalog's table that a name means."""
