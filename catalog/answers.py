@@ -34,7 +34,7 @@ class Edge(Answer):
     transformation: str | None = None
     steps: list[str] = Field(default=[], description="Inner expressions, in subqueries, CTEs and temporary tables.")
     filter: str | None = None
-    role: str | None = Field(default=None, description="Of an indirect edge: filter, join, group, sort or rows.")
+    role: str | None = Field(default=None, description="Of an indirect edge: filter, join, group, sort, rows or use.")
     inferred: bool = Field(default=False, description="Matched by name through an unexpanded `*`.")
     stale: bool = Field(default=False, description="Its statement no longer parses; this is its last known lineage.")
     valid_from: datetime
@@ -73,11 +73,20 @@ class Reader(Answer):
     stale: bool = False
 
 
+class Owner(Answer):
+    """Someone to tell, with what is theirs: affected datasets, the root's own, and processes on the way."""
+
+    owner: str
+    datasets: list[str]
+    processes: list[str]
+
+
 class Impact(Walk):
     tables: list[str] = Field(description="Affected datasets.")
     columns: list[str] = Field(description="Affected fields.")
     readers: list[Reader]
     undeclared: list[str] = Field(description="Columns on the way that scripts use but their table's definition lacks.")
+    owners: list[Owner] = []
 
 
 class Route(Walk):

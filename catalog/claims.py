@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from lineage_catalog.catalog.entities import Dataset, Field
 from lineage_catalog.catalog.ids import digest
@@ -14,6 +14,10 @@ from lineage_catalog.catalog.times import Interval, from_store
 
 INFERRED = ""
 """The source of the claims on fields that are known only through a `*`."""
+
+Described = TypeVar("Described", Dataset, Field)
+_OF_DATASETS = ("system", "storage_type", "layer", "owner", "domain", "description", "location")
+_OF_FIELDS = ("data_type", "business_meaning", "metric_definition")
 
 
 @dataclass(slots=True)
@@ -101,16 +105,35 @@ class DatasetState(NamedTuple):
 
 
 def merge(claims: Sequence[Claim]) -> DatasetState:
-    """What claims that hold together add up to. Of several definitions a whole one wins, and then the newest."""
+    """What claims that hold together add up to. Of several definitions a whole one wins, and then the newest.
+
+    What the winner leaves unsaid, such as an owner or a column's meaning, is taken from the others.
+    """
     ranked = sorted(claims, key=lambda c: (bool(c.definition and c.definition.complete), c.defined_at, c.source))
     best = ranked[-1]
-    complete = bool(best.definition and best.definition.complete)
+    definition = best.definition
+    for other in reversed(ranked[:-1]):
+        if definition and other.definition:
+            definition = _filled(definition, other.definition)
+    complete = bool(definition and definition.complete)
     fields = {
         field_id: FieldState(name, None, None, complete) for claim in ranked for field_id, name in claim.columns.items()
     }
-    if best.definition:
-        ids = {name: field_id for field_id, name in best.columns.items()}
-        for position, field in enumerate(best.definition.fields, 1):
-            fields[ids[field.name]] = FieldState(field.name, position, field, False)
+    if definition:
+        defined = {f.name: FieldState(f.name, position, f, False) for position, f in enumerate(definition.fields, 1)}
+        names = {field_id: state.name for field_id, state in fields.items()} | best.columns
+        fields |= {field_id: defined[name] for field_id, name in names.items() if name in defined}
     layer = next((claim.layer for claim in reversed(ranked) if claim.layer), None)
-    return DatasetState(best.namespace, best.name, best.definition, fields, layer)
+    return DatasetState(best.namespace, best.name, definition, fields, layer)
+
+
+def _filled(best: Dataset, other: Dataset) -> Dataset:
+    others = {field.name: field for field in other.fields}
+    fields = [_with_blanks(f, others.pop(f.name), _OF_FIELDS) if f.name in others else f for f in best.fields]
+    filled = _with_blanks(best, other, _OF_DATASETS)
+    return filled.model_copy(update={"fields": fields if best.complete else [*fields, *others.values()]})
+
+
+def _with_blanks(best: Described, other: Described, names: Iterable[str]) -> Described:
+    update = {name: getattr(other, name) for name in names if not getattr(best, name)}
+    return best.model_copy(update={**update, "ext_properties": other.ext_properties | best.ext_properties})

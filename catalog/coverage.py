@@ -11,6 +11,7 @@ from lineage_catalog.catalog.answers import Answer, Problem
 from lineage_catalog.catalog.claims import by_dataset, merge
 from lineage_catalog.catalog.errors import UnknownNameError
 from lineage_catalog.catalog.fixes import fix_for
+from lineage_catalog.catalog.governance.listing import all_datasets
 from lineage_catalog.catalog.identity import qualified
 from lineage_catalog.catalog.snapshot import Snapshot
 from lineage_catalog.catalog.times import show_time
@@ -40,6 +41,19 @@ class Unaccounted(Answer):
     used_by: list[Location]
 
 
+class Unexplained(Answer):
+    """A dataset's fields that have no business meaning."""
+
+    namespace: str
+    name: str
+    fields: list[str]
+
+
+class Unowned(Answer):
+    namespace: str
+    name: str
+
+
 class Coverage(Answer):
     as_of: datetime
     sources: list[str]
@@ -53,6 +67,8 @@ class Coverage(Answer):
     undeclared_columns: list[Unaccounted] = Field(description="Used, but missing from their table's definition.")
     without_lineage: list[Location] = Field(description="Files that read and write no table, such as plain DDL.")
     assumptions: list[Finding] = Field(description="What was decided for you, such as what a short name means.")
+    datasets_without_owner: list[Unowned]
+    fields_without_meaning: list[Unexplained]
 
 
 Processes = Mapping[str, Mapping[str, Any]]
@@ -67,6 +83,7 @@ def coverage(snapshot: Snapshot, source: str | None) -> Coverage:
     findings = _findings(snapshot, processes)
     problems = [found for found in findings if found.severity != "info" and found.code != "stale"]
     unprovided = list(_unprovided(snapshot, processes))
+    unowned, unexplained = _blanks(snapshot, source)
     return Coverage(
         as_of=snapshot.at,
         sources=sorted({row["source"] for row in processes.values()}),
@@ -82,7 +99,20 @@ def coverage(snapshot: Snapshot, source: str | None) -> Coverage:
             processes, ((key, None) for key, row in processes.items() if not row["has_lineage"])
         ),
         assumptions=[found for found in findings if found.severity == "info"],
+        datasets_without_owner=unowned,
+        fields_without_meaning=unexplained,
     )
+
+
+def _blanks(snapshot: Snapshot, source: str | None) -> tuple[list[Unowned], list[Unexplained]]:
+    unowned, unexplained = [], []
+    for dataset in all_datasets(snapshot, {}):
+        if source is None or source in dataset.sources:
+            if not dataset.owner:
+                unowned.append(Unowned(namespace=dataset.namespace, name=dataset.name))
+            if fields := [field.name for field in dataset.fields if not field.business_meaning]:
+                unexplained.append(Unexplained(namespace=dataset.namespace, name=dataset.name, fields=fields))
+    return unowned, unexplained
 
 
 def _findings(snapshot: Snapshot, processes: Processes) -> list[Finding]:

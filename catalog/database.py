@@ -62,10 +62,10 @@ class Database:
                 session.execute_write(lambda tx, text: tx.run(text).consume(), statement)
 
     @contextmanager
-    def holding(self, name: str) -> Iterator[None]:
-        """Keep the locks that a query takes. Its changes are rolled back."""
+    def holding(self, name: str, seconds: float = 0) -> Iterator[None]:
+        """Keep the locks that a query takes, for at most `seconds` if given. Its changes are rolled back."""
         with self._session() as session:
-            transaction = session.begin_transaction(timeout=0)
+            transaction = session.begin_transaction(timeout=seconds)
             Transaction(transaction).run(name)
             try:
                 yield
@@ -113,7 +113,7 @@ class Database:
     def _explained(self, error: Exception, connection: Connection) -> LineageError:
         code = (error.code or "") if isinstance(error, Neo4jError) else ""
         message = (error.message or code) if isinstance(error, Neo4jError) else str(error).partition("\n")[0]
-        if "TransactionTimedOut" in code:
+        if "TransactionTimedOut" in code or "LockClientStopped" in code:
             return TimeLimitError(
                 f"the query ran past its time limit of {self._settings.query_timeout:g} s: "
                 "ask for less depth, or raise LINEAGE_QUERY_TIMEOUT"

@@ -9,6 +9,8 @@ from lineage_catalog.catalog.answers import Problem
 DEFAULT_NAMESPACE = "default"
 FILE_NAMESPACE = "file"
 TOPIC_NAMESPACE = "kafka"
+MANUAL = "(manual)"
+"""The source of what people enter."""
 
 
 class Ref(NamedTuple):
@@ -27,6 +29,8 @@ class Field(BaseModel):
     name: str
     data_type: str | None = None
     business_meaning: str | None = None
+    metric_definition: str | None = None
+    ext_properties: dict[str, Any] = {}
     partition: bool = False
     insertable: bool = True
     stored: bool = True
@@ -40,7 +44,12 @@ class Dataset(BaseModel):
     fields: list[Field] = []
     complete: bool = True
     """False where it has further fields that are not known."""
+    system: str | None = None
+    """The kind of system that holds it, such as hive or mysql."""
     storage_type: str | None = None
+    layer: str | None = None
+    owner: str | None = None
+    domain: str | None = None
     description: str | None = None
     location: str | None = None
     ext_properties: dict[str, Any] = {}
@@ -97,6 +106,7 @@ class Process(BaseModel):
     name: str
     kind: str
     path: str | None = None
+    ext_properties: dict[str, Any] = {}
     lineage: list[Lineage] = []
     written: list[Ref] = []
     """The columns that it fills, those with no source included."""

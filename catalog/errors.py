@@ -15,6 +15,10 @@ class UnavailableError(LineageError):
     """Neo4j could not be started, reached or logged in to."""
 
 
+class BusyError(UnavailableError):
+    """A change did not get its turn in time, and nothing was written."""
+
+
 class TimeLimitError(LineageError):
     """A query ran past its time limit."""
 

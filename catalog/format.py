@@ -7,7 +7,7 @@ from lineage_catalog.catalog.spans import NODE_LABELS
 FORMAT = 1
 """cypher/format/N.cypher takes a database from format N - 1 to N, and records that as its last step."""
 
-_RESERVED = (*NODE_LABELS, "Ingestion", "Operation", "Tag", "LineageNode")
+_RESERVED = (*NODE_LABELS, "Ingestion", "Operation", "LineageNode")
 
 
 def open_format(database: Database) -> None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from lineage_catalog.catalog.entities import Ref
+from lineage_catalog.catalog.entities import MANUAL, Ref
 from lineage_catalog.catalog.ids import dataset_scope, digest
 from lineage_catalog.catalog.names import join_name, split_name
 from lineage_catalog.catalog.times import FOREVER, from_store
@@ -40,6 +40,8 @@ class Identity:
         self.renamings: list[Renaming] = []
         self.displaced: dict[Renaming, str] = {}
         """The id that the new name had before each rename."""
+        self.lingering: dict[tuple[str, str], Renaming] = {}
+        """By scope and old name: the renames whose old name still means the renamed thing."""
         self._vacated: dict[str, Renaming] = {}
         self._holders: dict[tuple[str, str], list[tuple[datetime, str]]] = defaultdict(list)
         self._by_entity: dict[str, list[Renaming]] = defaultdict(list)
@@ -55,15 +57,29 @@ class Identity:
                 last[renaming.step] = renaming
 
     def add(self, renaming: Renaming) -> None:
-        """The new name takes the id. Whatever uses the old name afterwards is another thing."""
-        self.displaced[renaming] = self.id_in(renaming.scope, renaming.new, renaming.at)
+        """The new name takes the id. Whatever uses the old name afterwards is another thing.
+
+        After a rename by hand the scripts have yet to catch up, so the old name lingers with the id until its release.
+        """
+        scope, old, new = renaming.scope, renaming.old, renaming.new
+        self.displaced[renaming] = self.id_in(scope, new, renaming.at)
         self.renamings.append(renaming)
         insort(self._by_entity[renaming.entity_id], renaming, key=lambda other: other.at)
+        self.lingering.pop((scope, new), None)
         # A renaming from a name to itself only gives that name an id.
-        for name, holder in {renaming.old: _successor(renaming), renaming.new: renaming.entity_id}.items():
-            insort(self._holders[renaming.scope, name], (renaming.at, holder), key=lambda pair: pair[0])
-        if renaming.old != renaming.new:
-            self._vacated[_successor(renaming)] = renaming
+        holders = {new: renaming.entity_id}
+        if old != new:
+            self._vacated[successor(renaming)] = renaming
+            self.lingering.pop((scope, old), None)
+            if renaming.source == MANUAL:
+                self.lingering[scope, old] = renaming
+            else:
+                holders[old] = successor(renaming)
+        for name, holder in holders.items():
+            insort(self._holders[scope, name], (renaming.at, holder), key=lambda pair: pair[0])
+
+    def of(self, entity_id: str) -> list[Renaming]:
+        return self._by_entity.get(entity_id, [])
 
     def until(self, renaming: Renaming) -> datetime:
         """When the same thing is next renamed."""
@@ -100,7 +116,8 @@ class Identity:
         return qualified(self.name_at(dataset_id, at, join_name(dataset)), self.name_at(entity_id, at, column))
 
 
-def _successor(renaming: Renaming) -> str:
+def successor(renaming: Renaming) -> str:
+    """The id of whatever has the old name next."""
     return digest(renaming.entity_id, renaming.old)
 
 

@@ -4,7 +4,8 @@ from lineage_catalog.catalog.answers import Impact, Reader
 from lineage_catalog.catalog.claims import by_dataset, merge
 from lineage_catalog.catalog.lookup import Entity
 from lineage_catalog.catalog.names import parent_name
-from lineage_catalog.catalog.reach import Reach, edge_types, reach
+from lineage_catalog.catalog.owners import owners
+from lineage_catalog.catalog.reach import edge_types, reach
 from lineage_catalog.catalog.snapshot import Snapshot
 from lineage_catalog.catalog.walks import describe, gaps, processes
 
@@ -22,16 +23,28 @@ def impact(snapshot: Snapshot, root: Entity, depth: int | None, indirect: bool, 
         answer.truncated |= columns.truncated
         answer.gaps += [gap for gap in gaps(snapshot, columns, columns.depths, True) if gap not in answer.gaps]
     affected = [walked.places[key] for walked in (found, columns) for key, hops in walked.depths.items() if hops]
+    places = [walked.places[key] for walked in (found, columns) for key in walked.depths]
+    claims = by_dataset(snapshot.run("read/claims", ids=list({place.dataset_id for place in places})))
+    datasets = {dataset_id: merge(holding) for dataset_id, holding in claims.items()}
+    readers, process_ids = _readers(snapshot, root, [key for key, hops in found.depths.items() if not hops])
+    process_ids.update(hop.process_id for place in places for hop in place.hops if hop.process_id)
     return Impact(
         **dict(answer),
         tables=sorted({parent_name(place.name) if place.is_field else place.name for place in affected}),
         columns=sorted({place.name for place in affected if place.is_field}),
-        readers=_readers(snapshot, root, [key for key, hops in found.depths.items() if not hops]),
-        undeclared=_undeclared(snapshot, columns),
+        readers=readers,
+        undeclared=sorted(
+            columns.places[field_id].name
+            for state in datasets.values()
+            for field_id, field in state.fields.items()
+            if field.undeclared and field_id in columns.depths
+        ),
+        owners=owners(snapshot, datasets, process_ids),
     )
 
 
-def _readers(snapshot: Snapshot, root: Entity, ids: list[str]) -> list[Reader]:
+def _readers(snapshot: Snapshot, root: Entity, ids: list[str]) -> tuple[list[Reader], set[str]]:
+    """With their processes' ids."""
     types = "DERIVED_FROM|SHAPED_BY|REFERENCES" if root.kind == "field" else "DEPENDS_ON|CONSUMES"
     slots = {"label": root.kind.capitalize(), "key": f"{root.kind}_id", "types": types}
     rows = snapshot.run("read/readers", slots, ids=ids)
@@ -60,14 +73,4 @@ def _readers(snapshot: Snapshot, root: Entity, ids: list[str]) -> list[Reader]:
     return [
         Reader(process=process, source=source, line=line or None, use=use, target=target or None, stale=stale)
         for process, source, line, use, target, stale in sorted(readers)
-    ]
-
-
-def _undeclared(snapshot: Snapshot, found: Reach) -> list[str]:
-    datasets = list({found.places[key].dataset_id for key in found.depths})
-    return sorted(
-        found.places[field_id].name
-        for claims in by_dataset(snapshot.run("read/claims", ids=datasets)).values()
-        for field_id, field in merge(claims).fields.items()
-        if field.undeclared and field_id in found.depths
-    )
+    ], set(names)

@@ -4,22 +4,21 @@ import json
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from functools import cache
+from functools import cache, partial
 from itertools import count
 from typing import Any
 
 from lineage_catalog.catalog.claims import Claim, by_dataset, keep_definition_times, merge
 from lineage_catalog.catalog.edges import in_place_changes, wanted_gap, wanted_lineage
-from lineage_catalog.catalog.entities import FILE_NAMESPACE, Dataset, Process, Ref, Rename, Unknown
+from lineage_catalog.catalog.entities import FILE_NAMESPACE, MANUAL, Dataset, Process, Ref, Rename, Unknown
 from lineage_catalog.catalog.errors import RefusedError
 from lineage_catalog.catalog.identity import Identity, Renaming
 from lineage_catalog.catalog.ids import digest
-from lineage_catalog.catalog.inference import infer
-from lineage_catalog.catalog.links import links
-from lineage_catalog.catalog.projection import project
+from lineage_catalog.catalog.notes import by_entity, for_store, noted
 from lineage_catalog.catalog.renames import RenameLog
+from lineage_catalog.catalog.settling import settle
 from lineage_catalog.catalog.spans import LINEAGE_TYPES, Difference, Shape, Stored, Wanted, compare
-from lineage_catalog.catalog.times import FOREVER, from_store, now, show_time, to_store
+from lineage_catalog.catalog.times import FOREVER, LATEST, from_store, now, show_time, to_store
 from lineage_catalog.catalog.writer import Writer, batches
 
 Uses = dict[str, tuple[str, str, dict[str, str]]]
@@ -45,9 +44,9 @@ class Ingestion:
         """With `until`, the time of the source's first ingestion, it fills in the time from `at` up to then."""
         self._writer = writer
         self.source = source
-        last = writer.read("write/last_time", source=source)[0]["at"] if until == FOREVER else None
-        self.at = _time_for(source, at, from_store(last) if last else None)
-        self._repeat = bool(last) and self.at == from_store(last)
+        last = last_time(writer, source) if until == FOREVER else None
+        self.at = time_for(source, at, last)
+        self._repeat = self.at == last
         self._until = until
         self._from_now = [(self.at, until)]
         self.log: dict[str, Any] = {}
@@ -92,6 +91,11 @@ class Ingestion:
         self._declared = datasets
         self._renames.record(renames, datasets)
 
+    def rename(self, rename: Rename) -> None:
+        """Record a rename that will not be told again. Call it before `declare`."""
+        self._renames.record_one(rename)
+        self._id_of.cache_clear()
+
     def outdated(self, process_id: str) -> bool:
         """Whether a rename has given another id to a name that the process uses, so that it must be put again."""
         return bool(self._identity.renamings) and any(
@@ -135,14 +139,16 @@ class Ingestion:
             )
         if self._until != FOREVER and self._renames.added:
             self._identity = self._renames.fit_before(self._renamings, self._until)
-        writer.open(self._renames.records())
         writer.apply(self._records_change)
         writer.apply(claims)
         changed = claims.values_of("dataset_id")
+        if self._until == FOREVER:
+            self._renames.release(partial(self._is_unused, changed))
+        writer.open(self._renames.records())
         updates = {element: properties for name, element, properties in self._updates if name == "Star"}
-        inferred, inferred_edges = infer(writer, self._identity, changed | self._starred, updates, self.at)
-        project(writer, self._identity, sorted(changed | inferred | self._renames.datasets()), self.at)
-        writer.apply(links(writer, self._identity, changed | self._renames.datasets(), self.at))
+        inferred_edges = settle(
+            writer, self._identity, changed | self._renames.datasets(), self.at, self._starred, updates
+        )
         if origin := {key: self.log[key] for key in ("commit", "author") if key in self.log}:
             for want in (*self._edges_change.opened, *inferred_edges.opened):
                 if want.properties["process_id"] in self._uses and want.intervals[0][0] == self.at:
@@ -154,6 +160,17 @@ class Ingestion:
         opened, closed = (sum(counts[name] for name in LINEAGE_TYPES) for counts in (writer.opened, writer.closed))
         writer.commit(self.at, {**self.log, "source": self.source, "opened": opened, "closed": closed})
         return opened, closed
+
+    def _is_unused(self, changed: set[str], renaming: Renaming) -> bool:
+        """Whether this ingestion took away the last use of a rename's old name."""
+        dataset_id = renaming.entity_id if renaming.of_dataset else renaming.scope
+        if dataset_id not in changed or self.source == MANUAL:
+            return False
+        claims = by_dataset(self._writer.read("read/claims", ids=[dataset_id], at=self.at))[dataset_id]
+        used = (
+            c.name if renaming.of_dataset else c.columns.get(renaming.entity_id) for c in claims if c.source != MANUAL
+        )
+        return renaming.old not in used
 
     def _records(self, label: str) -> list[Stored]:
         window = {"at": self.at, "until": to_store(self._until)}
@@ -220,18 +237,20 @@ class Ingestion:
     def _revise(self, process_id: str, process: Process, memo: str, stale: bool) -> None:
         node = {"process_id": process_id, "source": self.source, **process.model_dump(include={"name", "kind", "path"})}
         uses = json.dumps(self._uses[process_id], sort_keys=True, ensure_ascii=False, separators=(",", ":"))
-        key = digest(*node.values(), memo, uses)
+        further = for_store({"ext_properties": process.ext_properties})
+        key = digest(*node.values(), memo, uses, *further.values())
         problems = json.dumps([found.model_dump(exclude={"path"}) for found in process.problems], ensure_ascii=False)
-        report = {"problems": problems, "has_lineage": bool(process.lineage)}
+        report = {**further, "problems": problems, "has_lineage": bool(process.lineage)}
         revision = Wanted(Shape("Revision"), {**node, **report, "memo": memo, "uses": uses, "key": key}, self._from_now)
         before = self._revisions.get(process_id)
         self._change(compare([before] if before else [], {key: revision}, self.at))
         node["stale"] = stale or None
         if process_id not in self._nodes:
-            self._records_change.opened.append(
-                Wanted(Shape("Process"), {**node, "ext_properties": "{}"}, self._from_now)
-            )
+            self._records_change.opened.append(Wanted(Shape("Process"), node | further, self._from_now))
         else:
+            if process.ext_properties:
+                notes = by_entity(self._writer.read("read/notes", ids=[process_id], at=LATEST))[process_id]
+                node |= for_store(noted({"ext_properties": process.ext_properties}, notes))
             revived = {} if before else {"valid_from": self.at, "valid_to": self._until}
             self._updates.append(("Process", self._nodes[process_id]["element"], node | revived))
 
@@ -255,7 +274,12 @@ class Ingestion:
         return (claim.wanted(self._from_now) for claim in claims.values())
 
 
-def _time_for(source: str, asked: datetime | None, last: datetime | None) -> datetime:
+def last_time(writer: Writer, source: str) -> datetime | None:
+    last = writer.read("write/last_time", source=source)[0]["at"]
+    return from_store(last) if last else None
+
+
+def time_for(source: str, asked: datetime | None, last: datetime | None) -> datetime:
     if asked is None:  # another machine's clock may have been a little ahead of ours
         return max(now(), last + timedelta(microseconds=1)) if last else now()
     if asked > now():

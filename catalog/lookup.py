@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from datetime import datetime
 from difflib import get_close_matches
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from lineage_catalog.catalog.errors import AmbiguousNameError, UnknownNameError
 from lineage_catalog.catalog.identity import qualified
 from lineage_catalog.catalog.names import join_name, split_name
 from lineage_catalog.catalog.snapshot import Snapshot
-from lineage_catalog.catalog.times import FOREVER, show_time
+from lineage_catalog.catalog.times import FOREVER, Interval, show_time
 
 _MOST_CANDIDATES = 10
 _PATH_WITH_DOTS = re.compile(
@@ -23,6 +24,7 @@ _PATH_WITH_DOTS = re.compile(
 class Entity(NamedTuple):
     id: str
     ref: Ref
+    dataset_id: str
 
     @property
     def kind(self) -> Kind:
@@ -36,19 +38,8 @@ class Entity(NamedTuple):
 def find(snapshot: Snapshot, name: str, namespace: str | None, kind: Kind | None) -> Entity:
     """A whole name wins over an ending, and the same letter case over another."""
     parts = _parts(name.strip())
-    ids = _datasets_about(snapshot, name, [part.lower() for part in parts])
-
-    def matching(claims: Mapping[str, list[Claim]]) -> list[Entity]:
-        ranked = [
-            (rank, entity)
-            for entity in _entities(snapshot, claims)
-            if namespace in (None, entity.ref.namespace) and kind in (None, entity.kind)
-            if (rank := _rank(entity, name, parts)) is not None
-        ]
-        best = min((rank for rank, _ in ranked), default=None)
-        return sorted(entity for rank, entity in ranked if rank == best)
-
-    found = matching(by_dataset(snapshot.run("read/claims", ids=ids)))
+    ids = _datasets_about(snapshot, name, parts)
+    found = _matching(snapshot, by_dataset(snapshot.run("read/claims", ids=ids)), name, namespace, kind)
     if len({entity.ref for entity in found}) == 1:
         # Two ids have one name while they are linked by a rename. The one that now owns the name is the root.
         return max(found, key=lambda entity: entity.id == snapshot.identity.id_of(entity.ref, snapshot.at))
@@ -57,11 +48,37 @@ def find(snapshot: Snapshot, name: str, namespace: str | None, kind: Kind | None
     history = by_dataset(snapshot.run("read/claim_history", ids=ids))
     message = f"no {kind or 'dataset or field'} is named {name!r}"
     message += f" in the namespace {namespace!r}" if namespace else ""
-    if earlier := matching(history):
-        message += f" as of {show_time(snapshot.at)}. {_held(earlier[0], history)}"
+    if earlier := _matching(snapshot, history, name, namespace, kind):
+        start, end = _held(earlier[0], history)
+        message += f" as of {show_time(snapshot.at)}. It is known from {show_time(start)}"
+        message += "" if end == FOREVER else f" until {show_time(end)}"
+    elif renamed := _renamed(snapshot, parts):
+        message += f" as of {show_time(snapshot.at)}. {renamed}"
     elif snapshot.seen == 0:
         message += ": the catalog is empty. Run `lineage ingest FOLDER` first"
     raise UnknownNameError(message, _nearest(snapshot, parts))
+
+
+def last_known(snapshot: Snapshot, name: str, namespace: str | None, kind: Kind | None) -> datetime | None:
+    """When something of that name ended, if it has."""
+    ids = _datasets_about(snapshot, name, _parts(name.strip()))
+    history = by_dataset(snapshot.run("read/claim_history", ids=ids))
+    ends = [_held(entity, history)[1] for entity in _matching(snapshot, history, name, namespace, kind)]
+    return max((end for end in ends if end <= snapshot.at), default=None)
+
+
+def _matching(
+    snapshot: Snapshot, claims: Mapping[str, list[Claim]], name: str, namespace: str | None, kind: Kind | None
+) -> list[Entity]:
+    parts = _parts(name.strip())
+    ranked = [
+        (rank, entity)
+        for entity in _entities(snapshot, claims)
+        if namespace in (None, entity.ref.namespace) and kind in (None, entity.kind)
+        if (rank := _rank(entity, name, parts)) is not None
+    ]
+    best = min((rank for rank, _ in ranked), default=None)
+    return sorted(entity for rank, entity in ranked if rank == best)
 
 
 def _parts(name: str) -> tuple[str, ...]:
@@ -71,10 +88,14 @@ def _parts(name: str) -> tuple[str, ...]:
     return split_name(name)
 
 
-def _datasets_about(snapshot: Snapshot, name: str, parts: list[str]) -> list[str]:
+def _datasets_about(snapshot: Snapshot, name: str, written: tuple[str, ...]) -> list[str]:
+    parts = [part.lower() for part in written]
     ids = {row["id"] for row in snapshot.run("read/datasets_named", short_names=parts[-2:], id=name)}
     if len(parts) == 1:
         ids.update(row["id"] for row in snapshot.run("read/datasets_with_column", names=parts))
+    for renaming in snapshot.identity.renamings:  # a name that was given by hand is in no claim yet
+        if (split_name(renaming.new)[-1] if renaming.of_dataset else renaming.new).lower() in parts[-2:]:
+            ids.add(renaming.entity_id if renaming.of_dataset else renaming.scope)
     return list(ids)
 
 
@@ -82,9 +103,9 @@ def _entities(snapshot: Snapshot, claims: Mapping[str, list[Claim]]) -> Iterator
     name_at, at = snapshot.identity.name_at, snapshot.at
     for dataset_id, found in claims.items():
         dataset = Ref(found[0].namespace, name_at(dataset_id, at, found[0].name))
-        yield Entity(dataset_id, dataset)
+        yield Entity(dataset_id, dataset, dataset_id)
         for field_id, column in {key: value for claim in found for key, value in claim.columns.items()}.items():
-            yield Entity(field_id, dataset._replace(column=name_at(field_id, at, column)))
+            yield Entity(field_id, dataset._replace(column=name_at(field_id, at, column)), dataset_id)
 
 
 def _rank(entity: Entity, name: str, parts: tuple[str, ...]) -> int | None:
@@ -112,10 +133,17 @@ def _ambiguous(name: str, found: list[Entity]) -> AmbiguousNameError:
     )
 
 
-def _held(entity: Entity, history: Mapping[str, list[Claim]]) -> str:
-    claims = [c for found in history.values() for c in found if entity.id == c.dataset_id or entity.id in c.columns]
-    start, end = min(claim.start for claim in claims), max(claim.end for claim in claims)
-    return f"It is known from {show_time(start)}" + ("" if end == FOREVER else f" until {show_time(end)}")
+def _held(entity: Entity, history: Mapping[str, list[Claim]]) -> Interval:
+    claims = [c for c in history[entity.dataset_id] if entity.id == c.dataset_id or entity.id in c.columns]
+    return min(claim.start for claim in claims), max(claim.end for claim in claims)
+
+
+def _renamed(snapshot: Snapshot, parts: tuple[str, ...]) -> str | None:
+    for renaming in reversed(snapshot.identity.renamings):
+        names = (split_name(name) if renaming.of_dataset else (name,) for name in (renaming.old, renaming.new))
+        if renaming.old != renaming.new and any(name[-1].lower() in map(str.lower, parts[-2:]) for name in names):
+            return f"{renaming.old} was renamed to {renaming.new} at {show_time(renaming.at)}"
+    return None
 
 
 def _nearest(snapshot: Snapshot, parts: tuple[str, ...]) -> list[str]:

@@ -1,42 +1,26 @@
-"""Keeps the Dataset and Field nodes, and the FIELD_OF edges, in step with the claims of all sources."""
+"""Keeps the Dataset and Field nodes, and the FIELD_OF edges, in step with all sources' claims and people's notes."""
 
-import json
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
-from lineage_catalog.catalog.claims import Claim, DatasetState, FieldState, by_dataset, merge
-from lineage_catalog.catalog.entities import FILE_NAMESPACE, TOPIC_NAMESPACE
-from lineage_catalog.catalog.identity import Identity, qualified
+from lineage_catalog.catalog.claims import Claim, by_dataset
+from lineage_catalog.catalog.identity import Identity
+from lineage_catalog.catalog.lives import Life, lives_of
+from lineage_catalog.catalog.notes import Notes, by_entity, for_store
+from lineage_catalog.catalog.properties import dataset_properties, field_properties
 from lineage_catalog.catalog.spans import Shape, Stored, Wanted, compare
-from lineage_catalog.catalog.times import FOREVER, Interval, extend, from_store, segments
+from lineage_catalog.catalog.times import FOREVER, LATEST, from_store
 from lineage_catalog.catalog.writer import Writer, batches
 
 _FIELD_OF = Shape("FIELD_OF", "Field", "Dataset")
 _DATASETS_AT_ONCE = 500
-_OUTSIDE_TYPES = {FILE_NAMESPACE: "file", TOPIC_NAMESPACE: "topic"}
-
-
-@dataclass(slots=True)
-class _Life:
-    """One dataset or field through time. Its version goes up whenever its name or definition changes."""
-
-    intervals: list[Interval] = field(default_factory=list)
-    version: int = 0
-    state: Any = None
-
-    def continue_as(self, state: DatasetState | FieldState, interval: Interval) -> None:
-        if self.state is None or (self.state.name, self.state.definition) != (state.name, state.definition):
-            self.version += 1
-        self.state = state
-        extend(self.intervals, interval)
 
 
 def project(writer: Writer, identity: Identity, dataset_ids: Sequence[str], since: datetime) -> None:
     for ids in batches(dataset_ids, _DATASETS_AT_ONCE):
         claims = by_dataset(writer.read("read/claim_history", ids=ids))
+        notes = by_entity(writer.read("read/notes", ids=ids, at=LATEST))
         stored: dict[str, tuple[str, dict[str, Any]]] = {}
         containment = []
         for element, dataset, fields in writer.read("write/dataset_nodes", ids=ids):
@@ -47,7 +31,7 @@ def project(writer: Writer, identity: Identity, dataset_ids: Sequence[str], sinc
                 containment += [Stored("FIELD_OF", e, field_id, from_store(a), from_store(b)) for e, a, b in spans]
         nodes, edges = {}, {}
         for dataset_id, history in claims.items():
-            for entity_id, life, want in _wanted_nodes(dataset_id, history, identity):
+            for entity_id, life, want in _wanted_nodes(dataset_id, history, identity, notes):
                 nodes[entity_id] = want
                 if entity_id != dataset_id:
                     intervals = [(max(start, since), end) for start, end in life.intervals if end > since]
@@ -69,49 +53,22 @@ def _changes(stored: Mapping[str, Any], want: Wanted | None) -> dict[str, Any]:
     return changes
 
 
-def _wanted_nodes(dataset_id: str, claims: list[Claim], identity: Identity) -> list[tuple[str, _Life, Wanted]]:
+def _wanted_nodes(
+    dataset_id: str, claims: list[Claim], identity: Identity, notes: Mapping[str, Notes]
+) -> list[tuple[str, Life, Wanted]]:
     """Each node has its latest values, and the latest interval in which it held."""
-    lives: dict[str, _Life] = defaultdict(_Life)
-    for interval in segments(min(claim.start for claim in claims), [(claim.start, claim.end) for claim in claims]):
-        if holding := [claim for claim in claims if claim.holds(interval[0])]:
-            state = merge(holding)
-            lives[dataset_id].continue_as(state, interval)
-            for field_id, field_state in state.fields.items():
-                lives[field_id].continue_as(field_state, interval)
-    dataset: DatasetState = lives[dataset_id].state
+    lives = lives_of(dataset_id, claims, identity)
+    dataset = lives[dataset_id].stages[-1].state
     name = identity.name_at(dataset_id, FOREVER, dataset.name)
     nodes = []
     for entity_id, life in lives.items():
-        properties = {"dataset_id": dataset_id, "namespace": dataset.namespace, "version": life.version}
+        last = life.stages[-1]
+        properties = {"dataset_id": dataset_id, "namespace": dataset.namespace, "version": last.version}
         if entity_id == dataset_id:
-            label, own = "Dataset", _dataset_properties(dataset, name)
+            label, own = "Dataset", dataset_properties(dataset, name, notes.get(entity_id, {}))
         else:
-            column = identity.name_at(entity_id, FOREVER, life.state.name)
-            label, own = "Field", _field_properties(life.state, entity_id, name, column)
-        nodes.append((entity_id, life, Wanted(Shape(label), properties | own, life.intervals[-1:])))
+            column = identity.name_at(entity_id, FOREVER, last.name)
+            label, own = "Field", field_properties(last.state, name, column, notes.get(entity_id, {}))
+            properties["field_id"] = entity_id
+        nodes.append((entity_id, life, Wanted(Shape(label), properties | for_store(own), life.intervals[-1:])))
     return nodes
-
-
-def _dataset_properties(state: DatasetState, name: str) -> dict[str, Any]:
-    definition = state.definition
-    return {
-        "name": name,
-        "layer": state.layer,
-        "storage_type": _OUTSIDE_TYPES.get(state.namespace) or (definition and definition.storage_type),
-        "description": definition and definition.description,
-        "location": definition and definition.location,
-        "ext_properties": json.dumps(definition.ext_properties if definition else {}, ensure_ascii=False),
-    }
-
-
-def _field_properties(state: FieldState, field_id: str, dataset: str, column: str) -> dict[str, Any]:
-    return {
-        "field_id": field_id,
-        "name": column,
-        "qualified_name": qualified(dataset, column),
-        "position": state.position,
-        "data_type": state.definition and state.definition.data_type,
-        "business_meaning": state.definition and state.definition.business_meaning,
-        "undeclared": state.undeclared or None,
-        "ext_properties": "{}",
-    }

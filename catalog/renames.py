@@ -1,12 +1,13 @@
 """Recording a source's renames: each once, and taken back when its statement is."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict
 from datetime import datetime
+from itertools import count
 
-from lineage_catalog.catalog.entities import Dataset, Process, Ref, Rename, Unknown
-from lineage_catalog.catalog.identity import Identity, Renaming
+from lineage_catalog.catalog.entities import MANUAL, Dataset, Process, Ref, Rename, Unknown
+from lineage_catalog.catalog.identity import Identity, Renaming, successor
 from lineage_catalog.catalog.ids import dataset_scope, digest
 from lineage_catalog.catalog.spans import Shape, Wanted
 from lineage_catalog.catalog.times import FOREVER
@@ -36,21 +37,48 @@ class RenameLog:
             self._take_back(gone, datasets)
         if steps or last:
             self._defined = {d.ref._replace(column=f) for d in datasets for f in (None, *(f.name for f in d.fields))}
+        if self._identity.lingering:
+            defined = self._names_in(datasets)
+            self.release(lambda renaming: (renaming.scope, renaming.new) in defined)
         for step, (old, new) in ((step, (rename.old, rename.new)) for step, rename in steps.items()):
             if step in last and not last[step].undo:
                 continue
-            if old.column is None:
-                self._add(step, False, dataset_scope(old.namespace), old.dataset, new)
-            else:
-                self._add(step, False, self._identity.id_of(old.whole, self._at), old.column, new)
+            self._add(step, False, *self._scope_and_name(old), new)
+
+    def record_one(self, rename: Rename) -> None:
+        """A rename that is told once, as by a person or a collector. One that is on record already is passed over."""
+        scope, old = self._scope_and_name(rename.old)
+        earlier = self._identity.of(self._identity.id_in(scope, rename.new, self._at))
+        if earlier and (earlier[-1].old, earlier[-1].new) == (old, rename.new):
+            return
+        taken = {renaming.step for renaming in self._identity.renamings}
+        steps = (digest(digest(*rename.old, rename.new), occurrence) for occurrence in count(1))
+        self._add(next(step for step in steps if step not in taken), False, scope, old, rename.new)
+
+    def release(self, due: Callable[[Renaming], bool]) -> None:
+        """Free old names that linger after a rename by hand."""
+        for renaming in list(self._identity.lingering.values()):
+            if renaming.at < self._at and due(renaming):
+                scope, name, step = renaming.scope, renaming.old, digest(renaming.step, "released")
+                self.added.append(Renaming(step, True, MANUAL, scope, name, name, successor(renaming), self._at))
+                self._identity.add(self.added[-1])
+
+    def _scope_and_name(self, ref: Ref) -> tuple[str, str]:
+        if ref.column is None:
+            return dataset_scope(ref.namespace), ref.dataset
+        return self._identity.id_of(ref.whole, self._at), ref.column
+
+    def _names_in(self, datasets: Sequence[Dataset]) -> set[tuple[str, str]]:
+        names = {(dataset_scope(dataset.namespace), dataset.name) for dataset in datasets}
+        for dataset in datasets:
+            dataset_id = self._identity.id_of(dataset.ref, self._at)
+            names.update((dataset_id, field.name) for field in dataset.fields)
+        return names
 
     def _take_back(self, gone: list[Renaming], datasets: Sequence[Dataset]) -> None:
         """A rename whose statement is gone was reverted if an old name is defined again, and else only tidied away."""
         for of_datasets in (True, False):
-            defined = {(dataset_scope(dataset.namespace), dataset.name) for dataset in datasets}
-            for dataset in datasets:
-                dataset_id = self._identity.id_of(dataset.ref, self._at)
-                defined.update((dataset_id, field.name) for field in dataset.fields)
+            defined = self._names_in(datasets)
             reverted = []
             for renaming in gone:
                 old, new = (renaming.scope, renaming.old), (renaming.scope, renaming.new)

@@ -34,6 +34,7 @@ class Settings(BaseSettings):
     neo4j_password: SecretStr | None = Field(default=None, validation_alias="neo4j_password")
     neo4j_database: str | None = Field(default=None, validation_alias="neo4j_database")
     query_timeout: float = Field(default=60, gt=0, allow_inf_nan=False)
+    actor: str | None = None
 
     home: Path = Field(default_factory=lambda: platformdirs.user_data_path(_APPLICATION, appauthor=False))
     cache: Path = Field(default_factory=lambda: platformdirs.user_cache_path(_APPLICATION, appauthor=False))

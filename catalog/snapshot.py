@@ -31,6 +31,8 @@ class Snapshot:
     seen: int
     at: datetime
     identity: Identity
+    hidden: frozenset[str] = frozenset()
+    """The highly-sensitive things that the reader is not cleared for, by id."""
 
     def run(self, name: str, slots: Mapping[str, str | int] | None = None, /, **parameters: Any) -> list[Record]:
         return self.tx.run(name, slots, seen=self.seen, at=self.at, **parameters)

@@ -8,9 +8,14 @@ from typing import Any, NamedTuple
 
 from lineage_catalog.catalog.times import Interval, from_store, subtract
 
-NODE_LABELS = ("Dataset", "Field", "Process", "Revision", "Claim", "Star", "Gap", "Rename", "Pending")
+NODE_LABELS = ("Dataset", "Field", "Process", "Revision", "Claim", "Star", "Gap", "Rename", "Note", "Tag", "Pending")
 LINEAGE_TYPES = ("DERIVED_FROM", "SHAPED_BY", "DEPENDS_ON", "CONSUMES", "PRODUCES", "REFERENCES")
-EDGE_TYPES = (*LINEAGE_TYPES, "FIELD_OF", "SAME_AS")
+EDGE_TYPES = (*LINEAGE_TYPES, "FIELD_OF", "SAME_AS", "TAGGED")
+
+
+def id_key(label: str) -> str:
+    """The property that holds a node's id."""
+    return "run_id" if label == "Operation" else f"{label.lower()}_id"
 
 
 class Shape(NamedTuple):

@@ -1,13 +1,15 @@
 """Times are UTC, and an interval holds its start but not its end."""
 
 from collections.abc import Iterable
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from itertools import pairwise
 
 from lineage_catalog.catalog.errors import InvalidInputError
 
 FOREVER = datetime.max.replace(tzinfo=UTC)
 """The end of what still holds. It is stored as null."""
+LATEST = FOREVER - timedelta(days=1)
+"""A time at which just that holds which has not ended."""
 
 Interval = tuple[datetime, datetime]
 

@@ -18,9 +18,10 @@ from typing import Any, TypeVar
 from neo4j import Record
 
 from lineage_catalog.catalog.database import Database, Progress, Transaction
-from lineage_catalog.catalog.errors import LineageError, RefusedError
-from lineage_catalog.catalog.snapshot import read_state
-from lineage_catalog.catalog.spans import EDGE_TYPES, NODE_LABELS, Difference, Shape, Stored, Wanted
+from lineage_catalog.catalog.errors import BusyError, LineageError, RefusedError, TimeLimitError
+from lineage_catalog.catalog.identity import Identity, Renaming
+from lineage_catalog.catalog.snapshot import Snapshot, read_state
+from lineage_catalog.catalog.spans import EDGE_TYPES, NODE_LABELS, Difference, Shape, Stored, Wanted, id_key
 from lineage_catalog.catalog.times import FOREVER, Interval, from_store, to_store
 
 T = TypeVar("T")
@@ -35,16 +36,26 @@ def batches(items: Sequence[T], size: int = BATCH) -> Iterator[Sequence[T]]:
 
 
 @contextmanager
-def exclusive_writer(database: Database, progress: Progress) -> Iterator["Writer"]:
+def exclusive_writer(
+    database: Database, progress: Progress, actor: str, patience: float | None = None
+) -> Iterator["Writer"]:
+    """Wait for the turn to write: for ever, or for about `patience` seconds."""
     if database.read(read_state)["writing"]:
         progress("Another ingestion is unfinished: waiting for it, or clearing up after it", 0, 0)
+    if patience is not None:
+        try:
+            with database.holding("write/lock", patience):
+                pass
+        except TimeLimitError:
+            raise BusyError("an ingestion is under way, so nothing was changed: try again later") from None
     with database.holding("write/lock"):
-        yield Writer(database, progress)
+        yield Writer(database, progress, actor)
 
 
 class Writer:
-    def __init__(self, database: Database, progress: Progress) -> None:
+    def __init__(self, database: Database, progress: Progress, actor: str) -> None:
         self._database = database
+        self.actor = actor
         self._progress = progress
         self._token = secrets.token_hex(8)
         self._begun = False
@@ -63,6 +74,13 @@ class Writer:
         """Read, with this ingestion's own writes showing."""
         return self._database.read(lambda tx: tx.run(name, slots, seen=self.number, **parameters), limited=False)
 
+    def identity(self) -> Identity:
+        return Identity(map(Renaming.read, self.read("read/renames")))
+
+    def look(self, at: datetime, identity: Identity, work: Callable[[Snapshot], T]) -> T:
+        """Ask as a reader would, with this ingestion's own writes showing."""
+        return self._database.read(lambda tx: work(Snapshot(tx, self.number, at, identity)), limited=False)
+
     def apply(self, difference: Difference, label: str | None = None) -> None:
         self.close(difference.closed)
         self.open(difference.opened, label)
@@ -74,7 +92,7 @@ class Writer:
                 groups[want.shape, interval].append((want.start_id, want.end_id, want.properties))
         done, total = 0, sum(map(len, groups.values()))
         for (shape, (start, end)), rows in groups.items():
-            slots = {**shape._asdict(), "start_key": _id_key(shape.start), "end_key": _id_key(shape.end)}
+            slots = {**shape._asdict(), "start_key": id_key(shape.start), "end_key": id_key(shape.end)}
             for batch in batches(rows):
                 name = f"write/open_{_element(shape.name)}"
                 created = self._stamp(name, slots, rows=batch, valid_from=start, valid_to=to_store(end))[0]["created"]
@@ -109,6 +127,7 @@ class Writer:
             saved = {"position": position, "query": name, "rows": json.dumps(batch, default=_time_as_text)}
             self.open([Wanted(Shape("Pending"), saved, [(at, FOREVER)])])
         renamed = bool(self.opened["Rename"])
+        properties = {**properties, "actor": self.actor}
         self._stamp("write/commit", at=at, properties=properties, renamed=renamed, token=secrets.token_hex(8))
         if pending:
             self._apply_pending()
@@ -157,10 +176,6 @@ class Writer:
 
 def _element(name: str) -> str:
     return "edges" if name in EDGE_TYPES else "nodes"
-
-
-def _id_key(label: str) -> str:
-    return f"{label.lower()}_id"
 
 
 def _time_as_text(time: datetime) -> str | None:

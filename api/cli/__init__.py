@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from lineage_catalog.api.cli import check, coverage, db, diff, ingest, parse, serve, walks
+from lineage_catalog.api.cli import check, coverage, db, diff, entities, ingest, parse, serve, tags, walks
 from lineage_catalog.api.cli.output import report
 from lineage_catalog.catalog.errors import LineageError
 
@@ -43,13 +43,21 @@ class _Commands(click.Group):
     commands=[
         parse.parse,
         ingest.ingest,
+        ingest.retire,
         walks.upstream,
         walks.downstream,
         walks.impact,
         walks.path,
+        walks.flow,
         diff.diff,
         check.check,
         coverage.coverage,
+        entities.show,
+        entities.annotate,
+        tags.tag,
+        tags.tags,
+        entities.rename,
+        entities.link,
         serve.serve,
         db.db,
     ],

@@ -1,4 +1,4 @@
-"""`lineage ingest`: a repository into the catalog."""
+"""`lineage ingest` and `retire`: a repository into the catalog, and a source out of it."""
 
 import sys
 
@@ -7,6 +7,7 @@ import click
 from lineage_catalog.api.cli import output
 from lineage_catalog.api.cli.options import analysis_options, output_format, text
 from lineage_catalog.api.cli.progress import show_progress
+from lineage_catalog.api.cli.session import opened
 from lineage_catalog.api.render.text import count
 
 _MOST_NOTES = 10
@@ -76,3 +77,16 @@ def ingest(
         )
     if strict and output.fails_strict(problem.severity for problem in report.problems):
         sys.exit(output.FAILED)
+
+
+@click.command()
+@click.argument("source", type=text)
+@output_format("text", "json")
+def retire(source: str, form: str) -> None:
+    """End all that a source says, as when a repository or system is gone for good. Its history stays."""
+    with opened() as catalog:
+        closed = catalog.retire(source)
+    if form == "json":
+        output.write_json({"closed": closed})
+    else:
+        output.write_lines([f"Retired {source}: {count(closed, 'edge')} closed"])

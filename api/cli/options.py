@@ -23,6 +23,17 @@ def output_format(*choices: str) -> Callable[[Command], Command]:
     )
 
 
+as_of_option = click.option("--as-of", metavar="TIME", help="Answer as of this time (ISO 8601, UTC if it has no zone).")
+namespace_option = click.option(
+    "--namespace", metavar="NAME", type=text, help="Settles a name that several systems have."
+)
+
+
+def kind_option(*more: str) -> Callable[[Command], Command]:
+    kinds = click.Choice(["dataset", "field", *more])
+    return click.option("--kind", type=kinds, help="Settles a name that could mean several kinds of thing.")
+
+
 def analysis_options(command: Command) -> Command:
     """How SQL is read, and whether a diagnostic fails the command."""
     for option in (
@@ -32,7 +43,7 @@ def analysis_options(command: Command) -> Command:
             "variables",
             metavar="NAME=VALUE",
             multiple=True,
-            callback=_variables,
+            callback=pairs,
             help="A value for ${NAME} in the scripts. Repeatable.",
         ),
         click.option(
@@ -44,11 +55,12 @@ def analysis_options(command: Command) -> Command:
     return command
 
 
-def _variables(_context: click.Context, _option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
-    variables = {}
-    for pair in pairs:
+def pairs(_context: click.Context, _parameter: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+    """The callback of a parameter that takes NAME=VALUE any number of times."""
+    values = {}
+    for pair in given:
         name, equals, value = text(pair).partition("=")
         if not name or not equals:
             raise click.BadParameter(f"{pair!r} is not NAME=VALUE")
-        variables[name] = value
-    return variables
+        values[name] = value
+    return values

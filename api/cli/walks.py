@@ -1,4 +1,4 @@
-"""`lineage upstream`, `downstream`, `impact` and `path`."""
+"""`lineage upstream`, `downstream`, `impact`, `path` and `flow`."""
 
 import sys
 from collections.abc import Callable
@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from lineage_catalog.api.cli import output
-from lineage_catalog.api.cli.options import Command, output_format, text
-from lineage_catalog.api.cli.progress import show_progress
+from lineage_catalog.api.cli.options import Command, as_of_option, kind_option, namespace_option, output_format, text
+from lineage_catalog.api.cli.session import opened
 
 if TYPE_CHECKING:
     from lineage_catalog.api.render.tree import Direction
@@ -20,16 +20,18 @@ Answer = TypeVar("Answer", bound="Walk")
 _NAMES = "A name is db.table or db.table.column, any unique ending of one, or an id."
 _INDIRECT = "Follow columns that only filter, join, group or sort, too."
 _indirect = click.option("--indirect", is_flag=True, help=_INDIRECT)
+_depth = click.option("--depth", metavar="N", type=click.IntRange(min=0), help="Go at most N hops.")
+_format = output_format("tree", "text", "json", "csv", "mermaid")
 _limit = click.option("--limit", metavar="N", type=click.IntRange(min=1), help="Give at most N nodes.")
 
 
 def _walk_options(command: Command) -> Command:
     for option in (
-        output_format("tree", "text", "json", "csv", "mermaid"),
-        click.option("--kind", type=click.Choice(["dataset", "field"]), help="Settles a name that could be either."),
-        click.option("--namespace", metavar="NAME", type=text, help="Settles a name that several systems have."),
-        click.option("--depth", metavar="N", type=click.IntRange(min=0), help="Go at most N hops."),
-        click.option("--as-of", metavar="TIME", help="Answer as of this time (ISO 8601, UTC if it has no zone)."),
+        _format,
+        kind_option(),
+        namespace_option,
+        _depth,
+        as_of_option,
     ):
         command = option(command)
     return command
@@ -84,12 +86,26 @@ def path(start: str, end: str, form: str, **options: Any) -> None:
         sys.exit(output.FAILED)
 
 
+@click.command(epilog=_NAMES)
+@click.argument("name", type=text)
+@as_of_option
+@_depth
+@_limit
+@namespace_option
+@_format
+def flow(name: str, form: str, **options: Any) -> None:
+    """Show where a column's values go, and how sensitive each place is.
+
+    Each hop is marked as copied, transformed, hashed or aggregated.
+    """
+    _answer(lambda catalog: catalog.flow(name, **options), form)
+
+
 def _answer(ask: "Callable[[Catalog], Answer]", form: str, direction: "Direction" = "downstream") -> Answer:
     from lineage_catalog.api.render.formats import render
     from lineage_catalog.api.render.labels import caveats
-    from lineage_catalog.catalog import Catalog
 
-    with show_progress() as progress, Catalog(progress=progress) as catalog:
+    with opened() as catalog:
         answer = ask(catalog)
     output.write(render(answer, form, direction))
     if form in ("csv", "mermaid"):

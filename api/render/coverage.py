@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from lineage_catalog.api.render.text import count, place
-from lineage_catalog.catalog.coverage import Coverage, Finding, Location, Unaccounted
+from lineage_catalog.catalog.coverage import Coverage, Finding, Location, Unaccounted, Unexplained, Unowned
 from lineage_catalog.catalog.entities import DEFAULT_NAMESPACE
 
 _MOST_USERS = 3
@@ -43,9 +43,25 @@ def coverage_lines(coverage: Coverage) -> Iterator[str]:
         several,
     )
     yield from _findings("Assumed", coverage.assumptions, several)
+    yield from _blanks(coverage)
     if coverage.without_lineage:
         yield from ("", f"Files that read and write no table, such as plain DDL ({len(coverage.without_lineage):,}):")
         yield from (f"  {_where(found, several)}" for found in coverage.without_lineage)
+
+
+def _blanks(coverage: Coverage) -> Iterator[str]:
+    if unowned := coverage.datasets_without_owner:
+        yield from ("", f"Datasets with no owner ({len(unowned):,}):")
+        yield from (f"  {_name(dataset)}" for dataset in unowned)
+        yield "    Fix: `lineage annotate NAME owner=WHO`, or fill in `lineage export --format csv` and import it."
+    if unexplained := coverage.fields_without_meaning:
+        yield from ("", f"Fields with no meaning ({sum(len(dataset.fields) for dataset in unexplained):,}):")
+        yield from (f"  {_name(dataset)}: {', '.join(dataset.fields)}" for dataset in unexplained)
+        yield "    Fix: Add a COMMENT to the DDL, or `lineage annotate NAME business_meaning=TEXT`."
+
+
+def _name(thing: Unaccounted | Unowned | Unexplained) -> str:
+    return thing.name + ("" if thing.namespace == DEFAULT_NAMESPACE else f" ({thing.namespace})")
 
 
 def _findings(heading: str, findings: Sequence[Finding], several: bool) -> Iterator[str]:
@@ -67,8 +83,7 @@ def _unaccounted(heading: str, fix: str, things: Sequence[Unaccounted], several:
     for thing in things:
         users = ", ".join(_where(user, several) for user in thing.used_by[:_MOST_USERS])
         more = f" and {len(thing.used_by) - _MOST_USERS:,} more" if len(thing.used_by) > _MOST_USERS else ""
-        namespace = "" if thing.namespace == DEFAULT_NAMESPACE else f" ({thing.namespace})"
-        yield f"  {thing.name}{namespace}  {users}{more}".rstrip()
+        yield f"  {_name(thing)}  {users}{more}".rstrip()
     yield f"    Fix: {fix}."
 
 

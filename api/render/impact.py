@@ -30,6 +30,9 @@ def impact_lines(impact: Impact) -> Iterator[str]:
         yield from _readers(impact.readers)
     else:
         yield "No known script reads it."
+    if impact.owners:
+        yield from ("", "Owners to tell:")
+        yield from (f"  {one.owner}: {', '.join(one.datasets + one.processes)}" for one in impact.owners)
     if impact.undeclared:
         yield ""
         yield "Used by scripts, but missing from their table's definition:"

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from lineage_catalog.api.render.text import count, place
 from lineage_catalog.catalog.answers import Edge, Walk
+from lineage_catalog.catalog.governance.flow import FlowEdge, FlowNode
 
 CUT = "The answer is cut: more lies beyond the depth or the limit."
 
@@ -11,12 +12,16 @@ CUT = "The answer is cut: more lies beyond the depth or the limit."
 def node_names(walk: Walk) -> dict[str, str]:
     """Names by id. A node outside the root's namespace says which it is in."""
     home = walk.nodes[0].namespace if walk.nodes else None
-    return {node.id: node.name if node.namespace == home else f"{node.name} ({node.namespace})" for node in walk.nodes}
+    names = {node.id: node.name if node.namespace == home else f"{node.name} ({node.namespace})" for node in walk.nodes}
+    for node in walk.nodes:
+        if isinstance(node, FlowNode) and node.sensitivity:
+            names[node.id] += f" [{node.sensitivity.value}]"
+    return names
 
 
 def marks(edge: Edge) -> list[str]:
     """What sets an edge apart from plain, current lineage."""
-    found = []
+    found: list[str] = [edge.handling] if isinstance(edge, FlowEdge) else []
     if edge.kind == "indirect":
         found.append(f"indirect: {edge.role}" if edge.role else "indirect")
     if edge.kind == "same":

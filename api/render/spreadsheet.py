@@ -25,6 +25,7 @@ _COLUMNS = (
     "from_namespace",
     "to_namespace",
     "also_in",
+    "handling",
 )
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")
 

@@ -4,6 +4,11 @@ CREATE CONSTRAINT lineage_lock IF NOT EXISTS FOR (n:LineageLock) REQUIRE n.name 
 CREATE CONSTRAINT lineage_dataset IF NOT EXISTS FOR (n:Dataset) REQUIRE n.dataset_id IS UNIQUE;
 CREATE CONSTRAINT lineage_field IF NOT EXISTS FOR (n:Field) REQUIRE n.field_id IS UNIQUE;
 CREATE CONSTRAINT lineage_process IF NOT EXISTS FOR (n:Process) REQUIRE n.process_id IS UNIQUE;
+CREATE CONSTRAINT lineage_tag IF NOT EXISTS FOR (n:Tag) REQUIRE n.tag_id IS UNIQUE;
+CREATE INDEX lineage_note_about IF NOT EXISTS FOR (n:Note) ON (n.about);
+CREATE INDEX lineage_ingestion_number IF NOT EXISTS FOR (n:Ingestion) ON (n.number);
+CREATE INDEX lineage_revision_process IF NOT EXISTS FOR (n:Revision) ON (n.process_id);
+CREATE INDEX lineage_revision_name IF NOT EXISTS FOR (n:Revision) ON (n.name);
 CREATE INDEX lineage_dataset_name IF NOT EXISTS FOR (n:Dataset) ON (n.name);
 CREATE INDEX lineage_field_name IF NOT EXISTS FOR (n:Field) ON (n.qualified_name);
 CREATE INDEX lineage_process_source IF NOT EXISTS FOR (n:Process) ON (n.source);

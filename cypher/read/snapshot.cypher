@@ -1,3 +1,3 @@
 MATCH (catalog:LineageCatalog)
 RETURN catalog.format AS format, catalog.committed AS committed, toString(catalog.latest) AS latest,
-       catalog.renamed AS renamed, catalog.writer AS writer, catalog.writing AS writing
+       catalog.renamed AS renamed, catalog.revision AS revision, catalog.writer AS writer, catalog.writing AS writing

@@ -3,6 +3,7 @@
 from lineage_catalog.ingest import ingest_repository
 
 JAN, FEB, MAR, APR, MAY = (f"2025-0{month}-01" for month in range(1, 6))
+RANDOM_TOKENS = ("writer", "renamed", "revision")
 
 
 class Repository:
@@ -58,8 +59,8 @@ def whole_graph(cypher):
     )
 
     def text(value):
-        if isinstance(value, dict):  # the two left out are random tokens
-            return str(sorted((key, str(item)) for key, item in value.items() if key not in ("writer", "renamed")))
+        if isinstance(value, dict):
+            return str(sorted((key, str(item)) for key, item in value.items() if key not in RANDOM_TOKENS))
         return str(value)
 
     return sorted(tuple(map(text, row)) for row in nodes + edges)

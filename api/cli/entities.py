@@ -1,0 +1,92 @@
+"""`lineage show`, `annotate`, `rename` and `link`."""
+
+from typing import Any
+
+import click
+
+from lineage_catalog.api.cli.options import as_of_option, kind_option, namespace_option, output_format, pairs, text
+from lineage_catalog.api.cli.session import opened, print_answer
+
+any_kind = kind_option("process", "operation")
+_to = click.option("--to", metavar="NAME", type=text, help="Mean the edge from NAME to this column or table.")
+
+
+@click.command()
+@click.argument("name", type=text)
+@_to
+@as_of_option
+@namespace_option
+@any_kind
+@output_format("text", "json")
+def show(name: str, to: str | None, kind: Any, form: str, **options: Any) -> None:
+    """Show a table, column, script or run: its properties, its tags, and who changed what."""
+    from lineage_catalog.api.render.record import property_lines, record_lines
+
+    with opened() as catalog:
+        if to:
+            print_answer(catalog.edge(name, to, **options), form, property_lines)
+        else:
+            print_answer(catalog.show(name, kind=kind, **options), form, record_lines)
+
+
+@click.command()
+@click.argument("name", type=text)
+@click.argument("values", metavar="KEY=VALUE...", nargs=-1, required=True, callback=pairs)
+@_to
+@namespace_option
+@any_kind
+@output_format("text", "json")
+def annotate(name: str, values: dict[str, str], to: str | None, namespace: str | None, kind: Any, form: str) -> None:
+    """Set an owner, a meaning or another property, over what the scripts say.
+
+    \b
+    A table takes owner, domain, description, layer, storage_type, partition_keys and location.
+    A column takes business_meaning and metric_definition.
+    A script takes owner, domain and description.
+    Anything takes ext.NAME=TEXT and ext_properties=JSON. An empty value takes yours back.
+    """
+    from lineage_catalog.api.render.record import property_lines, record_lines
+
+    with opened() as catalog:
+        if to:
+            print_answer(catalog.annotate_edge(name, to, values, namespace=namespace), form, property_lines)
+        else:
+            print_answer(catalog.annotate(name, values, namespace=namespace, kind=kind), form, record_lines)
+
+
+@click.command()
+@click.argument("old", type=text)
+@click.argument("new", type=text)
+@namespace_option
+@kind_option()
+@output_format("text", "json")
+def rename(old: str, new: str, form: str, **options: Any) -> None:
+    """Record that a table or column has a new name, before or after the scripts change.
+
+    It keeps its id, tags, meaning and history. A short NEW keeps the parts before it.
+    """
+    from lineage_catalog.api.render.record import full_name
+
+    with opened() as catalog:
+        record = catalog.rename(old, new, **options)
+    print_answer(record, form, lambda one: [f"{old} is now {full_name(one)}, with the id {one.id} as before."])
+
+
+@click.command()
+@click.argument("start", metavar="FROM", type=text)
+@click.argument("end", metavar="TO", type=text)
+@click.option("--process", metavar="NAME", type=text, required=True, help="The report, job or call that does it.")
+@click.option("--transformation", metavar="TEXT", type=text, help="What it does to the values.")
+@click.option("--remove", is_flag=True, help="End the link. Its history stays.")
+@click.option("--namespace", metavar="NAME", type=text, help="The system of a new end, or of an ambiguous one.")
+@click.option("--kind", type=click.Choice(["dataset", "field"]), help="What a new end is.")
+@output_format("text", "json")
+def link(start: str, end: str, transformation: str | None, remove: bool, kind: Any, form: str, **options: Any) -> None:
+    """Declare lineage that no script shows, such as a BI report or an API call. One end may be new."""
+    with opened() as catalog:
+        if remove:
+            done = catalog.unlink(start, end, **options)
+        else:
+            done = catalog.link(start, end, transformation=transformation, kind=kind, **options)
+    said = f"{'Unlinked' if remove else 'Linked'} {done.upstream} -> {done.downstream} in {done.process}."
+    print_answer(done, form, lambda _: [said, *(f"{name} is new to the catalog." for name in done.created)])

@@ -1,0 +1,30 @@
+"""A command's way to the catalog, and its way to print what that answers."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, TypeVar
+
+from lineage_catalog.api.cli import output
+from lineage_catalog.api.cli.progress import show_progress
+
+if TYPE_CHECKING:
+    from pydantic import BaseModel
+
+    from lineage_catalog.catalog import Catalog
+
+Answer = TypeVar("Answer", bound="BaseModel")
+
+
+@contextmanager
+def opened() -> "Iterator[Catalog]":
+    from lineage_catalog.catalog import Catalog
+
+    with show_progress() as progress, Catalog(progress=progress) as catalog:
+        yield catalog
+
+
+def print_answer(answer: Answer, form: str, lines: Callable[[Answer], Iterable[str]]) -> None:
+    if form == "json":
+        output.write_json(answer.model_dump(mode="json"))
+    else:
+        output.write_lines(lines(answer))

@@ -1,0 +1,70 @@
+"""`lineage tag` and `lineage tags`."""
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from lineage_catalog.api.cli import output
+from lineage_catalog.api.cli.entities import any_kind
+from lineage_catalog.api.cli.options import as_of_option, namespace_option, output_format, text
+from lineage_catalog.api.cli.session import opened, print_answer
+
+if TYPE_CHECKING:
+    from lineage_catalog.catalog.governance.records import Category
+
+
+@click.command()
+@click.argument("name", type=text)
+@click.argument("assignment", metavar="CATEGORY=VALUE", type=text)
+@click.option("--reason", metavar="TEXT", type=text, help="Why. An override needs it.")
+@click.option("--approver", metavar="WHO", type=text, help="Who approved it. An override needs one.")
+@namespace_option
+@any_kind
+@output_format("text", "json")
+def tag(name: str, assignment: str, reason: str | None, approver: str | None, form: str, **options: Any) -> None:
+    """Tag a table, column, script or run. An empty VALUE takes the tag back.
+
+    A column inherits its table's tags, and sensitivity follows lineage downstream. To override either, give a reason
+    and an approver.
+    """
+    from lineage_catalog.api.render.record import record_lines
+    from lineage_catalog.catalog.governance.categories import category_name, split_tag
+
+    category, value = split_tag(assignment)
+    with opened() as catalog:
+        if value:
+            record = catalog.tag(name, category, value, reason=reason, approver=approver, **options)
+        else:
+            record = catalog.untag(name, category, **options)
+    print_answer(record, form, record_lines)
+    for found in record.tags:
+        if value and found.category == category_name(category) and found.origin != "own":
+            output.note(f"It is still {found.value}, from {found.tagged}. To lower that, give --reason and --approver.")
+
+
+@click.group(invoke_without_command=True)
+@as_of_option
+@output_format("text", "json")
+@click.pass_context
+def tags(context: click.Context, as_of: str | None, form: str) -> None:
+    """List the categories of tags, and their values."""
+    if context.invoked_subcommand is None:
+        with opened() as catalog:
+            _print(catalog.tag_categories(as_of=as_of), form)
+
+
+@tags.command()
+@click.argument("category", type=text)
+@click.argument("values", metavar="VALUE...", nargs=-1, required=True, type=text)
+@output_format("text", "json")
+def define(category: str, values: tuple[str, ...], form: str) -> None:
+    """Add a category of your own, or further values to one."""
+    with opened() as catalog:
+        _print(catalog.define_tags(category, values), form)
+
+
+def _print(categories: "list[Category]", form: str) -> None:
+    if form == "json":
+        output.write_json({"categories": [category.model_dump() for category in categories]})
+    else:
+        output.write_lines(f"{one.category}: {', '.join(one.values)}" for one in categories)

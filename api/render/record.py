@@ -1,0 +1,74 @@
+"""An entity's record, for people."""
+
+import json
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+
+from pydantic import BaseModel
+
+from lineage_catalog.catalog.governance.records import Change, DatasetRecord, FieldRecord, Record, Tag
+from lineage_catalog.catalog.times import show_time
+
+_SHOWN_APART = frozenset(("name", "qualified_name", "kind", "tags", "fields", "changes", "versions"))
+_SAME_AS_ID = frozenset(("dataset_id", "field_id", "process_id", "run_id"))
+
+
+def record_lines(record: Record) -> Iterator[str]:
+    yield f"{full_name(record)} ({getattr(record, 'kind', '')})"
+    yield from property_lines(record)
+    if record.tags:
+        yield from ("", "Tags:", *(f"  {_tag(tag)}" for tag in record.tags))
+    if isinstance(record, DatasetRecord) and record.fields:
+        yield from ("", "Fields:", *table([_field(field) for field in record.fields]))
+    if isinstance(record, DatasetRecord | FieldRecord) and len(record.versions) > 1:
+        rows = [(str(one.version), one.name, f"from {_value(one.valid_from)}") for one in record.versions]
+        yield from ("", "Versions:", *table(rows))
+    if record.changes:
+        yield from ("", "Changes:", *table([_change(change) for change in record.changes]))
+
+
+def property_lines(answer: BaseModel) -> Iterator[str]:
+    apart = _SHOWN_APART | _SAME_AS_ID if isinstance(answer, Record) else frozenset[str]()
+    yield from table([(key, _value(value)) for key, value in answer if value and key not in apart])
+
+
+def full_name(record: Record) -> str:
+    return record.qualified_name if isinstance(record, FieldRecord) else record.name
+
+
+def table(rows: Sequence[Sequence[str]]) -> Iterator[str]:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        yield "  " + "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True) if width).rstrip()
+
+
+def _value(value: object) -> str:
+    if isinstance(value, datetime):
+        return show_time(value.replace(microsecond=0))
+    if isinstance(value, list) and all(isinstance(item, str) for item in value):
+        return ", ".join(value)
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
+
+
+def _tag(tag: Tag) -> str:
+    origin = f"set by {tag.actor}" if tag.origin == "own" else f"{tag.origin} from {tag.tagged}"
+    return f"{tag.category}={tag.value} ({origin}{_approval(tag)})"
+
+
+def _approval(said: Tag | Change) -> str:
+    return (f", approved by {said.approver}" if said.approver else "") + (f": {said.reason}" if said.reason else "")
+
+
+def _field(field: FieldRecord) -> tuple[str, ...]:
+    marks = [f"{tag.category}={tag.value}" for tag in field.tags if tag.origin != "inherited"]
+    marks += ["undeclared"] * field.undeclared
+    return (
+        field.name,
+        field.data_type or "",
+        " ".join([field.business_meaning or "", *(f"[{m}]" for m in marks)]).strip(),
+    )
+
+
+def _change(change: Change) -> tuple[str, ...]:
+    said = f"{change.what} taken back" if change.value is None else f"{change.what} = {_value(change.value)}"
+    return _value(change.at), change.actor or "", said + _approval(change)

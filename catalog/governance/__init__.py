@@ -1,0 +1,1 @@
+"""What people add to lineage: meaning, owners, tags, renames and links."""

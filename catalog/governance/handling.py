@@ -1,0 +1,58 @@
+"""What one hop does to a column's values: copies, transforms, hashes or aggregates them.
+
+It errs towards `transformed`, as the last two suggest that the values can't be read any more.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Literal
+
+Handling = Literal["copied", "transformed", "hashed", "aggregated"]
+
+_WEAKEST_FIRST: tuple[Handling, ...] = ("copied", "transformed", "hashed", "aggregated")
+_TOKEN = re.compile(r"""'(?:[^'\\]|\\.|'')*'|`[^`]*`|"[^"]*"|\[[^\]\d'][^\]]*\]|[^\W\d][\w$]*|[().]""")
+_HASHES = re.compile(
+    r"md[245]\w*|\w*_md5|halfmd5|sha\d*|sha\d_\w+|sm3\w*|\w*hash(?:\d+\w*|bytes|code|text|row)?|\w*murmur\w*"
+    r"|\w*fingerprint|crc\d+|digest|hmac\w*|crypt|checksum|binary_checksum|hash_\w+"
+)
+_AGGREGATES = re.compile(
+    r"(?:approx_)?(?:count|sum|avg|mean|median|percentile|quantile|stddev|stdev|var|variance|covar|corr|uniq|ndv)"
+    r"(?:_\w+|if|exact|p)?|approx_distinct|min|max|(?:min|max)_?(?:by|if)|arg_?(?:min|max)|any_value|bool_\w+"
+    r"|\w+_agg|listagg|group_concat|grouparray|wm_concat|collect(?:_list|_set)?|(?:bitmap|hll)_union\w*"
+)
+_KEYWORDS = frozenset(
+    ("and", "as", "case", "distinct", "else", "end", "false", "in", "is", "not", "null", "or", "then", "true", "when")
+)
+_COPIES = ("direct mapping", "identity")
+_REPORTED: dict[str, Handling] = {"aggregation": "aggregated", "masked": "hashed"}
+"""What runs say in place of an expression."""
+
+
+def handling(column: str, transformation: str | None, steps: Sequence[str]) -> Handling:
+    """The values pass through all of the expressions, so the strongest counts."""
+    texts = [text for text in (transformation, *steps) if text is None or text.lower() not in _COPIES]
+    found = (_of_expression(column.lower(), text or "") for text in texts)
+    return max(found, key=_WEAKEST_FIRST.index, default="copied")
+
+
+def _of_expression(column: str, text: str) -> Handling:
+    """The weakest of the column's uses. Where it goes by an alias, any name could be it."""
+    if text.lower() in _REPORTED:
+        return _REPORTED[text.lower()]
+    uses = list(_uses(text))
+    own = [found for name, found in uses if name == column] or [found for _, found in uses]
+    return min(own, key=_WEAKEST_FIRST.index, default="transformed")
+
+
+def _uses(text: str) -> Iterator[tuple[str, Handling]]:
+    tokens = [token.lower() for token in _TOKEN.findall(text)]
+    around: list[Handling] = ["transformed"]
+    for before, token, after in zip(["", *tokens], tokens, [*tokens[1:], ""], strict=False):
+        if token == "(":
+            called: Handling = "hashed" if _HASHES.fullmatch(before) else "transformed"
+            called = "aggregated" if _AGGREGATES.fullmatch(before) else called
+            around.append(max(called, around[-1], key=_WEAKEST_FIRST.index))
+        elif token == ")":
+            around = around[:-1] or around
+        elif token[0] not in "'." and after not in ("(", ".") and token not in _KEYWORDS and before != "as":
+            yield token.strip('`"[]'), around[-1]

@@ -1,0 +1,75 @@
+"""Pages of datasets, fields and processes, by name."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
+from typing import TypeVar
+
+from lineage_catalog.catalog.errors import InvalidInputError
+from lineage_catalog.catalog.governance.categories import categories, known_tag, split_tag
+from lineage_catalog.catalog.governance.records import DatasetRecord, FieldRecord, Page, ProcessRecord, Record
+from lineage_catalog.catalog.governance.sensitivity import tagged_with
+from lineage_catalog.catalog.governance.showing import add_tags, dataset_records, process_records
+from lineage_catalog.catalog.snapshot import Snapshot
+from lineage_catalog.catalog.writer import batches
+
+R = TypeVar("R", bound=Record)
+Filters = Mapping[str, str | None]
+"""The values that properties must have, in any letter case. None is no condition."""
+
+MOST_ITEMS = 1000
+_AT_ONCE = 200
+
+
+def all_datasets(snapshot: Snapshot, filters: Filters, ids: Sequence[str] | None = None) -> Iterator[DatasetRecord]:
+    if ids is None:
+        rows = snapshot.run("read/dataset_names")
+        names = {key: snapshot.identity.name_at(key, snapshot.at, name) for key, name in rows}
+        ids = sorted(names, key=lambda key: (names[key], key))
+    for batch in batches(ids, _AT_ONCE):
+        yield from (record for record in dataset_records(snapshot, batch) if matches(record, filters))
+
+
+def all_fields(snapshot: Snapshot, filters: Filters, dataset_id: str | None) -> Iterator[FieldRecord]:
+    """The filters are on their datasets."""
+    for dataset in all_datasets(snapshot, filters, [dataset_id] if dataset_id else None):
+        yield from dataset.fields
+
+
+def all_processes(snapshot: Snapshot, filters: Filters) -> Iterator[ProcessRecord]:
+    ids = [row["id"] for row in snapshot.run("read/process_names", source=filters.get("source"))]
+    for batch in batches(ids, _AT_ONCE):
+        yield from (record for record in process_records(snapshot, batch) if matches(record, filters))
+
+
+def matches(record: Record, filters: Filters) -> bool:
+    return all(
+        value is None or (getattr(record, key, None) or "").casefold() == value.casefold()
+        for key, value in filters.items()
+    )
+
+
+def with_tags(snapshot: Snapshot, tags: Sequence[str]) -> set[str] | None:
+    """The ids of what has all the tags, each given as CATEGORY=VALUE. None where no tag is asked for."""
+    if not tags:
+        return None
+    known = categories(snapshot)
+    return set.intersection(*(tagged_with(snapshot, *known_tag(*split_tag(tag), known)) for tag in tags))
+
+
+def check_page(limit: int, offset: int) -> None:
+    if not 1 <= limit <= MOST_ITEMS:
+        raise InvalidInputError(f"the limit must be from 1 to {MOST_ITEMS}, not {limit}")
+    if not 0 <= offset < 2**31:
+        raise InvalidInputError(f"the offset must be from 0 to {2**31 - 1}, not {offset}")
+
+
+def page(snapshot: Snapshot, records: Iterable[R], tags: Sequence[str], limit: int, offset: int) -> Page[R]:
+    check_page(limit, offset)
+    if (wanted := with_tags(snapshot, tags)) is not None:
+        records = (record for record in records if record.id in wanted)
+    items = list(islice(records, offset, offset + limit + 1))
+    for record in items:
+        if isinstance(record, DatasetRecord):
+            record.fields = []
+    add_tags(snapshot, items[:limit])
+    return Page(as_of=snapshot.at, items=items[:limit], next_offset=offset + limit if len(items) > limit else None)

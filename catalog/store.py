@@ -1,0 +1,111 @@
+"""What all of the catalog's methods stand on: the connection, who is acting, reads, and turns to write."""
+
+import copy
+import getpass
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from typing import Self, TypeVar
+
+from lineage_catalog.catalog.database import Database, Progress, Transaction
+from lineage_catalog.catalog.format import open_format
+from lineage_catalog.catalog.governance.sensitivity import highly_sensitive
+from lineage_catalog.catalog.identity import Identity, Renaming
+from lineage_catalog.catalog.settings import load_settings
+from lineage_catalog.catalog.snapshot import NotSetUpError, Snapshot, read_state
+from lineage_catalog.catalog.times import from_store, now, parse_time
+from lineage_catalog.catalog.writer import Writer, exclusive_writer
+
+T = TypeVar("T")
+S = TypeVar("S", bound="Store")
+Time = str | datetime | None
+
+
+@dataclass(slots=True)
+class _Shared:
+    """What every actor's view of one catalog has in common. Each cache is held with the token that it is good for."""
+
+    opened: bool = False
+    identity: tuple[str | None, Identity] = field(default_factory=lambda: (None, Identity()))
+    hidden: tuple[object, frozenset[str]] = (None, frozenset())
+
+
+class Store:
+    def __init__(self, progress: Progress | None = None) -> None:
+        settings = load_settings()
+        self._database = Database(settings, progress)
+        self._progress: Progress = progress or (lambda *_: None)
+        self._shared = _Shared()
+        self._actor = settings.actor or _login()
+        self._cleared = True
+        self._patience: float | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Close the connection. A local Neo4j stays up."""
+        self._database.close()
+
+    def ping(self) -> None:
+        """Raise UnavailableError or FormatError unless the catalog can answer."""
+        self._in_format(lambda: self._database.read(read_state))
+
+    def _read(self, as_of: Time, work: Callable[[Snapshot], T]) -> T:
+        at = None if as_of is None else parse_time(as_of)
+
+        def read(tx: Transaction) -> T:
+            state = read_state(tx)
+            renamed, identity = self._shared.identity
+            if renamed != state["renamed"]:
+                identity = Identity(map(Renaming.read, tx.run("read/renames", seen=state["committed"])))
+                self._shared.identity = state["renamed"], identity
+            # The machine that ingested last may have a clock that is ahead of ours.
+            present = max(now(), from_store(state["latest"])) if state["latest"] else now()
+            snapshot = Snapshot(tx, state["committed"], present, identity)
+            hidden = frozenset() if self._cleared else self._hidden(snapshot, at, state["revision"])
+            return work(replace(snapshot, at=at or present, hidden=hidden))
+
+        return self._in_format(lambda: self._database.read(read))
+
+    def _hidden(self, present: Snapshot, at: datetime | None, revision: str | None) -> frozenset[str]:
+        """What is highly sensitive now stays hidden when the question is about a time before it was tagged."""
+        known, hidden = self._shared.hidden
+        if known != revision:
+            hidden = highly_sensitive(present)
+            self._shared.hidden = revision, hidden
+        return hidden | highly_sensitive(replace(present, at=at)) if at else hidden
+
+    @contextmanager
+    def _turn(self, progress: Progress | None = None) -> Iterator[Writer]:
+        self.ping()
+        with exclusive_writer(self._database, progress or self._progress, self._actor, self._patience) as writer:
+            yield writer
+
+    def _in_format(self, work: Callable[[], T]) -> T:
+        if not self._shared.opened:
+            open_format(self._database)
+            self._shared.opened = True
+        try:
+            return work()
+        except NotSetUpError:
+            open_format(self._database)
+            return work()
+
+
+def acting_as(store: S, actor: str, *, cleared: bool, patience: float | None) -> S:
+    """The same catalog and connection for someone else, who waits `patience` seconds for a turn to write."""
+    view = copy.copy(store)
+    view._actor, view._cleared, view._patience = actor, cleared, patience
+    return view
+
+
+def _login() -> str:
+    try:
+        return getpass.getuser()
+    except (OSError, KeyError):  # a container's user may have no name
+        return "unknown"

@@ -1,0 +1,2 @@
+MATCH (r:Revision) WHERE HOLDS(r) AND ($source IS NULL OR r.source = $source)
+RETURN r.process_id AS id ORDER BY r.name, r.source

@@ -1,0 +1,8 @@
+// By name or id, or by the end of a path.
+CALL () {
+  MATCH (r:Revision {name: $name}) RETURN r, 0 AS rank
+  UNION MATCH (r:Revision {process_id: $name}) RETURN r, 0 AS rank
+  UNION MATCH (r:Revision) WHERE r.name ENDS WITH $ending RETURN r, 1 AS rank
+}
+WITH r, rank WHERE HOLDS(r)
+RETURN r.process_id AS id, r.name AS name, r.source AS source, rank

@@ -1,0 +1,4 @@
+// What a tag was put on, each with its fields. A field counts as its own.
+MATCH (:Tag {category: $category, value: $value})<-[r:TAGGED]-(n) WHERE HOLDS(r)
+RETURN coalesce(n.field_id, n.dataset_id, n.run_id, n.process_id) AS id, n.dataset_id AS dataset_id,
+       CASE WHEN n:Field THEN [n.field_id] ELSE [(n)<-[c:FIELD_OF]-(f) WHERE HOLDS(c) | f.field_id] END AS field_ids

@@ -1,0 +1,24 @@
+import pytest
+
+from tests.ingestion.conftest import cypher, repo, repository  # noqa: F401
+
+DDL = """
+CREATE TABLE ods.users (id INT COMMENT '用户编号', phone TEXT COMMENT '手机号', city TEXT);
+"""
+SCRIPTS = {
+    "ddl.sql": DDL,
+    "dwd.sql": "INSERT INTO dwd.users SELECT id, phone, MD5(phone) AS phone_hash, UPPER(city) AS city FROM ods.users",
+    "dws.sql": "INSERT INTO dws.cities SELECT city, COUNT(phone) AS phones FROM dwd.users GROUP BY city",
+    "ads.sql": "INSERT INTO ads.contacts SELECT phone_hash AS contact FROM dwd.users WHERE phone <> ''",
+}
+
+
+@pytest.fixture
+def users(repo):  # noqa: F811
+    """A small warehouse through which a phone number flows, ingested as of 2025-01-01."""
+    repo.ingest(SCRIPTS, at="2025-01-01")
+    return repo
+
+
+def tags(record):
+    return {tag.category: (tag.value, tag.origin) for tag in record.tags}
