@@ -32,7 +32,7 @@ def decode(data: bytes) -> str:
     text = text.rstrip("\x00\x1a")
     if "\x00" in text or len(_CONTROL.findall(text, 0, 4096)) > 40:
         raise InvalidInputError("it is a binary file, not text")
-    return _LINE_END.sub("\n", text).replace("\ufeff", "")
+    return (_LINE_END.sub("\n", text) if "\r" in text else text).replace("\ufeff", "")
 
 
 def _unmarked(data: bytes) -> str:

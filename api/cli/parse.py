@@ -82,6 +82,8 @@ def _files(paths: tuple[str, ...]) -> Iterator[str]:
 def _read(path: str) -> str:
     from lineage_catalog.ingest.text import decode
 
+    if path == _STDIN and sys.stdin is None:
+        raise InvalidInputError("- stands for standard input, which is closed")
     data = sys.stdin.buffer.read() if path == _STDIN else Path(path).read_bytes()
     try:
         return decode(data)

@@ -76,7 +76,8 @@ def test_a_remote_has_one_name_and_no_password(url):
 
 def test_ingestion_leaves_what_people_entered(repo, cypher):
     repo.ingest({"a.sql": LOAD})
-    cypher("MATCH (n:Dataset|Process) SET n.owner = 'finance'")
+    for record in repo.catalog.datasets().items + repo.catalog.processes().items:
+        repo.catalog.annotate(record.id, {"owner": "finance"})
     repo.ingest({"a.sql": None, "b.sql": f"CREATE TABLE d.t (v INT); {LOAD}"})
     assert cypher("MATCH (n:Dataset|Process) RETURN DISTINCT n.owner") == [("finance",)]
 

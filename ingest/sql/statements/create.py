@@ -155,9 +155,11 @@ def modify_query(script: Script, path: tuple[str, ...], cursor: Cursor) -> None:
     """Gives a ClickHouse materialized view the query that starts here."""
     statement = cursor.statement
     table = script.view_targets.get(script.names.qualify(path))
-    if table is None and not script.tables.definition(table := script.tables.find(path)):
-        message = f"{path[-1]} is taken to hold its own rows: if it has a TO table, create it in this script"
-        script.recorder.warn("unknown-target-columns", statement.line, message, [table.name])
+    if table is None:
+        table = script.tables.find(path)
+        if not script.tables.definition(table):
+            message = f"{path[-1]} is taken to hold its own rows: if it has a TO table, create it in this script"
+            script.recorder.warn("unknown-target-columns", statement.line, message, [table.name])
     result = Scope(script, statement).query(statement.parse(cursor.at))
     write(script, table, statement.line, result.columns, result.rows)
 
