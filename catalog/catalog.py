@@ -4,15 +4,18 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 
+from lineage_catalog.catalog.bulk.methods import Bulk
 from lineage_catalog.catalog.database import Progress
 from lineage_catalog.catalog.errors import UnknownNameError
 from lineage_catalog.catalog.governance.methods import Governance
 from lineage_catalog.catalog.ingestion import Ingestion, last_time
 from lineage_catalog.catalog.questions import Questions
+from lineage_catalog.catalog.runs.methods import Runs
+from lineage_catalog.catalog.search.methods import Searching
 from lineage_catalog.catalog.timeline import Timeline
 
 
-class Catalog(Questions, Governance):
+class Catalog(Questions, Governance, Runs, Searching, Bulk):
     """The lineage graph in the Neo4j at NEO4J_URI, or else in a local one that is started on first use.
 
     A name is `db.table`, `db.table.column`, a unique ending of either, or an id; `namespace` and `kind` settle the

@@ -3,9 +3,10 @@
 from lineage_catalog.catalog.database import Database, Transaction
 from lineage_catalog.catalog.errors import FormatError
 from lineage_catalog.catalog.spans import NODE_LABELS
+from lineage_catalog.cypher import names_in
 
 FORMAT = 1
-"""cypher/format/N.cypher takes a database from format N - 1 to N, and records that as its last step."""
+"""The files in cypher/format/N/ take a database from format N - 1 to N, and then N.cypher records that."""
 
 _RESERVED = (*NODE_LABELS, "Ingestion", "Operation", "LineageNode")
 
@@ -14,7 +15,8 @@ def open_format(database: Database) -> None:
     version = database.read(_version)
     check_format(version)
     for number in range(version + 1, FORMAT + 1):
-        database.run_script(f"format/{number}")
+        for name in (*names_in(f"format/{number}"), f"format/{number}"):
+            database.run_script(name)
 
 
 def check_format(version: int) -> None:

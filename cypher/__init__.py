@@ -29,3 +29,7 @@ def query(name: str, /, **slots: str | int) -> str:
         if not _SAFE.fullmatch(str(value)):
             raise ValueError(f"{value!r} can't be part of a query's text")
     return _SLOT.sub(lambda match: str(slots[match[1]]), _text(name))
+
+
+def names_in(folder: str) -> list[str]:
+    return sorted(f"{folder}/{file.stem}" for file in (_FOLDER / folder).glob("*.cypher"))

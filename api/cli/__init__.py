@@ -9,7 +9,22 @@ from typing import Any
 
 import click
 
-from lineage_catalog.api.cli import check, coverage, db, diff, entities, ingest, parse, serve, tags, walks
+from lineage_catalog.api.cli import (
+    bulk,
+    check,
+    coverage,
+    db,
+    diff,
+    entities,
+    ingest,
+    parse,
+    runs,
+    search,
+    serve,
+    tags,
+    tokens,
+    walks,
+)
 from lineage_catalog.api.cli.output import report
 from lineage_catalog.catalog.errors import LineageError
 
@@ -58,6 +73,10 @@ class _Commands(click.Group):
         tags.tags,
         entities.rename,
         entities.link,
+        *search.COMMANDS,
+        *bulk.COMMANDS,
+        *runs.COMMANDS,
+        *tokens.COMMANDS,
         serve.serve,
         db.db,
     ],

@@ -8,7 +8,7 @@ from typing import Any
 from fastapi import FastAPI
 from fastapi.concurrency import run_in_threadpool
 
-from lineage_catalog.api.http import coverage, diff, problems, script, service, walks
+from lineage_catalog.api.http import bulk, coverage, diff, problems, runs, script, search, service, walks
 from lineage_catalog.catalog import Catalog
 
 
@@ -39,6 +39,6 @@ def create_app(catalog: Catalog | None = None) -> FastAPI:
     )
     app.state.catalog = Catalog() if catalog is None else catalog
     problems.handle_errors(app)
-    for routes in (script, walks, diff, coverage, service):
+    for routes in (script, walks, diff, coverage, search, runs, bulk, service):
         app.include_router(routes.router)
     return app

@@ -1,28 +1,4 @@
-// From an empty database to format 1. Like every migration, it can be run again after an interruption.
-CREATE CONSTRAINT lineage_catalog IF NOT EXISTS FOR (n:LineageCatalog) REQUIRE n.name IS UNIQUE;
-CREATE CONSTRAINT lineage_lock IF NOT EXISTS FOR (n:LineageLock) REQUIRE n.name IS UNIQUE;
-CREATE CONSTRAINT lineage_dataset IF NOT EXISTS FOR (n:Dataset) REQUIRE n.dataset_id IS UNIQUE;
-CREATE CONSTRAINT lineage_field IF NOT EXISTS FOR (n:Field) REQUIRE n.field_id IS UNIQUE;
-CREATE CONSTRAINT lineage_process IF NOT EXISTS FOR (n:Process) REQUIRE n.process_id IS UNIQUE;
-CREATE CONSTRAINT lineage_tag IF NOT EXISTS FOR (n:Tag) REQUIRE n.tag_id IS UNIQUE;
-CREATE INDEX lineage_note_about IF NOT EXISTS FOR (n:Note) ON (n.about);
-CREATE INDEX lineage_ingestion_number IF NOT EXISTS FOR (n:Ingestion) ON (n.number);
-CREATE INDEX lineage_revision_process IF NOT EXISTS FOR (n:Revision) ON (n.process_id);
-CREATE INDEX lineage_revision_name IF NOT EXISTS FOR (n:Revision) ON (n.name);
-CREATE INDEX lineage_dataset_name IF NOT EXISTS FOR (n:Dataset) ON (n.name);
-CREATE INDEX lineage_field_name IF NOT EXISTS FOR (n:Field) ON (n.qualified_name);
-CREATE INDEX lineage_process_source IF NOT EXISTS FOR (n:Process) ON (n.source);
-CREATE INDEX lineage_ingestion_source IF NOT EXISTS FOR (n:Ingestion) ON (n.source);
-CREATE INDEX lineage_revision_source IF NOT EXISTS FOR (n:Revision) ON (n.source);
-CREATE INDEX lineage_claim_source IF NOT EXISTS FOR (n:Claim) ON (n.source);
-CREATE INDEX lineage_claim_dataset IF NOT EXISTS FOR (n:Claim) ON (n.dataset_id);
-CREATE INDEX lineage_claim_name IF NOT EXISTS FOR (n:Claim) ON (n.short_name);
-CREATE INDEX lineage_gap_dataset IF NOT EXISTS FOR (n:Gap) ON (n.dataset_id);
-CREATE INDEX lineage_gap_process IF NOT EXISTS FOR (n:Gap) ON (n.process_id);
-CREATE INDEX lineage_star_process IF NOT EXISTS FOR (n:Star) ON (n.process_id);
-CREATE INDEX lineage_derived_from IF NOT EXISTS FOR ()-[r:DERIVED_FROM]-() ON (r.process_id);
-CREATE INDEX lineage_shaped_by IF NOT EXISTS FOR ()-[r:SHAPED_BY]-() ON (r.process_id);
-CREATE INDEX lineage_depends_on IF NOT EXISTS FOR ()-[r:DEPENDS_ON]-() ON (r.process_id);
+// The last step from an empty database to format 1. Like all steps, it can be run again after an interruption.
 CALL db.awaitIndexes();
 MERGE (:LineageLock {name: 'writer'});
 MERGE (catalog:LineageCatalog {name: 'catalog'}) ON CREATE SET catalog.format = 1, catalog.committed = 0;

@@ -1,0 +1,5 @@
+"""Runs."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

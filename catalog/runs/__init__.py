@@ -1,0 +1,1 @@
+"""Runs and the events that report them."""
