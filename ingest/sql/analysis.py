@@ -15,7 +15,7 @@ from lineage_catalog.ingest.sql.statements import HANDLERS
 from lineage_catalog.ingest.sql.tables import Fates
 from lineage_catalog.ingest.sql.text.dumps import without_dumped_rows
 
-ANALYSER_VERSION = 2
+ANALYSER_VERSION = 3
 """Goes up whenever the same script may give another result."""
 
 _MAX_FORESIGHTS = 2

@@ -30,7 +30,7 @@ class TableDef:
     comment: str | None = None
     location: str | None = None
     options: dict[str, str] = field(default_factory=dict)
-    """Where the data is kept (format, connector, topic and the like). Never a secret."""
+    """Where the data is kept (format, connector, topic and the like), and whose it is. Never a secret."""
 
     @cached_property
     def names(self) -> frozenset[str]:
@@ -82,10 +82,14 @@ class AlterColumn:
     new: ColumnDef | None
     after: str | None = None
     """The column that it is to follow, or "" for FIRST."""
+    table_comment: str | None = None
+    """Given in place of any change to a column."""
     action: Literal["column"] = "column"
 
     def applied_to(self, definition: TableDef) -> TableDef:
         """A changed column keeps the type and comment that the change does not state."""
+        if self.table_comment:
+            return replace(definition, comment=self.table_comment)
         columns = list(definition.columns)
         names = [column.name for column in columns]
         new = self.new

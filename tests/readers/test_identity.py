@@ -229,3 +229,11 @@ def test_each_version_of_a_script_fills_the_columns_that_it_declares():
     load = "CREATE TABLE IF NOT EXISTS dw.t ({}); INSERT INTO dw.t SELECT {} FROM s.u"
     files = {"v1.sql": load.format("a INT, c INT", "x, z"), "v2.sql": load.format("a INT, b INT, c INT", "x, y, z")}
     assert Analysed(files).columns == {("s.u.x", "dw.t.a"), ("s.u.y", "dw.t.b"), ("s.u.z", "dw.t.c")}
+
+
+def test_a_routines_temporary_table_under_two_spellings_is_no_dataset():
+    sql = """CREATE PROCEDURE p() BEGIN
+        CREATE TEMPORARY TABLE work AS SELECT a, b FROM s.t; ALTER TABLE etl.work DROP b;
+        CREATE TEMPORARY TABLE etl.more AS SELECT a FROM etl.work; INSERT INTO d.o (x) SELECT a FROM more;
+    END"""
+    assert Analysed({"p.sql": sql}, dialect="mysql").columns == {("s.t.a", "d.o.x")}

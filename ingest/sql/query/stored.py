@@ -20,7 +20,7 @@ def find_table(parts: Sequence[Part], scope: Scope, line: int, alias: str = "") 
         return Source(alias, cte if isinstance(cte, Derived) else cte(), line=line)
     if path in _DUAL:
         return Source(alias, Derived([Output("dummy", NOTHING, line)], Rows()))
-    table = (temporary_namesake(path, scope, line) if script.routines.stack else None) or script.tables.find(path)
+    table = temporary_namesake(path, script, scope.statement, line) or script.tables.find(path)
     script.check_table(table, line)
     return Source(alias, script.tables.relation(table), table, path, line)
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from lineage_catalog.ingest.sql.dialects import words
 from lineage_catalog.ingest.sql.faults import UnsupportedError
 from lineage_catalog.ingest.sql.relations import without
+from lineage_catalog.ingest.sql.routines.namesakes import temporary_namesake
 from lineage_catalog.ingest.sql.schema import AlterColumn, ColumnDef, CreateTable, TableDef
 from lineage_catalog.ingest.sql.script import Script
 from lineage_catalog.ingest.sql.statements import create
@@ -64,7 +65,7 @@ def run(script: Script, statement: Statement) -> None:
     _check_one_statement(script, Cursor(statement, cursor.at))
     if move_rows(script, name, cursor):
         return
-    alteration, verb = _Alteration(script, path, statement.line), None
+    alteration, verb = _Alteration(script, path, statement), None
     for action in cursor.items():
         # `ADD a INT, b INT` goes on with the same verb, except in MySQL, where a table option may follow.
         carried = None if script.dialect.ctas_by_name or action.peek() in ("RENAME", "SET", "OWNER") else verb
@@ -103,7 +104,11 @@ def comment(script: Script, statement: Statement) -> None:
         *owner, part = cursor.name()
         name = script.names.column(part)
         if owner and cursor.take_any(("IS", "AS")) and (text := cursor.string()):
-            _Alteration(script, script.names.path(owner), statement.line).apply(name, ColumnDef(name, comment=text))
+            _Alteration(script, script.names.path(owner), statement).apply(name, ColumnDef(name, comment=text))
+    elif cursor.take("ON") and (cursor.take_any(("TABLE", "VIEW")) or cursor.take("MATERIALIZED", "VIEW")):
+        path = script.names.path(cursor.name())
+        if cursor.take_any(("IS", "AS")):
+            _Alteration(script, path, statement).describe(cursor.string())
 
 
 def _transfer(script: Script, cursor: Cursor) -> None:
@@ -139,11 +144,11 @@ def _check_one_statement(script: Script, cursor: Cursor) -> None:
 class _Alteration:
     """The actions of one ALTER TABLE."""
 
-    def __init__(self, script: Script, path: tuple[str, ...], line: int) -> None:
+    def __init__(self, script: Script, path: tuple[str, ...], statement: Statement) -> None:
         self.script = script
         self.path = path
-        self.line = line
-        self.table: Table = script.tables.find(path)
+        self.line = statement.line
+        self.table: Table = temporary_namesake(path, script, statement, self.line) or script.tables.find(path)
 
     def change_table(self, cursor: Cursor) -> None:
         script = self.script
@@ -165,6 +170,15 @@ class _Alteration:
         elif cursor.take("COMMENT", "COLUMN"):
             name = script.names.column(cursor.part())
             self.apply(name, ColumnDef(name, comment=cursor.string()))
+        elif cursor.take("COMMENT") or cursor.take("MODIFY", "COMMENT") or cursor.take("SET", "COMMENT"):
+            cursor.take("=")
+            self.describe(cursor.string())
+
+    def describe(self, text: str | None) -> None:
+        if text:
+            change = AlterColumn(self.table.name, self.line, None, None, table_comment=text)
+            self.script.tables.record(self.table, change)
+            self.script.tables.alter(self.table, change)
 
     def change_columns(self, verb: str, cursor: Cursor) -> bool:
         """False if the action concerns something else, such as an index."""

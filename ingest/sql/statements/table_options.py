@@ -21,7 +21,7 @@ _SETTINGS = words("WITH TBLPROPERTIES PROPERTIES OPTIONS")
 # Only these are kept, since others can hold passwords.
 _PLACE_SETTINGS = words(
     "connector format value.format topic topic-pattern database-name schema-name table-name"
-    " topics table.identifier kafka.topic hbase.table.name index path url database collection"
+    " topics table.identifier kafka.topic hbase.table.name index path url database collection owner domain"
 )
 # Flink's older spellings
 _SYNONYMS = {
