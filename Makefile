@@ -29,6 +29,7 @@ demo: .venv/.installed
 	@printf '\nNeo4j stays up until `$(BIN)/lineage db stop`. To start the HTTP server:\n\n    $(BIN)/lineage serve\n'
 
 test: .venv/.installed-dev
+	@$(BIN)/python -m compileall -q $(PACKAGES)
 	$(BIN)/python -m pytest
 
 # The checkers cannot follow pyproject.toml's mapping of folders, so links give them the installed layout.

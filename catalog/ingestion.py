@@ -239,8 +239,9 @@ class Ingestion:
         uses = json.dumps(self._uses[process_id], sort_keys=True, ensure_ascii=False, separators=(",", ":"))
         further = for_store({"ext_properties": process.ext_properties})
         key = digest(*node.values(), memo, uses, *further.values())
+        expressions = {text for edge in process.lineage for text in (edge.transformation, *edge.steps)}
         problems = json.dumps([found.model_dump(exclude={"path"}) for found in process.problems], ensure_ascii=False)
-        report = {**further, "problems": problems, "has_lineage": bool(process.lineage)}
+        report = {**further, "words": expressions, "problems": problems, "has_lineage": bool(process.lineage)}
         revision = Wanted(Shape("Revision"), {**node, **report, "memo": memo, "uses": uses, "key": key}, self._from_now)
         before = self._revisions.get(process_id)
         self._change(compare([before] if before else [], {key: revision}, self.at))

@@ -20,6 +20,7 @@ from neo4j import Record
 from lineage_catalog.catalog.database import Database, Progress, Transaction
 from lineage_catalog.catalog.errors import BusyError, LineageError, RefusedError, TimeLimitError
 from lineage_catalog.catalog.identity import Identity, Renaming
+from lineage_catalog.catalog.search.words import indexed
 from lineage_catalog.catalog.snapshot import Snapshot, read_state
 from lineage_catalog.catalog.spans import EDGE_TYPES, NODE_LABELS, Difference, Shape, Stored, Wanted, id_key
 from lineage_catalog.catalog.times import FOREVER, Interval, from_store, to_store
@@ -89,7 +90,9 @@ class Writer:
         groups: dict[tuple[Shape, Interval], list[tuple[str | None, str | None, dict[str, Any]]]] = defaultdict(list)
         for want in wanted:
             for interval in want.intervals:
-                groups[want.shape, interval].append((want.start_id, want.end_id, want.properties))
+                groups[want.shape, interval].append(
+                    (want.start_id, want.end_id, indexed(want.shape.name, want.properties))
+                )
         done, total = 0, sum(map(len, groups.values()))
         for (shape, (start, end)), rows in groups.items():
             slots = {**shape._asdict(), "start_key": id_key(shape.start), "end_key": id_key(shape.end)}

@@ -141,6 +141,8 @@ def _dataset(table: Table, definition: TableDef) -> Dataset:
         fields=list(fields.values()),
         complete=definition.complete,
         storage_type=definition.kind,
+        owner=definition.options.get("owner"),
+        domain=definition.options.get("domain"),
         description=definition.comment,
         location=definition.location,
         ext_properties=definition.options,
@@ -152,6 +154,5 @@ def table_definition(dataset: Dataset) -> TableDef:
         ColumnDef(f.name, f.data_type, f.business_meaning, f.partition, f.insertable, f.stored) for f in dataset.fields
     )
     definition = TableDef(tuple(columns), dataset.complete, comment=dataset.description, location=dataset.location)
-    return replace(
-        definition, kind="view" if dataset.storage_type == "view" else "table", options=dataset.ext_properties
-    )
+    options = {key: value for key, value in dataset.ext_properties.items() if isinstance(value, str)}
+    return replace(definition, kind="view" if dataset.storage_type == "view" else "table", options=options)

@@ -22,3 +22,8 @@ def redacted(text: str) -> str:
         return text
     text = _TAKES_KEYS.sub(lambda call: _ANY_STRING.sub("'***'", call[0]), text)
     return _COMPARED.sub(r"\1'***'", _IN_SETTINGS.sub(r"\1***", _IN_URL.sub(r"\1***", text)))
+
+
+def is_secret(key: str) -> bool:
+    """Whether a setting of this name may hold one."""
+    return re.search(_SECRET, key, re.IGNORECASE) is not None

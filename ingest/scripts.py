@@ -14,7 +14,7 @@ from lineage_catalog.ingest.config import FILE_NAME, Config, Rule, config_error,
 from lineage_catalog.ingest.files import natural_key
 from lineage_catalog.ingest.readers import read_jobs
 from lineage_catalog.ingest.readers.files import Files
-from lineage_catalog.ingest.readers.parts import Job, Sql
+from lineage_catalog.ingest.readers.parts import Described, Job, Sql
 from lineage_catalog.ingest.script import Memo, Script
 from lineage_catalog.ingest.sql import Options, detect_dialect, dialect_name
 from lineage_catalog.ingest.sql.dialects import dialect_named
@@ -40,6 +40,8 @@ class Scripts(list[Script]):
     """In natural order."""
 
     config = Config()
+    described: Sequence[tuple[str, Described]] = ()
+    """Each with the path of its file."""
 
 
 def read_scripts(tree: Tree, choices: Choices) -> Scripts:
@@ -63,7 +65,8 @@ def read_scripts(tree: Tree, choices: Choices) -> Scripts:
     reports = _report_names(jobs)
     scripts = Scripts()
     scripts.config = config
-    for job in jobs:
+    scripts.described = [(job.path, described) for job in jobs for described in job.described]
+    for job in (job for job in jobs if job.parts):
         rule = rule_for(job.path)
         options = Options(rule.dialect, rule.default_db, rule.variables | given, engine_defaults=True)
         namespace = rule.namespace or DEFAULT_NAMESPACE

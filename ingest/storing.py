@@ -11,6 +11,7 @@ from lineage_catalog.catalog.database import Progress
 from lineage_catalog.catalog.entities import Process
 from lineage_catalog.catalog.ingestion import Ingestion, Known
 from lineage_catalog.catalog.writer import batches
+from lineage_catalog.ingest.describing import described_datasets
 from lineage_catalog.ingest.resolution import Resolution
 from lineage_catalog.ingest.script import Memo
 from lineage_catalog.ingest.scripts import Scripts, with_dialects
@@ -33,7 +34,8 @@ def ingest_scripts(ingestion: Ingestion, scripts: Scripts, workers: Workers, pro
     resolution = Resolution(ready, before, ingestion.defined_elsewhere, workers, progress)
     resolution.settle()
     ids = resolution.process_ids
-    ingestion.declare(resolution.definitions.datasets(), resolution.renames(), scripts.config.layer_of)
+    datasets = described_datasets(resolution.definitions, ready, resolution.memos, scripts.described)
+    ingestion.declare(datasets, resolution.renames(), scripts.config.layer_of)
     resolution.analyse([path for path in ids if path not in resolution.analyses and ingestion.outdated(ids[path])])
 
     taken = set(ids.values())

@@ -1,5 +1,35 @@
-"""Search."""
+"""`GET /api/search`."""
 
-from fastapi import APIRouter
+from typing import Annotated
 
-router = APIRouter()
+from fastapi import APIRouter, Query
+from pydantic import BaseModel, ConfigDict, Field
+
+from lineage_catalog.api.http.dependencies import AppCatalog
+from lineage_catalog.api.http.problems import documented
+from lineage_catalog.catalog.governance.listing import MOST_ITEMS
+from lineage_catalog.catalog.governance.records import EntityKind, Page
+from lineage_catalog.catalog.search.hits import Hit
+
+router = APIRouter(tags=["entities"], responses=documented(422, 503, 504))
+
+
+class _SearchQuestion(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    text: str = Field(alias="q", description="Words, each of which may be cut short. There is no search syntax.")
+    kind: EntityKind | None = None
+    namespace: str | None = None
+    layer: str | None = None
+    owner: str | None = None
+    domain: str | None = None
+    tags: list[str] = Field(default=[], alias="tag", description="CATEGORY=VALUE. Repeatable.")
+    as_of: str | None = Field(default=None, description="ISO 8601, UTC if it has no zone. By default, now.")
+    limit: int = Field(default=20, ge=1, le=MOST_ITEMS)
+    offset: int = Field(default=0, ge=0)
+
+
+@router.get("/api/search")
+def search(catalog: AppCatalog, question: Annotated[_SearchQuestion, Query()]) -> Page[Hit]:
+    """What has all the words in its name, meaning, owner, tags, expressions or run."""
+    return catalog.search(**question.model_dump())

@@ -6,9 +6,12 @@ from datetime import datetime
 
 from pydantic import BaseModel
 
+from lineage_catalog.api.render.text import shorten
 from lineage_catalog.catalog.governance.records import Change, DatasetRecord, FieldRecord, Record, Tag
+from lineage_catalog.catalog.search.hits import Hit
 from lineage_catalog.catalog.times import show_time
 
+_WIDTH = 80
 _SHOWN_APART = frozenset(("name", "qualified_name", "kind", "tags", "fields", "changes", "versions"))
 _SAME_AS_ID = frozenset(("dataset_id", "field_id", "process_id", "run_id"))
 
@@ -30,6 +33,16 @@ def record_lines(record: Record) -> Iterator[str]:
 def property_lines(answer: BaseModel) -> Iterator[str]:
     apart = _SHOWN_APART | _SAME_AS_ID if isinstance(answer, Record) else frozenset[str]()
     yield from table([(key, _value(value)) for key, value in answer if value and key not in apart])
+
+
+def hit_lines(hits: Sequence[Hit]) -> Iterator[str]:
+    if not hits:
+        yield "Nothing matches."
+    yield from table([(hit.kind, hit.name, shorten(_why(hit), _WIDTH)) for hit in hits])
+
+
+def _why(hit: Hit) -> str:
+    return "; ".join(f"{key}: {text}" for key, text in hit.matched.items() if key != "name") or hit.description or ""
 
 
 def full_name(record: Record) -> str:

@@ -55,6 +55,12 @@ def known_tag(category_text: str, text: str, known: Categories) -> tuple[str, st
     return category, value
 
 
+def spellings(category: str, value: str) -> list[str]:
+    """The names of a tag's category and value, in both languages."""
+    chinese = {**_NAMES, **_VALUES.get(category, {})}
+    return [category, value, *(name for name, word in chinese.items() if word in (category, value))]
+
+
 def split_tag(text: str) -> tuple[str, str]:
     category, equals, value = text.replace("＝", "=").partition("=")
     if not (category and equals):

@@ -21,10 +21,14 @@ class Subject(NamedTuple):
         return cls(entity.kind, entity.id, entity.dataset_id, entity.name)
 
 
-def subject_named(snapshot: Snapshot, name: str, namespace: str | None, kind: EntityKind | None) -> Subject:
-    """A dataset or field wins over a process of the same name. A process's source stands for its namespace."""
+def check_kind(kind: str | None) -> None:
     if kind not in (None, *get_args(EntityKind)):
         raise InvalidInputError(f"the kind must be one of {', '.join(get_args(EntityKind))}, not {kind!r}")
+
+
+def subject_named(snapshot: Snapshot, name: str, namespace: str | None, kind: EntityKind | None) -> Subject:
+    """A dataset or field wins over a process of the same name. A process's source stands for its namespace."""
+    check_kind(kind)
     if kind in ("dataset", "field"):
         return Subject.of(find(snapshot, name, namespace, kind))
     if kind is None:

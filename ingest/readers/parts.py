@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 FILE = "file"
 KAFKA = "kafka"
@@ -73,6 +73,16 @@ Part = Sql | Copy | Note
 
 
 @dataclass(frozen=True, slots=True)
+class Described:
+    """What a file says of a table besides its DDL, by the names of a Dataset's and a Field's properties."""
+
+    table: tuple[str, ...]
+    """The end of its name, as it is written."""
+    properties: Mapping[str, Any]
+    columns: Mapping[str, Mapping[str, Any]]
+
+
+@dataclass(frozen=True, slots=True)
 class Job:
     """One file's parts, which become one Process. With no parts it only keeps later readers off the file."""
 
@@ -80,3 +90,4 @@ class Job:
     kind: str
     """The reader's name: sql, shell, python, dbt, datax or connect."""
     parts: tuple[Part, ...] = ()
+    described: tuple[Described, ...] = ()

@@ -1,8 +1,10 @@
 """One Job for each file of a repository's dbt projects."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from lineage_catalog.ingest.readers.dbt.descriptions import Descriptions
 from lineage_catalog.ingest.readers.dbt.documents import listed
 from lineage_catalog.ingest.readers.dbt.models import Models, sql_part
 from lineage_catalog.ingest.readers.dbt.naming import name_nodes
@@ -11,7 +13,7 @@ from lineage_catalog.ingest.readers.dbt.tables import header, seed_definition, s
 from lineage_catalog.ingest.readers.dbt.target import find_target
 from lineage_catalog.ingest.readers.dbt.text import Text
 from lineage_catalog.ingest.readers.files import Files
-from lineage_catalog.ingest.readers.parts import Job, Note
+from lineage_catalog.ingest.readers.parts import Described, Job, Note
 
 
 def jobs(files: Files, project_files: Sequence[str], paths: Sequence[str]) -> Iterator[Job]:
@@ -29,7 +31,11 @@ def jobs(files: Files, project_files: Sequence[str], paths: Sequence[str]) -> It
                 message = f"{node.name} is disabled, so dbt does not build it: set the variable that enables it, if any"
                 project.parts[node.path].append(Note("info", "dbt-disabled", node.line, message))
         _add_run_hooks(project, models)
-        yield from (Job(path, "dbt", tuple(parts)) for path, parts in project.parts.items())
+        descriptions, described = Descriptions(project, paths), defaultdict[str, list[Described]](list)
+        for node in project.nodes:
+            described[node.path] += descriptions.of(node) if node.enabled else ()
+        for path in {**project.parts, **described}:
+            yield Job(path, "dbt", tuple(project.parts[path]), tuple(described[path]))
     copies = re.compile(rf"(?:^|/)(?:compiled|run)/(?:{'|'.join(re.escape(p.name) for p in projects)})/.*/")
     yield from (Job(path, "dbt") for path in paths if copies.search(path))
 

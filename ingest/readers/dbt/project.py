@@ -73,6 +73,7 @@ class Project:
         self.name = str(self.settings.get("name") or posixpath.basename(self.root.rstrip("/")) or "dbt")
         self.nodes: list[Node] = []
         self.by_name: dict[str, list[Node]] = defaultdict(list)
+        self.documents: list[dict[str, Any]] = []
         self.macros: dict[str, str] = {}
         self.packages: dict[str, Project] = {}
         """Those that its templates can name, itself included."""
@@ -135,7 +136,7 @@ class Project:
             yield Node(self, kind, stem, path, text, tuple(folders))
 
     def _describe(self, path: str, by_file: dict[tuple[str, str], Node]) -> None:
-        document = self._document(path)
+        self.documents.append(document := self._document(path))
         for kind in _SUFFIXES:
             for entry in named(document.get(SECTIONS[kind])):
                 name = str(entry["name"])

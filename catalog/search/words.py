@@ -1,0 +1,81 @@
+"""Text as the words that the full-text index holds, and a query as the terms to look for.
+
+Both are cut up here, so Neo4j only ever sees lower-case letters and digits: nothing in a query is search syntax.
+"""
+
+import json
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
+from itertools import pairwise
+from typing import Any
+
+_CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0002ffff"
+_RUN = re.compile(rf"[{_CJK}]+|[^\W_{_CJK}]+")
+_IS_CJK = re.compile(f"[{_CJK}]").match
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+_LONGEST = 60
+
+_SEARCHED = {
+    "Claim": ("name", "columns"),
+    "Note": (),
+    "Rename": ("new",),
+    "Revision": ("name", "ext_properties", "words"),
+    "Operation": ("run_id", "status", "actor", "query", "ext_properties", "words"),
+}
+"""By label: the properties whose words are indexed."""
+
+
+def terms(text: str) -> list[str]:
+    """Its words, and its runs of Chinese."""
+    return [run.casefold()[:_LONGEST] for run in _RUN.findall(unicodedata.normalize("NFKC", text))]
+
+
+@lru_cache(maxsize=65536)
+def words(text: str) -> frozenset[str]:
+    """`userId` gives userid, user and id. Chinese has no spaces, so it gives each character and each pair."""
+    found = {*terms(text), *terms(_HUMP.sub(" ", text))}
+    for run in [run for run in _RUN.findall(unicodedata.normalize("NFKC", text)) if _IS_CJK(run)]:
+        found.discard(run[:_LONGEST])
+        found.update(run, map("".join, pairwise(run)))
+    return frozenset(found)
+
+
+def lucene(term: str) -> str:
+    """What finds a term in the index. It may find more than has the term."""
+    if _IS_CJK(term):
+        return " AND ".join(map("".join, pairwise(term))) or term
+    return f"{term}*"
+
+
+def has_term(text: str, term: str) -> bool:
+    """A word of the text starts with it, or it is Chinese and stands anywhere."""
+    if _IS_CJK(term):
+        return term in unicodedata.normalize("NFKC", text)
+    return any(word.startswith(term) for word in words(text))
+
+
+def indexed(label: str, properties: dict[str, Any]) -> dict[str, Any]:
+    """A record's properties, with its `words` if it is of a kind that is searched."""
+    if label not in _SEARCHED:
+        return properties
+    values = [properties.get(key) for key in _SEARCHED[label]]
+    if label == "Note":
+        values = [properties["property"].partition(".")[2], json.loads(properties["value"])]
+    elif definition := properties.get("definition"):
+        values.append(json.loads(definition))
+    return {**properties, "words": " ".join(sorted(frozenset[str]().union(*map(words, texts_in(values)))))}
+
+
+def texts_in(value: object) -> Iterator[str]:
+    """All the keys and values in a JSON value."""
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, Mapping):
+        yield from texts_in([*value, *value.values()])
+    elif isinstance(value, Iterable):
+        for item in value:
+            yield from texts_in(item)
+    elif value is not None:
+        yield json.dumps(value)
