@@ -1,5 +1,92 @@
-"""Commands."""
+"""`lineage export` and `lineage import`."""
+
+import json
+import shutil
+import sys
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import TYPE_CHECKING, BinaryIO
 
 import click
 
-COMMANDS: list[click.Command] = []
+from lineage_catalog.api.cli import output
+from lineage_catalog.api.cli.options import as_of_option, output_format
+from lineage_catalog.api.cli.session import opened, print_answer
+from lineage_catalog.api.render.text import count, shorten
+from lineage_catalog.catalog.errors import InvalidInputError, RefusedError
+
+if TYPE_CHECKING:
+    from lineage_catalog.catalog.bulk.records import ImportSummary
+
+
+@click.command()
+@output_format("jsonl", "json", "csv", "openlineage")
+@as_of_option
+@click.option(
+    "--output",
+    "-o",
+    "path",
+    metavar="FILE",
+    type=click.Path(dir_okay=False, allow_dash=True, path_type=Path),
+    help="Write to this file, and not to stdout.",
+)
+def export(form: str, as_of: str | None, path: Path | None) -> None:
+    """Write out the whole catalog.
+
+    jsonl and json hold everything. csv has a row for each table and column, to edit and import again.
+    openlineage has an event for each table and script.
+    """
+    from lineage_catalog.api.render.export import chunks
+
+    with opened() as catalog:
+        data = chunks(catalog.export(as_of=as_of), form)
+        if path is None or str(path) == "-":
+            sys.stdout.buffer.writelines(data)
+            sys.stdout.buffer.flush()
+        else:
+            _save(data, path)
+
+
+def _save(data: Iterable[bytes], path: Path) -> None:
+    """An export that fails leaves an earlier file as it was."""
+    with TemporaryFile() as whole:
+        whole.writelines(data)
+        whole.seek(0)
+        with path.open("wb") as file:
+            shutil.copyfileobj(whole, file)
+
+
+@click.command("import")
+@click.argument("file", type=click.File("rb"))
+@click.option("--dry-run", is_flag=True, help="Check the file and list what would change, but write nothing.")
+@output_format("text", "json")
+def import_(file: BinaryIO, dry_run: bool, form: str) -> None:
+    """Set owners, meanings and tags from a CSV file: all of it, or nothing. FILE may be - for stdin.
+
+    `lineage export --format csv` gives a file to start from. An empty cell leaves a value alone, and (clear) takes
+    yours back.
+    """
+    from lineage_catalog.api.render.sheets import read_csv
+    from lineage_catalog.catalog.bulk.records import BadRowsError
+
+    try:
+        rows = read_csv(file.read())
+        with opened() as catalog:
+            summary = catalog.import_rows(rows, dry_run=dry_run)
+    except InvalidInputError as error:
+        if form == "json" and isinstance(error, BadRowsError):
+            output.write_json({"errors": [fault.model_dump() for fault in error.errors]})
+        raise RefusedError(f"{getattr(file, 'name', '<stdin>')}: {error}") from None
+    print_answer(summary, form, _lines)
+
+
+def _lines(summary: "ImportSummary") -> Iterator[str]:
+    for change in summary.changes if summary.dry_run else ():
+        value = "taken back" if change.value is None else shorten(json.dumps(change.value, ensure_ascii=False), 80)
+        yield f"row {change.row}: {change.name}: {change.what}: {value}"
+    verb = "would change" if summary.dry_run else "changed"
+    yield f"Read {count(summary.rows, 'row')}, and {verb} {count(summary.changed, 'value')}."
+
+
+COMMANDS: list[click.Command] = [export, import_]

@@ -1,5 +1,85 @@
-"""Import and export."""
+"""`GET /api/export` and `POST /api/import`."""
 
-from fastapi import APIRouter
+from http import HTTPStatus
+from typing import Annotated, Literal
 
-router = APIRouter()
+from fastapi import APIRouter, Depends, Query, Request, Response
+from fastapi.responses import StreamingResponse
+from pydantic import BaseModel, ConfigDict, Field
+
+from lineage_catalog.api.http.dependencies import AppCatalog
+from lineage_catalog.api.http.problems import ProblemDetails, documented
+from lineage_catalog.api.render.export import chunks
+from lineage_catalog.api.render.sheets import read_csv
+from lineage_catalog.catalog.bulk.records import BadRowsError, ImportSummary, RowError
+from lineage_catalog.catalog.errors import InvalidInputError
+from lineage_catalog.catalog.times import show_time
+
+_LINES = "application/x-ndjson"
+_FILES = {
+    "jsonl": (_LINES, "lineage.jsonl"),
+    "json": ("application/json", "lineage.json"),
+    "csv": ("text/csv", "lineage.csv"),
+    "openlineage": (_LINES, "openlineage.jsonl"),
+}
+_EXPORTED = {
+    "description": "The catalog, in the format that was asked for.",
+    "content": {_LINES: {}, "text/csv": {}, "application/json": {"schema": {"type": "object"}}},
+    "headers": {"Lineage-As-Of": {"description": "The time that it shows.", "schema": {"type": "string"}}},
+}
+_SHEET = {
+    "required": True,
+    "description": "The file's bytes, as a spreadsheet saved them.",
+    "content": {"text/csv": {"schema": {"type": "string"}, "example": "dataset,owner\nods.orders,Ann\n"}},
+}
+
+router = APIRouter(prefix="/api", tags=["import and export"])
+
+
+class ImportProblem(ProblemDetails):
+    errors: list[RowError] = Field(default=[], description="Every fault in the file, by row.")
+
+
+class _ExportOptions(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    format: Literal["jsonl", "json", "csv", "openlineage"] = "jsonl"
+    as_of: str | None = Field(default=None, description="ISO 8601, UTC if it has no zone. By default, now.")
+
+
+class _ImportOptions(BaseModel):
+    model_config = ConfigDict(extra="forbid")  # A mistyped `dry_run` must not write.
+
+    dry_run: bool = Field(default=False, description="Check the file and list what would change, but write nothing.")
+
+
+async def _body(request: Request) -> bytes:
+    if request.headers.get("content-type", "").lower().startswith("multipart/"):
+        raise InvalidInputError("send the file itself as the body, not a form: curl --data-binary @FILE")
+    return await request.body()
+
+
+@router.get("/export", response_class=StreamingResponse, responses={200: _EXPORTED, **documented(422, 503, 504)})
+def export(catalog: AppCatalog, options: Annotated[_ExportOptions, Query()]) -> Response:
+    """The whole catalog at one time, streamed."""
+    everything = catalog.export(as_of=options.as_of)
+    media_type, name = _FILES[options.format]
+    headers = {"Content-Disposition": f'attachment; filename="{name}"', "Lineage-As-Of": show_time(everything.as_of)}
+    return StreamingResponse(chunks(everything, options.format), headers=headers, media_type=media_type)
+
+
+@router.post(
+    "/import",
+    response_model=ImportSummary,
+    responses={422: {"model": ImportProblem, "description": "Nothing was imported."}, **documented(503)},
+    openapi_extra={"requestBody": _SHEET},
+)
+def import_csv(
+    catalog: AppCatalog, options: Annotated[_ImportOptions, Query()], body: Annotated[bytes, Depends(_body)]
+) -> ImportSummary | Response:
+    """Set owners, meanings and tags from a CSV file: all of it, or nothing."""
+    try:
+        return catalog.import_rows(read_csv(body), dry_run=options.dry_run)
+    except BadRowsError as error:
+        problem = ImportProblem(title=HTTPStatus(422).phrase, status=422, detail=str(error), errors=error.errors)
+        return Response(problem.model_dump_json(exclude_none=True), 422, media_type="application/problem+json")

@@ -1,7 +1,21 @@
 """The catalog's methods for import and export."""
 
-from lineage_catalog.catalog.store import Store
+from collections.abc import Iterable, Sequence
+
+from lineage_catalog.catalog.bulk.exporting import Export
+from lineage_catalog.catalog.bulk.importing import import_sheet
+from lineage_catalog.catalog.bulk.records import ImportSummary
+from lineage_catalog.catalog.governance.editing import Editing
+from lineage_catalog.catalog.store import Store, Time
 
 
 class Bulk(Store):
-    pass
+    def export(self, *, as_of: Time = None) -> Export:
+        """All that the catalog holds, as it is when this is called. It is read as it is iterated."""
+        return self._read(as_of, lambda snapshot: Export(self._database, snapshot))
+
+    def import_rows(self, rows: Iterable[Sequence[str]], *, dry_run: bool = False) -> ImportSummary:
+        """Set properties and tags from a sheet's rows, its header included: all of them, or none."""
+        with self._turn() as writer:
+            hidden = self._read(None, lambda snapshot: snapshot.hidden)
+            return import_sheet(Editing(writer), rows, hidden, dry_run)

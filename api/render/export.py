@@ -1,0 +1,37 @@
+"""An export in each of its formats, as a stream of UTF-8."""
+
+import json
+from collections.abc import Iterator, Mapping
+
+from lineage_catalog.api.render.openlineage import events
+from lineage_catalog.api.render.sheets import write_csv
+from lineage_catalog.api.render.text import plain_json
+from lineage_catalog.catalog.bulk.exporting import Export
+from lineage_catalog.catalog.times import show_time
+
+_CHUNK = 64 * 1024
+
+
+def chunks(export: Export, form: str) -> Iterator[bytes]:
+    waiting = bytearray()
+    for text in _texts(export, form):
+        waiting += text.encode()
+        if len(waiting) >= _CHUNK:
+            yield bytes(waiting)
+            waiting.clear()
+    yield bytes(waiting)
+
+
+def _texts(export: Export, form: str) -> Iterator[str]:
+    if form == "csv":
+        yield from write_csv(export.rows())
+    elif form == "json":
+        yield f'{{"as_of": "{show_time(export.as_of)}", "items": ['
+        yield from ((",\n" if position else "\n") + _line(item) for position, item in enumerate(export))
+        yield "\n]}\n"
+    else:
+        yield from (_line(item) + "\n" for item in (events(export) if form == "openlineage" else export))
+
+
+def _line(item: Mapping[str, object]) -> str:
+    return plain_json(json.dumps(item, ensure_ascii=False))

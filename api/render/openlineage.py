@@ -1,0 +1,120 @@
+"""An export as OpenLineage events: a DatasetEvent for each dataset, and a JobEvent for each process."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from importlib.metadata import version
+from typing import Any
+
+from lineage_catalog.catalog.bulk.exporting import Export
+from lineage_catalog.catalog.bulk.records import End, LineageRecord
+from lineage_catalog.catalog.entities import FILE_NAMESPACE, TOPIC_NAMESPACE
+from lineage_catalog.catalog.governance.handling import handling
+from lineage_catalog.catalog.governance.records import DatasetRecord, ProcessRecord
+from lineage_catalog.catalog.names import split_name
+from lineage_catalog.catalog.times import show_time
+
+Json = dict[str, Any]
+
+_PRODUCER = f"pkg:generic/lineage-catalog@{version('lineage-catalog')}"
+_SPEC = "https://openlineage.io/spec"
+_FACET_VERSIONS = {
+    "columnLineage": "1-2-0",
+    "schema": "1-2-0",
+    "documentation": "1-1-0",
+    "ownership": "1-0-1",
+    "tags": "1-0-0",
+}
+_DIRECT = {"copied": "IDENTITY", "aggregated": "AGGREGATION"}
+_INDIRECT = {"filter": "FILTER", "join": "JOIN", "group": "GROUP_BY", "sort": "SORT"}
+
+
+def events(export: Export) -> Iterator[Json]:
+    def event(kind: str, **body: Any) -> Json:
+        schema = f"{_SPEC}/2-0-2/OpenLineage.json#/$defs/{kind}"
+        return {"eventTime": show_time(export.as_of), "producer": _PRODUCER, "schemaURL": schema, **body}
+
+    for dataset in export.datasets():
+        yield event("DatasetEvent", dataset=_dataset(dataset))
+    for process, edges in export.processes():
+        job = {"namespace": process.source, "name": process.name, "facets": _facets("Job", _described(process))}
+        inputs = {edge.upstream.id: edge.upstream for edge in edges if edge.kind == "consumes" and edge.upstream}
+        named = [_named(end.namespace, end.dataset) for end in inputs.values()]
+        yield event("JobEvent", job=job, inputs=named, outputs=_outputs(edges))
+
+
+def _dataset(dataset: DatasetRecord) -> Json:
+    facets = _described(dataset)
+    if fields := [field for field in dataset.fields if not field.undeclared]:
+        facets["schema"] = {
+            "fields": [_given(name=f.name, type=f.data_type, description=f.business_meaning) for f in fields]
+        }
+    for field in dataset.fields:
+        for tag in field.tags:
+            if tag.origin != "inherited":
+                said = {"key": tag.category, "value": tag.value, "source": tag.origin.upper(), "field": field.name}
+                facets.setdefault("tags", {"tags": []})["tags"].append(said)
+    return {**_named(dataset.namespace, dataset.name), "facets": _facets("Dataset", facets)}
+
+
+def _described(record: DatasetRecord | ProcessRecord) -> dict[str, Json]:
+    tags = [{"key": tag.category, "value": tag.value, "source": tag.origin.upper()} for tag in record.tags]
+    return _given(
+        documentation=record.description and {"description": record.description},
+        ownership=record.owner and {"owners": [{"name": record.owner}]},
+        tags=tags and {"tags": tags},
+    )
+
+
+def _outputs(edges: Sequence[LineageRecord]) -> list[Json]:
+    written: dict[tuple[str, str], dict[str | None, dict[tuple[str, str, str], list[Json]]]] = {}
+    for edge in edges:
+        if (target := edge.downstream) is None:
+            continue
+        columns = written.setdefault((target.namespace, target.dataset), defaultdict(lambda: defaultdict(list)))
+        if (source := edge.upstream) and source.field is not None:
+            known = columns[target.field][source.namespace, source.dataset, source.field]
+            if (how := _transformation(edge, source)) not in known:
+                known.append(how)
+    outputs = []
+    for name, columns in written.items():
+        inputs = {
+            column: [{**_named(*key[:2]), "field": key[2], "transformations": how} for key, how in sources.items()]
+            for column, sources in columns.items()
+        }
+        whole = inputs.pop(None, [])
+        facet = {"fields": {column: {"inputFields": found} for column, found in inputs.items()}, "dataset": whole}
+        outputs.append({**_named(*name), "facets": _facets("Dataset", {"columnLineage": facet} if columns else {})})
+    return outputs
+
+
+def _transformation(edge: LineageRecord, source: End) -> Json:
+    if edge.kind != "direct":
+        return _given(type="INDIRECT", subtype=_INDIRECT.get(edge.role or ""), description=edge.filter)
+    if edge.masked and edge.transformation is None:
+        return {"type": "DIRECT"}
+    how = handling((source.field or "").lower(), edge.transformation, edge.steps)
+    return _given(
+        type="DIRECT",
+        subtype=_DIRECT.get(how, "TRANSFORMATION"),
+        description=None if how == "copied" else edge.transformation,
+        masking=how == "hashed",
+    )
+
+
+def _named(namespace: str, name: str) -> Json:
+    """A path or a topic is one part of a name, and needs none of the catalog's quotes."""
+    parts = split_name(name)
+    whole = namespace in (FILE_NAMESPACE, TOPIC_NAMESPACE) and len(parts) == 1
+    return {"namespace": namespace, "name": parts[0] if whole else name}
+
+
+def _facets(of: str, facets: dict[str, Json]) -> Json:
+    def schema(key: str) -> str:
+        name = f"{key[0].upper()}{key[1:]}{of}Facet"
+        return f"{_SPEC}/facets/{_FACET_VERSIONS[key]}/{name}.json#/$defs/{name}"
+
+    return {key: {"_producer": _PRODUCER, "_schemaURL": schema(key), **facet} for key, facet in facets.items()}
+
+
+def _given(**values: Any) -> Json:
+    return {key: value for key, value in values.items() if value}

@@ -1,0 +1,75 @@
+"""Rows to and from CSV, as spreadsheets open and save it."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+
+from lineage_catalog.api.render.spreadsheet import _FORMULA_STARTS
+from lineage_catalog.catalog.bulk.columns import HEADER_WITHIN, header_likeness
+from lineage_catalog.catalog.bulk.records import BadRowsError, RowError
+from lineage_catalog.catalog.errors import InvalidInputError
+from lineage_catalog.ingest.text import decode
+
+_SEPARATORS = ",;\t|"
+_DECLARED = re.compile(r'"?sep=([^\w"\n])"?[,;\t]*\n', re.IGNORECASE)
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+
+def write_csv(rows: Iterable[Sequence[str]]) -> Iterator[str]:
+    yield "\ufeff"  # or Excel reads it in the system's code page
+    for row in rows:
+        line = io.StringIO()
+        csv.writer(line).writerow("'" + text if _like_a_formula(text) else text for text in row)
+        yield line.getvalue()
+
+
+def read_csv(data: bytes) -> list[list[str]]:
+    """Empty rows are kept, and a `sep=` line is not, so that rows count as a spreadsheet numbers them."""
+    if data.startswith(_WORKBOOKS):
+        raise InvalidInputError("it is a workbook or an archive, not CSV: save the sheet as CSV UTF-8, and import that")
+    text = decode(data)
+    if declared := _DECLARED.match(text):
+        text, separator = text[declared.end() :], declared[1]
+    else:
+        separator = max(_SEPARATORS, key=lambda candidate: _fit(text, candidate))
+    return [[_unguarded(cell.strip()) for cell in row] for row in _rows(text, separator)]
+
+
+def _like_a_formula(text: str) -> bool:
+    """Text that starts with apostrophes of its own gets one more, so that taking one off is always right."""
+    return text.lstrip("'").lstrip().startswith(_FORMULA_STARTS)
+
+
+def _unguarded(text: str) -> str:
+    return text[1:] if text.startswith("'") and _like_a_formula(text) else text
+
+
+def _fit(text: str, separator: str) -> tuple[int, int]:
+    """How much of a header the separator finds, and else how many columns."""
+    best = 0, 0
+    with suppress(BadRowsError):
+        for row in islice(filter(any, _rows(text, separator)), HEADER_WITHIN):
+            best = max(best, (header_likeness([cell.strip() for cell in row]), len(row)))
+    return best
+
+
+def _rows(text: str, separator: str) -> Iterator[list[str]]:
+    """Python's reader either refuses spaces around a quoted cell, or lets a stray quote swallow the rows below."""
+    end = re.escape(separator)
+    pad = f"[^\\S\\n{end}]*+"
+    quoted = f'{pad}"((?:[^"]++|"")*+)"{pad}'
+    bare = f'((?:{pad}"[^"\\n{end}]*+"|(?!{pad}"))[^\\n{end}]*+)'  # a name may have a quoted first part
+    cell = re.compile(f"(?:{quoted}|{bare})({end}|\\n|\\Z)")
+    position, number, row = 0, 1, list[str]()
+    while position < len(text) or row:
+        if not (match := cell.match(text, position)):
+            fault = "a cell's opening quote is not closed at its end: write a quote inside a cell twice"
+            raise BadRowsError([RowError(row=number, message=fault)])
+        row.append(match[2] if match[1] is None else match[1].replace('""', '"'))
+        position = match.end()
+        if match[3] != separator:
+            yield row
+            number, row = number + 1, []

@@ -1,0 +1,48 @@
+"""Values as a sheet's cells hold them. An import compares with the same text, so a round trip changes nothing."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from lineage_catalog.catalog.governance.keys import KEYS
+from lineage_catalog.catalog.governance.records import DatasetRecord, FieldRecord, Tag
+
+PROPERTIES = (*KEYS["dataset"], *KEYS["field"], "ext_properties")
+
+_LINE_END = re.compile(r"\r+\n|\r")
+_UNFIT = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufeff]")
+
+
+def cell(value: Any) -> str:
+    """Line breaks and tabs stay. Other control characters become spaces."""
+    if not value:
+        return ""
+    if isinstance(value, dict):
+        return _UNFIT.sub(lambda match: f"\\u{ord(match[0]):04x}", json.dumps(value, ensure_ascii=False))
+    text = ", ".join(value) if isinstance(value, list) else str(value)
+    return (text if text.isprintable() else _UNFIT.sub(" ", _LINE_END.sub("\n", text))).strip()
+
+
+def approval(own: Mapping[str, Tag]) -> tuple[str, str]:
+    """A row's reason and approver. Where its tags differ in one of them, that has a line for each tag."""
+
+    def merged(key: str) -> str:
+        said = {category: text for category in sorted(own) if (text := getattr(own[category], key))}
+        if len(set(said.values())) > 1:
+            return cell("\n".join(f"{category}: {text}" for category, text in said.items()))
+        return cell(next(iter(said.values()), None))
+
+    return merged("reason"), merged("approver")
+
+
+def rows(dataset: DatasetRecord, categories: Sequence[str]) -> Iterator[list[str]]:
+    records: list[DatasetRecord | FieldRecord] = [dataset, *dataset.fields]
+    for record in records:
+        own = {tag.category: tag for tag in record.tags if tag.origin == "own"}
+        yield [
+            *map(cell, (dataset.namespace, dataset.name, None if record is dataset else record.name)),
+            *(cell(vars(record).get(key)) for key in PROPERTIES),
+            *(own[category].value if category in own else "" for category in categories),
+            *approval(own),
+        ]

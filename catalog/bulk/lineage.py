@@ -1,0 +1,55 @@
+"""The records of edges, with what people have said of them."""
+
+from collections.abc import Sequence
+
+from neo4j import Record
+
+from lineage_catalog.catalog.bulk.records import End, LineageRecord
+from lineage_catalog.catalog.ids import digest
+from lineage_catalog.catalog.names import parent_name, split_name
+from lineage_catalog.catalog.notes import by_entity, noted
+from lineage_catalog.catalog.snapshot import Snapshot
+from lineage_catalog.catalog.times import from_store, to_store
+from lineage_catalog.catalog.walks import EDGE_KINDS
+
+
+def process_lineage(snapshot: Snapshot, process_ids: Sequence[str]) -> dict[str, list[LineageRecord]]:
+    rows = snapshot.run("read/process_edges", ids=list(process_ids))
+    keys = [digest("edge", *(end[0] for end in row["ends"])) for row in rows]
+    notes = by_entity(snapshot.run("read/notes", ids=list(set(keys))))
+    edges: dict[str, list[LineageRecord]] = {key: [] for key in process_ids}
+    for row, key in zip(rows, keys, strict=True):
+        edge = _record(snapshot, row)
+        edges[row["properties"]["process_id"]].append(
+            edge.model_copy(update=noted({}, notes[key])) if key in notes else edge
+        )
+    return {key: sorted(found, key=_order) for key, found in edges.items()}
+
+
+def linked_ids(snapshot: Snapshot) -> list[LineageRecord]:
+    return sorted((_record(snapshot, row) for row in snapshot.run("read/same_things")), key=_order)
+
+
+def _record(snapshot: Snapshot, row: Record) -> LineageRecord:
+    sides = ("to",) if row["type"] == "PRODUCES" else ("from", "to")
+    return LineageRecord.model_validate(
+        {
+            **{key: value for key, value in row["properties"].items() if value is not None},
+            **{side: _end(snapshot, *end) for side, end in zip(sides, row["ends"], strict=False)},
+            "kind": EDGE_KINDS.get(row["type"]) or row["type"].lower(),
+            "valid_from": from_store(row["start"]),
+            "valid_to": to_store(from_store(row["end"])),
+        }
+    )
+
+
+def _end(snapshot: Snapshot, key: str, dataset_id: str, namespace: str, known_as: str) -> End:
+    name = snapshot.identity.full_name_at(key, dataset_id, snapshot.at, known_as)
+    if key == dataset_id:
+        return End(id=key, namespace=namespace, dataset=name, field=None)
+    return End(id=key, namespace=namespace, dataset=parent_name(name), field=split_name(name)[-1])
+
+
+def _order(edge: LineageRecord) -> tuple[str, ...]:
+    ends = (f"{end.dataset} {end.field or ''}" if end else "" for end in (edge.downstream, edge.upstream))
+    return edge.kind, *ends, edge.lineage_id or ""

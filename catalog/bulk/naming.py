@@ -1,0 +1,136 @@
+"""From the names in many rows to their datasets and fields, with few queries."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from difflib import get_close_matches
+from typing import NamedTuple
+
+from lineage_catalog.catalog.answers import Kind
+from lineage_catalog.catalog.bulk.cells import cell
+from lineage_catalog.catalog.bulk.directory import named_datasets
+from lineage_catalog.catalog.errors import InvalidInputError, NameLookupError
+from lineage_catalog.catalog.governance.records import DatasetRecord, FieldRecord
+from lineage_catalog.catalog.governance.showing import dataset_records
+from lineage_catalog.catalog.lookup import Entity, find
+from lineage_catalog.catalog.names import split_name
+from lineage_catalog.catalog.snapshot import Snapshot
+from lineage_catalog.catalog.writer import batches
+
+Found = tuple[DatasetRecord, FieldRecord | None]
+
+_AT_ONCE = 500
+_MOST_SEARCHES = 20
+"""Looking for the nearest names is slow, so it ends after this many unknown ones."""
+
+
+class Name(NamedTuple):
+    namespace: str
+    text: str
+    kind: Kind | None
+    column: str = ""
+
+    @classmethod
+    def of(cls, cells: Mapping[str, str]) -> "Name":
+        namespace, column = cells.get("namespace", ""), cells.get("field", "")
+        prefix = f"{cells['database']}." if cells.get("database") else ""
+        if text := cells.get("dataset") or cells.get("name"):
+            text = text if text.lower().startswith(prefix.lower()) else prefix + text
+            return cls(namespace, text, "dataset" if "dataset" in cells else None, column)
+        if column and "dataset" not in cells:
+            return cls(namespace, prefix + column, "field")
+        raise InvalidInputError("it names no dataset" + ": repeat the table's name in each row" * bool(column))
+
+
+def resolve(snapshot: Snapshot, names: Iterable[Name]) -> dict[Name, Found | str]:
+    """What each name means, or why it means nothing."""
+    resolver, found = _Resolver(snapshot), dict[Name, Found | str]()
+    wanted = list(dict.fromkeys(names))
+    resolver.load({entity.id for name in wanted for entity, _, _ in resolver.candidates(name._replace(column=""))})
+    for name in wanted:
+        whole = name._replace(column="")
+        if whole not in found:
+            found[whole] = resolver.whole(whole)
+        if name.column:
+            dataset = found[whole]
+            found[name] = dataset if isinstance(dataset, str) else resolver.column(dataset[0], name.column)
+    return found
+
+
+class _Resolver:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self._endings: dict[tuple[str, ...], list[Entity]] = defaultdict(list)
+        self._records: dict[str, DatasetRecord] = {}
+        self._fields: dict[tuple[str, str], list[FieldRecord]] = defaultdict(list)
+        self._searches = 0
+        for entity in named_datasets(snapshot):
+            parts = split_name(cell(entity.name).lower() or entity.name)
+            for start in range(len(parts)):
+                self._endings[parts[start:]].append(entity)
+
+    def load(self, ids: set[str]) -> None:
+        for batch in batches(sorted(key for key in ids if key not in self._records), _AT_ONCE):
+            for dataset in dataset_records(self._snapshot, batch):
+                self._records[dataset.id] = dataset
+                for field in dataset.fields:
+                    self._fields[dataset.id, cell(field.name).lower()].append(field)
+
+    def candidates(self, name: Name) -> list[tuple[Entity, tuple[str, ...], str | None]]:
+        """Each dataset that the name may be about, with the parts that name it and the column that is left."""
+        try:
+            parts = split_name(name.text)
+        except InvalidInputError:
+            return []
+        readings = [(parts, None, "field"), (parts[:-1], parts[-1], "dataset")]
+        return [
+            (entity, ending, column)
+            for ending, column, unless in readings
+            if name.kind != unless
+            for entity in self._endings.get(tuple(map(str.lower, ending)), ())
+            if name.namespace.lower() in ("", entity.ref.namespace.lower())
+        ]
+
+    def whole(self, name: Name) -> Found | str:
+        """A whole name wins over an ending, and the same letter case over another."""
+        ranked: dict[tuple[bool, bool, bool], list[Found]] = defaultdict(list)
+        for entity, ending, column in self.candidates(name):
+            own = split_name(entity.name)
+            fields = [None] if column is None else self._fields_named(entity.id, column)
+            for field in fields:
+                recased = own[-len(ending) :] != ending or (field is not None and field.name != column)
+                rank = len(own) > len(ending), recased, name.namespace not in ("", entity.ref.namespace)
+                ranked[rank].append((self._records[entity.id], field))
+        best = ranked[min(ranked)] if ranked else []
+        if len(best) > 1:
+            meant = [f"{f.qualified_name if f else d.name} (namespace {d.namespace})" for d, f in best[:5]]
+            return f"{name.text!r} could mean {' or '.join(meant)}: give more of the name, or a namespace"
+        return best[0] if best else self._searched(name)
+
+    def column(self, dataset: DatasetRecord, column: str) -> Found | str:
+        fields = self._fields_named(dataset.id, column)
+        if len(fields) == 1:
+            return dataset, fields[0]
+        if fields:
+            return f"{column!r} could mean {' or '.join(field.qualified_name for field in fields)}"
+        names = {field.name.lower(): field.name for field in dataset.fields}
+        close = get_close_matches(column[:200].lower(), names, 1)
+        return f"{dataset.name} has no field {column!r}" + (f": did you mean {names[close[0]]}?" if close else "")
+
+    def _fields_named(self, dataset_id: str, column: str) -> list[FieldRecord]:
+        fields = self._fields.get((dataset_id, column.lower()), [])
+        return [field for field in fields if cell(field.name) == column] or fields
+
+    def _searched(self, name: Name) -> Found | str:
+        """An id, a file's path, a column's name alone, or else a mistake."""
+        if self._searches >= _MOST_SEARCHES:
+            return f"no {name.kind or 'dataset or field'} has the full name {name.text!r}"
+        try:
+            entity = find(self._snapshot, name.text, name.namespace or None, name.kind)
+        except InvalidInputError as error:
+            return str(error)
+        except NameLookupError as error:
+            self._searches += 1
+            return str(error) + (f". Did you mean {' or '.join(error.candidates[:3])}?" if error.candidates else "")
+        self.load({entity.dataset_id})
+        dataset = self._records[entity.dataset_id]
+        return self.column(dataset, entity.ref.column) if entity.ref.column else (dataset, None)

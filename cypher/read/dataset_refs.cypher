@@ -1,0 +1,2 @@
+MATCH (c:Claim) WHERE HOLDS(c)
+RETURN DISTINCT c.dataset_id AS id, c.namespace AS namespace, c.name AS name
