@@ -1,9 +1,9 @@
 """The whole catalog at one time, read a batch at a time."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 
+from neo4j import Record
 from pydantic import BaseModel
 
 from lineage_catalog.catalog.bulk import cells
@@ -25,6 +25,13 @@ Job = tuple[ProcessRecord, list[LineageRecord]]
 
 _DATASETS_AT_ONCE = 100
 _PROCESSES_AT_ONCE = 50
+
+
+class _Lasting(Snapshot):
+    """A snapshot that later ingestions don't change, though they close the claims that it reads."""
+
+    def run(self, name: str, slots: Mapping[str, str | int] | None = None, /, **parameters: Any) -> list[Record]:
+        return super().run("read/claim_history_seen" if name == "read/claim_history" else name, slots, **parameters)
 
 
 class Export:
@@ -73,7 +80,8 @@ class Export:
             yield from self._read(work, batch)
 
     def _read(self, work: Callable[..., T], *arguments: object) -> T:
-        return self._database.read(lambda tx: work(replace(self._snapshot, tx=tx), *arguments))
+        s = self._snapshot
+        return self._database.read(lambda tx: work(_Lasting(tx, s.seen, s.at, s.identity, s.hidden), *arguments))
 
 
 def _tagged_datasets(snapshot: Snapshot, ids: Sequence[str]) -> list[DatasetRecord]:

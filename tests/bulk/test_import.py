@@ -91,7 +91,7 @@ def test_every_error_is_named_and_nothing_is_written(users, catalog, cypher, tmp
         "ods.users,Ann": "no row is a header",
         'table,owner\nods.users,"Ann\ndwd.users,Bo\n': "row 2: a cell's opening quote",
         "PK\x03\x04": "save the sheet as CSV",
-        "\n,\n": "empty",
+        "\n \n": "empty",
     }.items():
         with pytest.raises(InvalidInputError, match=cause):
             catalog.import_rows(read_csv(bad.encode()))
