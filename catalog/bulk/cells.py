@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -11,6 +12,7 @@ from lineage_catalog.catalog.governance.records import DatasetRecord, FieldRecor
 PROPERTIES = (*KEYS["dataset"], *KEYS["field"], "ext_properties")
 
 _LINE_END = re.compile(r"\r+\n|\r")
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _UNFIT = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufeff]")
 
 
@@ -21,7 +23,12 @@ def cell(value: Any) -> str:
     if isinstance(value, dict):
         return _UNFIT.sub(lambda match: f"\\u{ord(match[0]):04x}", json.dumps(value, ensure_ascii=False))
     text = ", ".join(value) if isinstance(value, list) else str(value)
-    return (text if text.isprintable() else _UNFIT.sub(" ", _LINE_END.sub("\n", text))).strip()
+    return (text if text.isprintable() else _UNFIT.sub(" ", _LINE_END.sub("\n", _COLOUR.sub("", text)))).strip()
+
+
+def loose(text: str) -> str:
+    """Without letter case, and with the full-width letters of a Chinese keyboard as plain ones."""
+    return (text if text.isascii() else unicodedata.normalize("NFKC", text)).lower()
 
 
 def approval(own: Mapping[str, Tag]) -> tuple[str, str]:

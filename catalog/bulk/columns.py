@@ -1,12 +1,11 @@
 """A sheet's header: where it is, and what each column means."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from difflib import get_close_matches
 from itertools import islice
 
-from lineage_catalog.catalog.bulk.cells import PROPERTIES
+from lineage_catalog.catalog.bulk.cells import PROPERTIES, loose
 from lineage_catalog.catalog.bulk.records import BadRowsError, RowError
 from lineage_catalog.catalog.errors import InvalidInputError
 from lineage_catalog.catalog.governance.categories import BUILT_IN, category_name
@@ -42,7 +41,7 @@ _TAG_PREFIX = re.compile(r"tags?[.:]\s*(.+)", re.IGNORECASE)
 
 
 def _squeezed(text: str) -> str:
-    return re.sub(r"[\s_-]+", "", unicodedata.normalize("NFKC", text).casefold())
+    return re.sub(r"[\s_-]+", "", loose(text))
 
 
 _KEYS = {_squeezed(word): key for key, words in _SPELLINGS.items() for word in (key, *words.split())}

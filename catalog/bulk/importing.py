@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from lineage_catalog.catalog.bulk.cells import PROPERTIES, approval, cell
+from lineage_catalog.catalog.bulk.cells import PROPERTIES, approval, cell, loose
 from lineage_catalog.catalog.bulk.columns import TAG
 from lineage_catalog.catalog.bulk.naming import Found, resolve
 from lineage_catalog.catalog.bulk.records import BadRowsError, ImportSummary, RowChange, RowError
@@ -97,12 +97,14 @@ class _Import:
             self._stage_tags(thing, tags.get(thing.record.id, {}))
         for subject, message in self._editing.unapproved():
             self._errors.append(RowError(row=self._tag_rows[subject.id], message=message))
-        return sorted(self._changes, key=lambda change: change.row)
+        return sorted(self._changes, key=lambda change: (change.row, change.name, change.what))
 
     def _values(self, record: DatasetRecord | FieldRecord, key: str, text: str) -> Iterable[tuple[str, Any]]:
-        clears = text.lower() == CLEAR
+        clears = loose(text) == CLEAR
         if key.startswith(TAG):
-            return [(key, None if clears else known_tag(key.removeprefix(TAG), text, self._editing.categories)[1])]
+            category, known = key.removeprefix(TAG), self._editing.categories
+            spelled = text if text.lower() in known[category] else loose(text)
+            return [(key, None if clears else known_tag(category, spelled, known)[1])]
         if key in ("reason", "approver"):
             return [(key, text)]
         if key not in PROPERTIES:
@@ -135,7 +137,7 @@ class _Import:
         changed = {c: one for c, one in given.items() if one.value != (own[c].value if c in own else None)}
         grounds = [thing.said.get(key) for key in ("reason", "approver")]
         fresh = [one for one, old in zip(grounds, approval(own), strict=True) if one and one.value != old]
-        reason, approver = (one.value if fresh and one and one.value.lower() != CLEAR else None for one in grounds)
+        reason, approver = (one.value if fresh and one and loose(one.value) != CLEAR else None for one in grounds)
         if fresh and not changed:
             kept = {category: one for category, one in given.items() if one.value}
             changed = {category: one for category, one in kept.items() if own[category].reason} or kept

@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from typing import NamedTuple
 
 from lineage_catalog.catalog.answers import Kind
-from lineage_catalog.catalog.bulk.cells import cell
+from lineage_catalog.catalog.bulk.cells import cell, loose
 from lineage_catalog.catalog.bulk.directory import named_datasets
 from lineage_catalog.catalog.errors import InvalidInputError, NameLookupError
 from lineage_catalog.catalog.governance.records import DatasetRecord, FieldRecord
@@ -64,7 +64,7 @@ class _Resolver:
         self._fields: dict[tuple[str, str], list[FieldRecord]] = defaultdict(list)
         self._searches = 0
         for entity in named_datasets(snapshot):
-            parts = split_name(cell(entity.name).lower() or entity.name)
+            parts = tuple(map(loose, split_name(cell(entity.name) or entity.name)))
             for start in range(len(parts)):
                 self._endings[parts[start:]].append(entity)
 
@@ -73,7 +73,7 @@ class _Resolver:
             for dataset in dataset_records(self._snapshot, batch):
                 self._records[dataset.id] = dataset
                 for field in dataset.fields:
-                    self._fields[dataset.id, cell(field.name).lower()].append(field)
+                    self._fields[dataset.id, loose(cell(field.name))].append(field)
 
     def candidates(self, name: Name) -> list[tuple[Entity, tuple[str, ...], str | None]]:
         """Each dataset that the name may be about, with the parts that name it and the column that is left."""
@@ -86,8 +86,8 @@ class _Resolver:
             (entity, ending, column)
             for ending, column, unless in readings
             if name.kind != unless
-            for entity in self._endings.get(tuple(map(str.lower, ending)), ())
-            if name.namespace.lower() in ("", entity.ref.namespace.lower())
+            for entity in self._endings.get(tuple(map(loose, ending)), ())
+            if loose(name.namespace) in ("", loose(entity.ref.namespace))
         ]
 
     def whole(self, name: Name) -> Found | str:
@@ -117,7 +117,7 @@ class _Resolver:
         return f"{dataset.name} has no field {column!r}" + (f": did you mean {names[close[0]]}?" if close else "")
 
     def _fields_named(self, dataset_id: str, column: str) -> list[FieldRecord]:
-        fields = self._fields.get((dataset_id, column.lower()), [])
+        fields = self._fields.get((dataset_id, loose(column)), [])
         return [field for field in fields if cell(field.name) == column] or fields
 
     def _searched(self, name: Name) -> Found | str:

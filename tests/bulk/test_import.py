@@ -10,7 +10,7 @@ from tests.ingestion.repository import whole_graph
 
 SAVED = [
     '表名,字段,业务含义\r\nods.users,city,"所在城市, ""市""\r\n级"\r\n'.encode("gbk"),
-    'sep=;\nTABLE;Column;Comment\nODS.Users;CITY;"所在城市, ""市""\n级"'.encode("utf-8-sig"),
+    'sep=;\nTABLE;Column;Comment\nODS.Users;ＣＩＴＹ;"所在城市, ""市""\n级"'.encode("utf-8-sig"),
     'Fields, 2025\t\t\n\t\t\n\tmeaning\tname\n\n\t"所在城市, ""市""\n级"\tods.users.city\n'.encode("utf-16"),
     'db , table , name , Business Meaning,\n ods , users , city , "所在城市, ""市""\n级" ,\n,,,,\n'.encode(),
 ]
