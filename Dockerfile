@@ -12,4 +12,5 @@ RUN pip install --no-cache-dir /tmp/source && rm -rf /tmp/source
 USER lineage
 WORKDIR /home/lineage
 EXPOSE 8000
+# It starts only once a token exists: run `lineage token create` in this image first.
 CMD ["lineage", "serve", "--host", "0.0.0.0", "--port", "8000"]

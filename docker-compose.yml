@@ -1,4 +1,4 @@
-# Neo4j and the service. Put NEO4J_PASSWORD in .env first: see docs/operating.md.
+# Neo4j and the service. Put NEO4J_PASSWORD in .env and make a token first: see docs/operating.md.
 name: lineage-catalog
 
 services:

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import neo4j
 from neo4j.exceptions import AuthError, ConfigurationError, DriverError, Neo4jError
 
-from lineage_catalog.catalog.errors import LineageError, TimeLimitError, UnavailableError
+from lineage_catalog.catalog.errors import InvalidInputError, LineageError, TimeLimitError, UnavailableError
 from lineage_catalog.catalog.local import LocalNeo4j
 from lineage_catalog.catalog.settings import Connection, Settings
 from lineage_catalog.cypher import query
@@ -85,6 +85,8 @@ class Database:
             raise
         except (DriverError, Neo4jError) as error:
             raise self._explained(error, connection) from error
+        except UnicodeEncodeError as error:
+            raise InvalidInputError("a text holds a lone surrogate, so it is not Unicode") from error
         except ValueError as error:
             if "resolve address" not in str(error):  # the driver's word for an unknown host
                 raise

@@ -31,6 +31,14 @@ class RefusedError(LineageError):
     """A change was refused, and nothing was written."""
 
 
+class UnauthenticatedError(LineageError):
+    """A token is needed, or the one that was sent is not in force."""
+
+
+class ForbiddenError(LineageError):
+    """The one who is acting lacks the role or the clearance, and nothing was written."""
+
+
 class NameLookupError(LineageError, LookupError):
     """A name does not settle on one dataset or field."""
 

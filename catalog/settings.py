@@ -1,5 +1,6 @@
 """What the environment configures."""
 
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -11,6 +12,7 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 from lineage_catalog.catalog.errors import InvalidInputError
 
 _APPLICATION = "lineage-catalog"
+_HOST = re.compile(r"[a-z0-9._-]+")
 _NEO4J_SCHEMES = ("neo4j", "neo4j+s", "neo4j+ssc", "bolt", "bolt+s", "bolt+ssc")
 
 
@@ -36,6 +38,11 @@ class Settings(BaseSettings):
     query_timeout: float = Field(default=60, gt=0, allow_inf_nan=False)
     actor: str | None = None
 
+    require_tokens: bool = False
+    allowed_hosts: str = ""
+    max_body: int = Field(default=16 * 2**20, gt=0, lt=2**40)
+    write_wait: float = Field(default=10, ge=0.01, le=86_400)
+
     home: Path = Field(default_factory=lambda: platformdirs.user_data_path(_APPLICATION, appauthor=False))
     cache: Path = Field(default_factory=lambda: platformdirs.user_cache_path(_APPLICATION, appauthor=False))
     maven_mirror: str | None = Field(default=None, repr=False)  # The address may hold a password.
@@ -59,6 +66,15 @@ class Settings(BaseSettings):
         if value is not None:
             _check_address(value, ("https", "http"))
         return value
+
+    @field_validator("allowed_hosts")
+    @classmethod
+    def _check_hosts(cls, value: str) -> str:
+        """Gives them in lower case, with spaces between."""
+        hosts = value.lower().replace(",", " ").split()
+        if not all(map(_HOST.fullmatch, hosts)):
+            raise ValueError("must be host names with commas between, and no scheme, port or *")
+        return " ".join(hosts)
 
     @field_validator("home", "cache")
     @classmethod

@@ -8,6 +8,8 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Self, TypeVar
 
+from lineage_catalog.catalog.access.masking import mask
+from lineage_catalog.catalog.access.rights import Rights, Role, grant
 from lineage_catalog.catalog.database import Database, Progress, Transaction
 from lineage_catalog.catalog.format import open_format
 from lineage_catalog.catalog.governance.sensitivity import highly_sensitive
@@ -37,8 +39,7 @@ class Store:
         self._database = Database(settings, progress)
         self._progress: Progress = progress or (lambda *_: None)
         self._shared = _Shared()
-        self._actor = settings.actor or _login()
-        self._cleared = True
+        self._rights = Rights(settings.actor or _login())
         self._patience: float | None = None
 
     def __enter__(self) -> Self:
@@ -67,8 +68,11 @@ class Store:
             # The machine that ingested last may have a clock that is ahead of ours.
             present = max(now(), from_store(state["latest"])) if state["latest"] else now()
             snapshot = Snapshot(tx, state["committed"], present, identity)
-            hidden = frozenset() if self._cleared else self._hidden(snapshot, at, state["revision"])
-            return work(replace(snapshot, at=at or present, hidden=hidden))
+            if self._rights.cleared:
+                return work(replace(snapshot, at=at or present))
+            snapshot = replace(snapshot, at=at or present, hidden=self._hidden(snapshot, at, state["revision"]))
+            mask(snapshot, answer := work(snapshot))
+            return answer
 
         return self._in_format(lambda: self._database.read(read))
 
@@ -82,8 +86,10 @@ class Store:
 
     @contextmanager
     def _turn(self, progress: Progress | None = None) -> Iterator[Writer]:
+        self._rights.require("write", "a change")
         self.ping()
-        with exclusive_writer(self._database, progress or self._progress, self._actor, self._patience) as writer:
+        with exclusive_writer(self._database, progress or self._progress, self._rights.actor, self._patience) as writer:
+            grant(writer, self._rights)
             yield writer
 
     def _in_format(self, work: Callable[[], T]) -> T:
@@ -97,11 +103,15 @@ class Store:
             return work()
 
 
-def acting_as(store: S, actor: str, *, cleared: bool, patience: float | None) -> S:
+def acting_as(store: S, actor: str, *, cleared: bool, patience: float | None, role: Role | None = None) -> S:
     """The same catalog and connection for someone else, who waits `patience` seconds for a turn to write."""
     view = copy.copy(store)
-    view._actor, view._cleared, view._patience = actor, cleared, patience
+    view._rights, view._patience = Rights(actor, cleared, role), patience
     return view
+
+
+def rights_in(store: Store) -> Rights:
+    return store._rights
 
 
 def _login() -> str:

@@ -1,17 +1,17 @@
 """`lineage serve`: the HTTP API."""
 
-import ipaddress
 import os
 import socket
 import threading
-from typing import TYPE_CHECKING
+from contextlib import ExitStack
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from lineage_catalog.api.cli import output
 from lineage_catalog.api.cli.options import output_format
 from lineage_catalog.api.cli.progress import notices
-from lineage_catalog.catalog.errors import InvalidInputError, LineageError
+from lineage_catalog.catalog.errors import InvalidInputError, LineageError, RefusedError
 
 if TYPE_CHECKING:
     from lineage_catalog.catalog import Catalog
@@ -20,20 +20,28 @@ if TYPE_CHECKING:
 @click.command()
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @click.option("--port", default=8000, show_default=True, type=click.IntRange(0, 65535), help="0 takes a free port.")
+@click.option("--require-tokens", is_flag=True, help="Ask for tokens on loopback too, as behind a proxy on this host.")
 @output_format("text", "json")
-def serve(host: str, port: int, form: str) -> None:
-    """Serve the HTTP API, with its reference at /docs."""
+def serve(host: str, port: int, require_tokens: bool, form: str) -> None:
+    """Serve the HTTP API, with its reference at /docs. Off loopback, every client needs a token."""
     import uvicorn
 
     from lineage_catalog.api import create_app
+    from lineage_catalog.api.http.origins import is_loopback
     from lineage_catalog.catalog import Catalog
 
-    with _listen(host, port) as listener, Catalog(progress=notices) as catalog:
+    place = _resolve(host, port)
+    exposed = not is_loopback(place[-1][0])
+    with Catalog(progress=notices) as catalog, ExitStack() as stack:
+        if exposed:
+            _check_tokens(catalog, host)
+        listener = stack.enter_context(_listen(place, host, port))
         address, port = listener.getsockname()[:2]
-        if not ipaddress.ip_address(address).is_loopback:
-            output.note(f"Warning: whoever can reach {address} can read the whole catalog.")
+        if exposed:
+            output.note("Warning: this is plain HTTP. Put a proxy with TLS before it, or tokens can be overheard.")
         url = f"http://[{address}]:{port}" if ":" in address else f"http://{address}:{port}"
-        server = uvicorn.Server(uvicorn.Config(create_app(catalog), log_level="warning"))
+        app = create_app(catalog, require_tokens=require_tokens or exposed)
+        server = uvicorn.Server(uvicorn.Config(app, log_level="warning", proxy_headers=False))
         if form == "json":
             output.write_json({"url": url})
         else:
@@ -42,12 +50,26 @@ def serve(host: str, port: int, form: str) -> None:
         server.run(sockets=[listener])
 
 
-def _listen(host: str, port: int) -> socket.socket:
-    """Bind before anything else starts, so that a busy port costs nothing and gets a plain message."""
+def _resolve(host: str, port: int) -> tuple[Any, ...]:
     try:
-        family, kind, protocol, _, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
+        return socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
     except (OSError, UnicodeError) as error:
         raise InvalidInputError(f"--host {host!r} is not an address or a known host name") from error
+
+
+def _check_tokens(catalog: "Catalog", host: str) -> None:
+    from lineage_catalog.catalog.access.tokens import list_tokens
+
+    if all(token.revoked_at for token in list_tokens(catalog)):
+        raise RefusedError(
+            f"other machines can reach {host}, so clients need tokens, and there are none: "
+            "run `lineage token create NAME --role read` first"
+        )
+
+
+def _listen(place: tuple[Any, ...], host: str, port: int) -> socket.socket:
+    """Bind before the server starts, so that a busy port gets a plain message."""
+    family, kind, protocol, _, address = place
     # asyncio turns Nagle's delay off only on sockets that name their protocol, which `create_server` does not.
     listener = socket.socket(family, kind, protocol)
     try:

@@ -1,5 +1,71 @@
-"""Commands."""
+"""`lineage token`: who may use the HTTP API."""
+
+from typing import TYPE_CHECKING, Any
 
 import click
 
-COMMANDS: list[click.Command] = []
+from lineage_catalog.api.cli import output
+from lineage_catalog.api.cli.options import output_format, text
+from lineage_catalog.api.cli.session import opened, print_answer
+
+if TYPE_CHECKING:
+    from lineage_catalog.catalog.access.tokens import Token
+
+
+@click.group()
+def token() -> None:
+    """Make, list and revoke tokens for the HTTP API."""
+
+
+@token.command()
+@click.argument("name", type=text)
+@click.option(
+    "--role", type=click.Choice(["read", "write", "approve"]), required=True, help="Each includes those before it."
+)
+@click.option("--cleared", is_flag=True, help="Let it see the meaning and expressions of highly-sensitive items.")
+@output_format("text", "json")
+def create(name: str, role: Any, cleared: bool, form: str) -> None:
+    """Make a token and print it, this once. Its changes and approvals are recorded under NAME."""
+    from lineage_catalog.catalog.access.tokens import create_token
+
+    with opened() as catalog:
+        made = create_token(catalog, name, role, cleared=cleared)
+    print_answer(made, form, lambda one: [one.token])
+    output.note("Keep it now, as only its hash is stored. Send it as `Authorization: Bearer TOKEN`.")
+
+
+@token.command("list")
+@output_format("text", "json")
+def list_all(form: str) -> None:
+    """List the tokens, with who made and revoked each."""
+    from lineage_catalog.catalog.access.tokens import list_tokens
+
+    with opened() as catalog:
+        tokens = list_tokens(catalog)
+    if form == "json":
+        output.write_json({"tokens": [one.model_dump(mode="json") for one in tokens]})
+    elif tokens:
+        output.write_lines(map(_line, tokens))
+    else:
+        output.note("There are no tokens. `lineage token create` makes one.")
+
+
+@token.command()
+@click.argument("name", type=text)
+@output_format("text", "json")
+def revoke(name: str, form: str) -> None:
+    """End a token. Its next request is refused."""
+    from lineage_catalog.catalog.access.tokens import revoke_token
+
+    with opened() as catalog:
+        print_answer(revoke_token(catalog, name), form, lambda one: [_line(one)])
+
+
+def _line(one: "Token") -> str:
+    line = (
+        f"{one.name}: {one.role}{', cleared' * one.cleared}; made {one.created_at:%Y-%m-%dT%H:%MZ} by {one.created_by}"
+    )
+    return f"{line}; revoked {one.revoked_at:%Y-%m-%dT%H:%MZ} by {one.revoked_by}" if one.revoked_at else line
+
+
+COMMANDS: list[click.Command] = [token]

@@ -8,19 +8,38 @@ from typing import Any
 from fastapi import FastAPI
 from fastapi.concurrency import run_in_threadpool
 
-from lineage_catalog.api.http import bulk, coverage, diff, problems, runs, script, search, service, walks
+from lineage_catalog.api.http import (
+    bulk,
+    coverage,
+    diff,
+    edits,
+    links,
+    problems,
+    records,
+    reference,
+    runs,
+    script,
+    search,
+    service,
+    tags,
+    walks,
+)
+from lineage_catalog.api.http.bodies import Bodies
+from lineage_catalog.api.http.guard import Guard
 from lineage_catalog.catalog import Catalog
+from lineage_catalog.catalog.settings import load_settings
 
 
 class _App(FastAPI):
     def openapi(self) -> dict[str, Any]:
-        return problems.with_media_type(super().openapi())
+        return reference.completed(super().openapi())
 
 
-def create_app(catalog: Catalog | None = None) -> FastAPI:
+def create_app(catalog: Catalog | None = None, *, require_tokens: bool = False) -> FastAPI:
     """The ASGI app. It reaches Neo4j only when a request needs it.
 
     With no catalog it makes one from the environment, and closes it on shutdown. One that is given is left open.
+    A client on loopback needs no token, unless `require_tokens` or LINEAGE_REQUIRE_TOKENS says so. Any other does.
     """
 
     @asynccontextmanager
@@ -39,6 +58,15 @@ def create_app(catalog: Catalog | None = None) -> FastAPI:
     )
     app.state.catalog = Catalog() if catalog is None else catalog
     problems.handle_errors(app)
-    for routes in (script, walks, diff, coverage, search, runs, bulk, service):
+    settings = load_settings()
+    app.add_middleware(Bodies, most_bytes=settings.max_body)
+    app.add_middleware(  # the last to be added runs first, so a stranger's body is never read
+        Guard,
+        catalog=app.state.catalog,
+        require_tokens=require_tokens or settings.require_tokens,
+        allowed_hosts=settings.allowed_hosts.split(),
+        patience=settings.write_wait,
+    )
+    for routes in (script, walks, diff, coverage, links, records, edits, tags, search, runs, bulk, service):
         app.include_router(routes.router)
     return app

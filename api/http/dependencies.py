@@ -4,12 +4,14 @@ from typing import Annotated
 
 from fastapi import Depends, Request
 
+from lineage_catalog.api.http.guard import VIEW
 from lineage_catalog.catalog import Catalog
 
 
 async def _catalog(request: Request) -> Catalog:
-    catalog: Catalog = request.app.state.catalog
+    catalog: Catalog = request.scope[VIEW]
     return catalog
 
 
 AppCatalog = Annotated[Catalog, Depends(_catalog)]
+"""The catalog as the request's sender may use it: with their name, role and clearance."""

@@ -11,9 +11,11 @@ from starlette.exceptions import HTTPException
 
 from lineage_catalog.catalog import errors
 
-_MEDIA_TYPE = "application/problem+json"
+MEDIA_TYPE = "application/problem+json"
 _RETRY_SECONDS = 5
 _STATUSES: dict[type, int] = {
+    errors.UnauthenticatedError: 401,
+    errors.ForbiddenError: 403,
     errors.UnknownNameError: 404,
     errors.AmbiguousNameError: 409,
     errors.RefusedError: 409,
@@ -22,11 +24,17 @@ _STATUSES: dict[type, int] = {
     errors.FormatError: 503,
     errors.TimeLimitError: 504,
 }
-_MEANINGS = {
+_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": str(_RETRY_SECONDS)}}
+MEANINGS = {
+    400: "The body cannot be read, such as broken gzip.",
+    401: "A token is needed, or the one that was sent is unknown or revoked.",
+    403: "The token lacks the role or the clearance, or another site's page sent the request.",
     404: "Nothing has that name. `candidates` holds the nearest names.",
-    409: "Several things have that name. They are the `candidates`.",
+    409: "Several things have that name, and they are the `candidates`. Or a change was refused.",
+    413: "The body is past LINEAGE_MAX_BODY (16 MiB unless set), as it was sent or with its gzip undone.",
+    415: "The Content-Encoding is other than gzip.",
     422: "The request makes no sense. `detail` says why.",
-    503: "Neo4j is down, or holds something that this version cannot read.",
+    503: "Neo4j is down, or holds something that this version cannot read. Or a change did not get its turn.",
     504: "The query ran past its time limit.",
 }
 
@@ -41,17 +49,7 @@ class ProblemDetails(BaseModel):
 
 def documented(*statuses: int) -> dict[int | str, dict[str, Any]]:
     """A route's `responses`, for the problems that it can give."""
-    return {status: {"model": ProblemDetails, "description": _MEANINGS[status]} for status in statuses}
-
-
-def with_media_type(spec: dict[str, Any]) -> dict[str, Any]:
-    """Correct an OpenAPI spec: FastAPI files every model under the media type of the route's success."""
-    for operations in spec["paths"].values():
-        for operation in operations.values():
-            for status, response in operation["responses"].items():
-                if int(status) >= 400 and "application/json" in response["content"]:
-                    response["content"] = {_MEDIA_TYPE: response["content"]["application/json"]}
-    return spec
+    return {status: {"model": ProblemDetails, "description": MEANINGS[status]} for status in statuses}
 
 
 def handle_errors(app: FastAPI) -> None:
@@ -62,31 +60,49 @@ def handle_errors(app: FastAPI) -> None:
 
 
 async def _lineage_error(_request: Request, error: errors.LineageError) -> Response:
+    return problem_for(error)
+
+
+def problem_for(error: errors.LineageError) -> Response:
     status = next((_STATUSES[kind] for kind in type(error).__mro__ if kind in _STATUSES), 500)
-    return _problem(
+    return problem(
         status,
         str(error),
         candidates=error.candidates if isinstance(error, errors.NameLookupError) else None,
-        headers={"Retry-After": str(_RETRY_SECONDS)} if status == 503 else None,
+        headers=_HEADERS.get(status),
     )
 
 
 async def _invalid_request(_request: Request, error: RequestValidationError) -> Response:
     if isinstance(error.body, bytes):
-        return _problem(422, "body: send JSON, with Content-Type: application/json")
-    return _problem(422, "; ".join(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors()))
+        return problem(422, "body: send JSON, with Content-Type: application/json")
+    return problem(422, "; ".join(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors()))
 
 
 async def _http_error(request: Request, error: HTTPException) -> Response:
-    return _problem(error.status_code, f"{request.method} {request.url.path}: {error.detail}", headers=error.headers)
+    detail = _why_unread(error.__cause__) if error.status_code == 400 else None
+    where = f"{request.method} {request.scope['path']}"
+    return problem(error.status_code, f"{where}: {detail or error.detail}", headers=error.headers)
+
+
+def _why_unread(cause: BaseException | None) -> str | None:
+    """FastAPI says only that it could not parse a body."""
+    if isinstance(cause, RecursionError):
+        return "the body's JSON is nested too deep"
+    if isinstance(cause, UnicodeError):
+        return "the body is not UTF-8 text"
+    if isinstance(cause, ValueError) and "integer string conversion" in str(cause):
+        return "the body has an integer with too many digits"
+    return None
 
 
 async def _unexpected_error(_request: Request, _error: Exception) -> Response:
-    return _problem(500, "The server failed unexpectedly. Its log has the cause.")
+    return problem(500, "The server failed unexpectedly. Its log has the cause.")
 
 
-def _problem(
+def problem(
     status: int, detail: str, *, candidates: list[str] | None = None, headers: Mapping[str, str] | None = None
 ) -> Response:
-    problem = ProblemDetails(title=HTTPStatus(status).phrase, status=status, detail=detail, candidates=candidates)
-    return Response(problem.model_dump_json(exclude_none=True), status, headers, _MEDIA_TYPE)
+    detail = detail.encode(errors="backslashreplace").decode()  # it may quote a lone surrogate
+    details = ProblemDetails(title=HTTPStatus(status).phrase, status=status, detail=detail, candidates=candidates)
+    return Response(details.model_dump_json(exclude_none=True), status, headers, MEDIA_TYPE)

@@ -1,4 +1,4 @@
-"""`GET /api/lineage/upstream`, `downstream`, `impact` and `path`.
+"""`GET /api/lineage/upstream`, `downstream`, `impact`, `path` and `flow`.
 
 The handlers are plain functions, so FastAPI runs them, and their rendering, off the event loop.
 """
@@ -6,15 +6,16 @@ The handlers are plain functions, so FastAPI runs them, and their rendering, off
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query, Response
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from lineage_catalog.api.http.dependencies import AppCatalog
+from lineage_catalog.api.http.inputs import NAME, AsOf, InNamespace
 from lineage_catalog.api.http.problems import documented
 from lineage_catalog.api.render.formats import render
 from lineage_catalog.api.render.tree import Direction
 from lineage_catalog.catalog.answers import Impact, Kind, Route, Walk
+from lineage_catalog.catalog.governance.flow import Flow
 
-_NAME = "`db.table` or `db.table.column`, any unique ending of one, or an id."
 _INDIRECT = "Follow columns that only filter, join, group or sort, too."
 _ANSWER = {
     "description": "The answer, in the format that was asked for.",
@@ -30,23 +31,26 @@ router = APIRouter(
 )
 
 
-class _Question(BaseModel):
-    model_config = ConfigDict(extra="forbid")  # A mistyped `as_of` must not get today's answer.
-
-    as_of: str | None = Field(default=None, description="ISO 8601, UTC if it has no zone. By default, now.")
+class _AnyQuestion(AsOf, InNamespace):
     depth: int | None = Field(default=None, ge=0, description="Go at most this many hops.")
-    indirect: bool = Field(default=False, description=_INDIRECT)
-    namespace: str | None = Field(default=None, description="Settles a name that several systems have.")
-    kind: Kind | None = Field(default=None, description="Settles a name that could be either.")
     format: Literal["json", "csv", "mermaid", "tree"] = "json"
 
     def arguments(self) -> dict[str, Any]:
         return self.model_dump(exclude={"format"})
 
 
-class _WalkQuestion(_Question):
-    name: str = Field(min_length=1, description=_NAME)
+class _Question(_AnyQuestion):
+    indirect: bool = Field(default=False, description=_INDIRECT)
+    kind: Kind | None = Field(default=None, description="Settles a name that could be either.")
+
+
+class _FlowQuestion(_AnyQuestion):
+    name: str = Field(min_length=1, description=NAME)
     limit: int | None = Field(default=None, ge=1, description="Give at most this many nodes.")
+
+
+class _WalkQuestion(_FlowQuestion, _Question):
+    pass
 
 
 class _ImpactQuestion(_WalkQuestion):
@@ -54,8 +58,8 @@ class _ImpactQuestion(_WalkQuestion):
 
 
 class _PathQuestion(_Question):
-    start: str = Field(alias="from", min_length=1, description=_NAME)
-    end: str = Field(alias="to", min_length=1, description=_NAME)
+    start: str = Field(alias="from", min_length=1, description=NAME)
+    end: str = Field(alias="to", min_length=1, description=NAME)
 
 
 @router.get("/upstream", response_model=Walk)
@@ -80,6 +84,12 @@ def impact(catalog: AppCatalog, question: Annotated[_ImpactQuestion, Query()]) -
 def path(catalog: AppCatalog, question: Annotated[_PathQuestion, Query()]) -> Response:
     """One shortest way that data takes from one table or column to another. `found` is false if there is none."""
     return _reply(catalog.path(**question.arguments()), question.format)
+
+
+@router.get("/flow", response_model=Flow)
+def flow(catalog: AppCatalog, question: Annotated[_FlowQuestion, Query()]) -> Response:
+    """Where a column's values go, with each hop marked as copied, transformed, hashed or aggregated."""
+    return _reply(catalog.flow(**question.arguments()), question.format)
 
 
 def _reply(answer: Walk, form: str, direction: Direction = "downstream") -> Response:

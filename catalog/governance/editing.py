@@ -4,6 +4,9 @@ import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
 
+from lineage_catalog.catalog.access.approval import approvers
+from lineage_catalog.catalog.access.masking import is_withheld
+from lineage_catalog.catalog.access.rights import rights_of
 from lineage_catalog.catalog.entities import MANUAL
 from lineage_catalog.catalog.errors import InvalidInputError, RefusedError
 from lineage_catalog.catalog.governance import keys
@@ -15,6 +18,7 @@ from lineage_catalog.catalog.governance.categories import (
     known_category,
     known_tag,
 )
+from lineage_catalog.catalog.governance.sensitivity import highly_sensitive
 from lineage_catalog.catalog.governance.subjects import Subject
 from lineage_catalog.catalog.governance.tags import own_tags, tag_slots
 from lineage_catalog.catalog.ids import digest
@@ -40,9 +44,11 @@ class _Tagging(NamedTuple):
 class Editing:
     def __init__(self, writer: Writer) -> None:
         self._writer = writer
+        self._rights = rights_of(writer)
         self.at = time_for(MANUAL, None, last_time(writer, MANUAL))
         self._identity = writer.identity()
         self.categories = self.look(categories)
+        self.hidden: frozenset[str] = frozenset() if self._rights.cleared else self.look(highly_sensitive)
         self._notes: dict[Subject, dict[str, Any]] = {}
         self._tags: dict[Subject, dict[str, _Tagging | None]] = {}
         self._new_values: list[tuple[str, str]] = []
@@ -53,7 +59,10 @@ class Editing:
 
     def annotate(self, subject: Subject, values: Mapping[str, Any], edges: Iterable[tuple[str, str]] = ()) -> None:
         """`edges` has the type and element of each stored edge that an edge's notes are to show on."""
-        self._notes.setdefault(subject, {}).update(keys.entries(subject.kind, values))
+        entries = dict(keys.entries(subject.kind, values))
+        if subject.id in self.hidden and (key := next(filter(is_withheld, entries), None)):
+            raise self._rights.uncleared_for(subject.name, key.rstrip("."))
+        self._notes.setdefault(subject, {}).update(entries)
         self._mirrors[subject] = list(edges)
 
     def tag(self, subject: Subject, category: str, value: str, reason: str | None, approver: str | None) -> None:
@@ -97,6 +106,7 @@ class Editing:
 
     def unapproved(self) -> list[tuple[Subject, str]]:
         """The fields that would override a tag of their dataset's with no approval, each with what to say of it."""
+        self._sign()
         fields = [subject for subject in self._tags if subject.kind == "field"]
         inherited = self.look(lambda snapshot: own_tags(snapshot, "dataset", {field.about for field in fields}))
         coming = {subject.id: tags for subject, tags in self._tags.items()}
@@ -127,6 +137,13 @@ class Editing:
         if changed or self._new_values:
             self._writer.commit(self.at, {"source": MANUAL, "opened": 0, "closed": 0})
         return len(changed)
+
+    def _sign(self) -> None:
+        """Hold the tags to a token's role, and make its holder the approver of those that need one."""
+        if self._rights.role and self._tags:
+            for (subject, category), approver in self.look(lambda s: approvers(s, self._rights, self._tags)).items():
+                if tagging := self._tags[subject][category]:
+                    self._tags[subject][category] = tagging._replace(approver=approver)
 
     def _note_changes(self) -> tuple[Difference, dict[Subject, dict[str, Any]]]:
         """With all the notes that each changed subject is left with."""

@@ -108,7 +108,7 @@ def test_the_reference_is_typed(neo4j_down):
         responses = client.get("/openapi.json").json()["paths"]["/api/lineage/impact"]["get"]["responses"]
     assert responses.pop("200")["content"]["application/json"]["schema"] == {"$ref": "#/components/schemas/Impact"}
     assert {status: list(response["content"]) for status, response in responses.items()} == {
-        status: [PROBLEM] for status in ("404", "409", "422", "503", "504")
+        status: [PROBLEM] for status in ("401", "403", "404", "409", "422", "503", "504")
     }
 
 

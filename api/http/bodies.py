@@ -1,0 +1,82 @@
+"""Reads each request's body up to a limit, and undoes gzip, so that routes see plain bodies of a known size."""
+
+import zlib
+from dataclasses import dataclass
+
+from fastapi.concurrency import run_in_threadpool
+from starlette.datastructures import Headers
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from lineage_catalog.api.http.problems import problem
+
+_GZIP = 16 + zlib.MAX_WBITS
+_PIECE = 4096  # zlib copies what follows a member's end, so small pieces keep a run of tiny members linear
+_OF_THE_WIRE = (b"content-encoding", b"content-length", b"transfer-encoding")
+
+
+@dataclass
+class Bodies:
+    app: ASGIApp
+    most_bytes: int
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            await self.app(scope, receive, send)
+            return
+        try:
+            body = await self._body(Request(scope, receive))
+        except ClientDisconnect:
+            return
+        except HTTPException as error:
+            await problem(error.status_code, error.detail, headers=error.headers)(scope, receive, send)
+            return
+        waiting: list[Message] = [{"type": "http.request", "body": body, "more_body": False}]
+
+        async def replay() -> Message:
+            return waiting.pop() if waiting else await receive()
+
+        kept = [header for header in scope["headers"] if header[0] not in _OF_THE_WIRE]
+        scope["headers"] = [*kept, (b"content-length", b"%d" % len(body))]
+        await self.app(scope, replay, send)
+
+    async def _body(self, request: Request) -> bytes:
+        zipped = _is_zipped(request.headers)
+        stated = request.headers.get("content-length", "")
+        if stated.isdecimal() and float(stated) > self.most_bytes:
+            raise self._too_large("the body")
+        body = bytearray()
+        async for chunk in request.stream():
+            body += chunk
+            if len(body) > self.most_bytes:
+                raise self._too_large("the body")
+        return await run_in_threadpool(self._inflated, body) if zipped and body else bytes(body)
+
+    def _inflated(self, zipped: bytearray) -> bytes:
+        body, member = bytearray(), zlib.decompressobj(_GZIP)
+        for start in range(0, len(zipped), _PIECE):
+            piece = bytes(zipped[start : start + _PIECE])
+            while piece:
+                if member.eof:
+                    member = zlib.decompressobj(_GZIP)
+                try:
+                    body += member.decompress(piece, self.most_bytes + 1 - len(body))
+                except zlib.error as error:
+                    raise HTTPException(400, f"the body is not the gzip that Content-Encoding says: {error}") from None
+                if len(body) > self.most_bytes:
+                    raise self._too_large("the body, with its gzip undone,")
+                piece = member.unused_data
+        if not member.eof:
+            raise HTTPException(400, "the body's gzip is cut short")
+        return bytes(body)
+
+    def _too_large(self, what: str) -> HTTPException:
+        return HTTPException(413, f"{what} is over {self.most_bytes:,} bytes: send less, or raise LINEAGE_MAX_BODY")
+
+
+def _is_zipped(headers: Headers) -> bool:
+    encoding = ", ".join(headers.getlist("content-encoding")).strip().lower()
+    if encoding not in ("", "identity", "gzip", "x-gzip"):
+        raise HTTPException(415, f"Content-Encoding may be gzip or none, not {encoding!r}", {"Accept-Encoding": "gzip"})
+    return "gzip" in encoding

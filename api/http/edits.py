@@ -1,0 +1,78 @@
+"""`PATCH` on an entity, and `POST /api/lineage/rename`."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Body, Query, Response
+from pydantic import Field
+
+from lineage_catalog.api.http.dependencies import AppCatalog
+from lineage_catalog.api.http.inputs import NAME, InNamespace, Properties
+from lineage_catalog.api.http.problems import documented
+from lineage_catalog.api.http.records import ENTITIES, Name, as_json
+from lineage_catalog.catalog import Catalog
+from lineage_catalog.catalog.access.masking import is_withheld
+from lineage_catalog.catalog.access.rewiring import check_rename
+from lineage_catalog.catalog.answers import Kind
+from lineage_catalog.catalog.errors import InvalidInputError
+from lineage_catalog.catalog.governance import keys
+from lineage_catalog.catalog.governance.records import DatasetRecord, EntityKind, FieldRecord, Record
+from lineage_catalog.catalog.store import rights_in
+
+router = APIRouter(prefix="/api", tags=["entities"], responses=documented(404, 409, 422, 503, 504))
+
+
+class Renaming(InNamespace):
+    old: str = Field(min_length=1, description=NAME)
+    new: str = Field(min_length=1, description="A short name keeps the parts before it.")
+    kind: Kind | None = Field(default=None, description="Settles a name that could be either.")
+
+
+@router.post("/lineage/rename", response_model=DatasetRecord | FieldRecord)
+def rename(catalog: AppCatalog, body: Renaming) -> Response:
+    """Record that a table or column has a new name. It keeps its id, tags, meaning and history."""
+    check_rename(catalog, **body.model_dump())
+    return as_json(catalog.rename(**body.model_dump()))
+
+
+def properties_body(kind: str) -> Any:
+    """Describes a body of properties. The catalog checks it, as it does for the command line."""
+    text, texts = {"type": ["string", "null"]}, {"type": ["array", "string", "null"], "items": {"type": "string"}}
+    known: dict[str, Any] = {key: texts if key in ("partition_keys", "tags") else text for key in keys.KEYS[kind]}
+    known["ext_properties"] = {"type": ["object", "string", "null"], "description": "Merged in, key by key."}
+    if kind in ("dataset", "field"):
+        known["name"] = {"type": "string", "description": "Renames it."}
+    return Body(title=f"{kind.capitalize()} properties", json_schema_extra={"properties": known})
+
+
+def _add_patch(plural: str, kind: EntityKind, model: Any) -> None:
+    @router.patch(f"/{plural}/{{name:path}}", response_model=model, name=f"annotate_{kind}")
+    def annotate(
+        catalog: AppCatalog,
+        name: Name,
+        where: Annotated[InNamespace, Query()],
+        values: Annotated[Properties, properties_body(kind)],
+    ) -> Response:
+        """Set properties, over what any source says. Null takes yours back."""
+        if "name" in values and (kind == "dataset" or kind == "field"):
+            return as_json(_rename_and_annotate(catalog, name, where.namespace, kind, values))
+        return as_json(catalog.annotate(name, values, namespace=where.namespace, kind=kind))
+
+
+def _rename_and_annotate(
+    catalog: Catalog, name: str, namespace: str | None, kind: Kind, values: dict[str, Any]
+) -> Record:
+    """These are two changes, so whatever would refuse the second is asked before the first."""
+    if not isinstance(new := values.pop("name"), str):
+        raise InvalidInputError("name must be text")
+    record = catalog.show(name, namespace=namespace, kind=kind)
+    for key, _ in keys.entries(kind, values):
+        if record.masked and is_withheld(key):
+            raise rights_in(catalog).uncleared_for(record.name, key.rstrip("."))
+    if new not in (record.name, getattr(record, "qualified_name", None)):
+        check_rename(catalog, record.id, new, None, kind)
+        record = catalog.rename(record.id, new, kind=kind)
+    return catalog.annotate(record.id, values, kind=kind) if values else record
+
+
+for _entity in ENTITIES:
+    _add_patch(*_entity)

@@ -1,0 +1,50 @@
+"""Adds to the OpenAPI spec what no single route declares: tokens, and the problems that any request can get."""
+
+from typing import Any
+
+from lineage_catalog.api.http.guard import role_needed
+from lineage_catalog.api.http.problems import MEANINGS, MEDIA_TYPE
+
+_PROBLEM = {"$ref": "#/components/schemas/ProblemDetails"}
+_FASTAPIS_OWN = {"$ref": "#/components/schemas/HTTPValidationError"}
+_BEARER = {
+    "type": "http",
+    "scheme": "bearer",
+    "description": "From `lineage token create`. A client on the server's own machine needs none, unless told so.",
+}
+
+
+def completed(spec: dict[str, Any]) -> dict[str, Any]:
+    spec["components"]["securitySchemes"] = {"token": _BEARER}
+    for unused in ("HTTPValidationError", "ValidationError"):
+        spec["components"]["schemas"].pop(unused, None)
+    for path, operations in spec["paths"].items():
+        for method, operation in operations.items():
+            statuses = [403]
+            if role := role_needed(method.upper(), path):
+                operation["security"], operation["x-role"] = [{"token": []}, {}], role
+                statuses += [401, 503]
+            if "requestBody" in operation:
+                statuses += [400, 413, 415, 422]
+            operation["responses"] = _with_problems(operation["responses"], statuses)
+    return spec
+
+
+def _with_problems(responses: dict[str, Any], statuses: list[int]) -> dict[str, Any]:
+    """FastAPI files every model under the media type of the route's success."""
+    found = {str(status): _problem(status) for status in statuses}
+    for status, response in responses.items():
+        schemas = [content.get("schema", {}) for content in response.get("content", {}).values()]
+        if _FASTAPIS_OWN in schemas:
+            found[status] = _problem(422)
+        elif any(schema.get("$ref") == _PROBLEM["$ref"] for schema in schemas):
+            found[status] = response | {"content": {MEDIA_TYPE: {"schema": _PROBLEM}}}
+        elif status[0] in "45" and list(response.get("content", ())) == ["application/json"]:
+            found[status] = response | {"content": {MEDIA_TYPE: response["content"]["application/json"]}}
+        else:
+            found[status] = response
+    return dict(sorted(found.items()))
+
+
+def _problem(status: int) -> dict[str, Any]:
+    return {"description": MEANINGS[status], "content": {MEDIA_TYPE: {"schema": _PROBLEM}}}

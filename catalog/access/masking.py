@@ -1,0 +1,83 @@
+"""Takes out of an answer what a reader who is not cleared may not see of highly-sensitive things."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from lineage_catalog.catalog.answers import Edge, Walk
+from lineage_catalog.catalog.changes import Diff, NamedEdge
+from lineage_catalog.catalog.governance.records import Page, Record
+from lineage_catalog.catalog.governance.sensitivity import highly_sensitive
+from lineage_catalog.catalog.snapshot import Snapshot
+
+_TEXTS = ("business_meaning", "metric_definition", "description")
+
+
+def is_withheld(key: str) -> bool:
+    """Whether a property, or one of the `ext_properties`, is hidden with the thing that has it."""
+    return key in _TEXTS or key.startswith("ext_properties")
+
+
+def mask(snapshot: Snapshot, answer: object) -> None:
+    """In place. An answer of any other type masks itself, by `snapshot.hidden`."""
+    if isinstance(answer, Record):
+        _mask_records([answer], snapshot.hidden)
+    elif isinstance(answer, Page):
+        _mask_records((item for item in answer.items if isinstance(item, Record)), snapshot.hidden)
+    elif isinstance(answer, Walk):
+        mask_edges(snapshot, [(edge.upstream, edge.downstream, edge) for edge in answer.edges])
+    elif isinstance(answer, Diff):
+        edges = [*answer.added, *answer.removed, *(edge for one in answer.changed for edge in (one.before, one.after))]
+        hidden = snapshot.hidden | highly_sensitive(replace(snapshot, at=answer.start))
+        mask_edges(replace(snapshot, hidden=hidden), [(edge.from_id, edge.to_id, edge) for edge in edges])
+
+
+def _mask_records(records: Iterable[Record], hidden: frozenset[str]) -> None:
+    for record in records:
+        _mask_records(getattr(record, "fields", ()), hidden)
+        if record.id in hidden:
+            record.masked, record.ext_properties = True, {}
+            for key in type(record).model_fields.keys() & _TEXTS:
+                setattr(record, key, None)
+            for change in record.changes:
+                if is_withheld(change.what):
+                    change.value = None
+
+
+def mask_edges(snapshot: Snapshot, edges: Sequence[tuple[str, str, Edge | NamedEdge]]) -> None:
+    """Each edge comes after the ids of its upstream and downstream ends."""
+    if not (edges and snapshot.hidden):
+        return
+    uses = HiddenUses(snapshot)
+    for upstream, downstream, edge in edges:
+        at_hidden = upstream in snapshot.hidden or downstream in snapshot.hidden
+        if at_hidden or uses.in_expression(downstream, edge.transformation, edge.steps):
+            edge.transformation, edge.steps = None, []
+        if at_hidden or uses.in_filter(edge.filter):
+            edge.filter = None
+
+
+class HiddenUses:
+    """The texts that tell of a hidden column on edges between other columns, at any time."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._filters: set[str] = set()
+        self._names: dict[str, set[str]] = defaultdict(set)
+        for field_id, name, targets, role, condition in snapshot.run("access/hidden_uses", ids=list(snapshot.hidden)):
+            names = {name, *(renaming.old for renaming in snapshot.identity.of(field_id))}
+            # The role tells of a column that the filter has under an alias.
+            if condition and (role == "filter" or _mentions(condition, names)):
+                self._filters.add(condition)
+            for target in targets:
+                self._names[target] |= names
+
+    def in_filter(self, condition: str | None) -> bool:
+        return condition in self._filters
+
+    def in_expression(self, target: str, transformation: str | None, steps: Sequence[str]) -> bool:
+        return target in self._names and _mentions("\n".join((transformation or "", *steps)), self._names[target])
+
+
+def _mentions(text: str, names: Iterable[str]) -> bool:
+    return any(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text, re.IGNORECASE) for name in names)

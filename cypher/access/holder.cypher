@@ -1,0 +1,2 @@
+MATCH (token:LineageToken {digest: $digest}) WHERE token.holder IS NOT NULL
+RETURN token.holder AS actor, token.role AS role, token.cleared AS cleared
