@@ -11,7 +11,7 @@ from lineage_catalog.catalog.governance.records import Page, Record
 from lineage_catalog.catalog.governance.sensitivity import highly_sensitive
 from lineage_catalog.catalog.snapshot import Snapshot
 
-_TEXTS = ("business_meaning", "metric_definition", "description")
+_TEXTS = ("business_meaning", "metric_definition", "description", "location")
 
 
 def is_withheld(key: str) -> bool:
@@ -52,32 +52,29 @@ def mask_edges(snapshot: Snapshot, edges: Sequence[tuple[str, str, Edge | NamedE
     uses = HiddenUses(snapshot)
     for upstream, downstream, edge in edges:
         at_hidden = upstream in snapshot.hidden or downstream in snapshot.hidden
-        if at_hidden or uses.in_expression(downstream, edge.transformation, edge.steps):
+        if at_hidden or uses.in_expression(downstream, edge.transformation, *edge.steps):
             edge.transformation, edge.steps = None, []
-        if at_hidden or uses.in_filter(edge.filter):
+        if at_hidden or uses.in_filter(downstream, edge.filter):
             edge.filter = None
 
 
 class HiddenUses:
-    """The texts that tell of a hidden column on edges between other columns, at any time."""
+    """Finds the texts that tell of a hidden column on edges between other columns, by the id of the edge's target."""
 
     def __init__(self, snapshot: Snapshot) -> None:
-        self._filters: set[str] = set()
+        self._filters: set[tuple[str, str | None]] = set()
         self._names: dict[str, set[str]] = defaultdict(set)
-        for field_id, name, targets, role, condition in snapshot.run("access/hidden_uses", ids=list(snapshot.hidden)):
-            names = {name, *(renaming.old for renaming in snapshot.identity.of(field_id))}
-            # The role tells of a column that the filter has under an alias.
-            if condition and (role == "filter" or _mentions(condition, names)):
-                self._filters.add(condition)
-            for target in targets:
-                self._names[target] |= names
+        for field_id, name, target, filters in snapshot.run("access/hidden_uses", ids=list(snapshot.hidden)):
+            self._names[target] |= {name, *(renaming.old for renaming in snapshot.identity.of(field_id))}
+            self._filters.update((target, condition) for condition in filters)
 
-    def in_filter(self, condition: str | None) -> bool:
-        return condition in self._filters
+    def in_filter(self, target: str, condition: str | None) -> bool:
+        """The edges count as well as the words, as a filter may know a column by an alias."""
+        return (target, condition) in self._filters or self.in_expression(target, condition)
 
-    def in_expression(self, target: str, transformation: str | None, steps: Sequence[str]) -> bool:
-        return target in self._names and _mentions("\n".join((transformation or "", *steps)), self._names[target])
-
-
-def _mentions(text: str, names: Iterable[str]) -> bool:
-    return any(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text, re.IGNORECASE) for name in names)
+    def in_expression(self, target: str, *texts: str | None) -> bool:
+        if not (names := self._names.get(target)):
+            return False
+        # Only ASCII joins a word: a free text in Chinese has no spaces around a name.
+        word = rf"(?<!\w)(?:{'|'.join(map(re.escape, sorted(names)))})(?!\w)"
+        return any(re.search(word, text, re.IGNORECASE | re.ASCII) for text in texts if text)

@@ -1,7 +1,11 @@
 // What is or ever was written from these fields. A statement that writes whole rows counts for each of their columns.
+// `filters` are those of the edges beside one that says that the field filters.
 MATCH (field:Field)<-[r:DERIVED_FROM|SHAPED_BY]-(target) WHERE field.field_id IN $ids AND r.opened_by <= $seen
-WITH DISTINCT field, target, r.role AS role, r.filter AS condition
-RETURN field.field_id AS id, field.name AS name,
-       CASE WHEN target:Field THEN [target.field_id]
-            ELSE [target.dataset_id] + [(target)<-[:FIELD_OF]-(column) | column.field_id] END AS targets,
-       role, condition
+UNWIND CASE WHEN target:Field THEN [target] ELSE [(target)<-[:FIELD_OF]-(column) | column] END AS column
+RETURN DISTINCT field.field_id AS id, field.name AS name, column.field_id AS target,
+       CASE WHEN r.role = 'filter' THEN [
+         (column)-[d:DERIVED_FROM]->()
+         WHERE d.process_id = r.process_id AND coalesce(d.valid_from < r.valid_to, true)
+           AND coalesce(r.valid_from < d.valid_to, true)
+         | d.filter
+       ] ELSE [] END AS filters
