@@ -40,6 +40,11 @@ def diff(
     changed += _take_pairs(removed, added, _ids, lambda edge: (edge.kind, edge.role))
 
     ids = [row["id"] for row in later.run("read/claims_changed", since=since, source=source)]
+    ids += [  # a rename by hand changes no claim
+        renaming.entity_id if renaming.of_dataset else renaming.scope
+        for renaming in later.identity.renamings
+        if since < renaming.at <= later.at and source in (None, renaming.source)
+    ]
     entities = sorted(
         _entity_changes(_things(earlier, ids, only), _things(later, ids, only)), key=lambda c: (c.name, c.namespace)
     )

@@ -36,6 +36,8 @@ def test_a_rename_before_the_scripts_change(users, catalog, old, new, column):
     renamed = catalog.rename(old, new)
     assert (renamed.version, [change.what for change in renamed.changes][-1]) == (2, "name")
     assert_kept(catalog, column, field_id)
+    diff = catalog.diff("2025-06-01", now())
+    assert [(change.change, change.before) for change in diff.datasets + diff.columns] == [("renamed", old)]
     with pytest.raises(LineageError, match="was renamed"):
         catalog.show(old)
 
