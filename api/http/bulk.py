@@ -8,7 +8,7 @@ from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, ConfigDict, Field
 
 from lineage_catalog.api.http.dependencies import AppCatalog
-from lineage_catalog.api.http.problems import ProblemDetails, documented
+from lineage_catalog.api.http.problems import MEDIA_TYPE, ProblemDetails, documented
 from lineage_catalog.api.render.export import chunks
 from lineage_catalog.api.render.sheets import read_csv
 from lineage_catalog.catalog.bulk.records import BadRowsError, ImportSummary, RowError
@@ -82,4 +82,4 @@ def import_csv(
         return catalog.import_rows(read_csv(body), dry_run=options.dry_run)
     except BadRowsError as error:
         problem = ImportProblem(title=HTTPStatus(422).phrase, status=422, detail=str(error), errors=error.errors)
-        return Response(problem.model_dump_json(exclude_none=True), 422, media_type="application/problem+json")
+        return Response(problem.model_dump_json(exclude_none=True), 422, media_type=MEDIA_TYPE)

@@ -6,15 +6,16 @@ from typing import Any, TypeVar
 from neo4j import Record
 from pydantic import BaseModel
 
+from lineage_catalog.catalog.access.masking import mask
 from lineage_catalog.catalog.bulk import cells
 from lineage_catalog.catalog.bulk.columns import header
 from lineage_catalog.catalog.bulk.directory import all_datasets, named_datasets
 from lineage_catalog.catalog.bulk.lineage import linked_ids, process_lineage
 from lineage_catalog.catalog.bulk.records import LineageRecord
-from lineage_catalog.catalog.bulk.withholding import withhold, withhold_lineage
+from lineage_catalog.catalog.bulk.withholding import withhold_lineage
 from lineage_catalog.catalog.database import Database
 from lineage_catalog.catalog.governance.categories import BUILT_IN, categories
-from lineage_catalog.catalog.governance.records import DatasetRecord, FieldRecord, ProcessRecord
+from lineage_catalog.catalog.governance.records import DatasetRecord, ProcessRecord
 from lineage_catalog.catalog.governance.showing import add_tags, dataset_records, process_records
 from lineage_catalog.catalog.lookup import Entity
 from lineage_catalog.catalog.snapshot import Snapshot
@@ -86,19 +87,18 @@ class Export:
 
 def _tagged_datasets(snapshot: Snapshot, ids: Sequence[str]) -> list[DatasetRecord]:
     datasets = dataset_records(snapshot, ids)
-    records: list[DatasetRecord | FieldRecord] = [*datasets, *(field for one in datasets for field in one.fields)]
-    add_tags(snapshot, records)
-    for record in records:
-        if record.id in snapshot.hidden:
-            withhold(record)
+    add_tags(snapshot, [*datasets, *(field for dataset in datasets for field in dataset.fields)])
+    for dataset in datasets:
+        mask(snapshot, dataset)
     return datasets
 
 
 def _jobs(snapshot: Snapshot, ids: Sequence[str]) -> list[Job]:
     processes, edges = process_records(snapshot, ids), process_lineage(snapshot, ids)
     add_tags(snapshot, processes)
-    for own in edges.values():
-        withhold_lineage(own, snapshot.hidden)
+    for process in processes:
+        mask(snapshot, process)
+        withhold_lineage(edges[process.id], snapshot.hidden)
     return [(process, edges[process.id]) for process in processes]
 
 

@@ -6,12 +6,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from lineage_catalog.catalog.access.masking import is_withheld
 from lineage_catalog.catalog.bulk.cells import PROPERTIES, approval, cell, loose
 from lineage_catalog.catalog.bulk.columns import TAG
 from lineage_catalog.catalog.bulk.naming import Found, resolve
 from lineage_catalog.catalog.bulk.records import BadRowsError, ImportSummary, RowChange, RowError
 from lineage_catalog.catalog.bulk.sheet import Row, read_sheet
-from lineage_catalog.catalog.bulk.withholding import WITHHELD
 from lineage_catalog.catalog.errors import InvalidInputError, RefusedError
 from lineage_catalog.catalog.governance import keys
 from lineage_catalog.catalog.governance.categories import known_tag
@@ -46,12 +46,10 @@ class _Thing:
         return Subject(self.record.kind, self.record.id, self.record.dataset_id, name)
 
 
-def import_sheet(
-    editing: Editing, table: Iterable[Sequence[str]], hidden: frozenset[str], dry_run: bool
-) -> ImportSummary:
+def import_sheet(editing: Editing, table: Iterable[Sequence[str]], dry_run: bool) -> ImportSummary:
     rows, errors = read_sheet(table, list(editing.categories))
     found = editing.look(lambda snapshot: resolve(snapshot, (row.name for row in rows)))
-    change = _Import(editing, hidden, errors)
+    change = _Import(editing, errors)
     for row in rows:
         if isinstance(meant := found[row.name], str):
             errors.append(RowError(row=row.number, message=meant))
@@ -66,9 +64,8 @@ def import_sheet(
 
 
 class _Import:
-    def __init__(self, editing: Editing, hidden: frozenset[str], errors: list[RowError]) -> None:
+    def __init__(self, editing: Editing, errors: list[RowError]) -> None:
         self._editing = editing
-        self._hidden = hidden
         self._errors = errors
         self._things: dict[str, _Thing] = {}
         self._changes: list[RowChange] = []
@@ -109,7 +106,7 @@ class _Import:
             return [(key, text)]
         if key not in PROPERTIES:
             return []
-        if record.id in self._hidden and key in WITHHELD:
+        if record.id in self._editing.hidden and is_withheld(key):  # even a right guess, or it would be confirmed
             raise RefusedError(f"its {key} is highly sensitive, and you are not cleared for it")
         present = getattr(record, key)
         if text == cell(present):

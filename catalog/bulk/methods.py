@@ -17,5 +17,4 @@ class Bulk(Store):
     def import_rows(self, rows: Iterable[Sequence[str]], *, dry_run: bool = False) -> ImportSummary:
         """Set properties and tags from a sheet's rows, its header included: all of them, or none."""
         with self._turn() as writer:
-            hidden = self._read(None, lambda snapshot: snapshot.hidden)
-            return import_sheet(Editing(writer), rows, hidden, dry_run)
+            return import_sheet(Editing(writer), rows, dry_run)

@@ -1,20 +1,11 @@
-"""What an export leaves out for a reader who is not cleared for highly-sensitive things."""
+"""What an export leaves out of edges for a reader who is not cleared for highly-sensitive things."""
 
 import re
 from collections.abc import Sequence
 
 from lineage_catalog.catalog.bulk.records import LineageRecord
-from lineage_catalog.catalog.governance.records import DatasetRecord, FieldRecord
-
-WITHHELD = ("description", "location", "business_meaning", "metric_definition", "ext_properties")
 
 _WORD = re.compile(r"\w+")
-
-
-def withhold(record: DatasetRecord | FieldRecord) -> None:
-    for key in vars(record).keys() & WITHHELD:
-        setattr(record, key, {} if key == "ext_properties" else None)
-    record.masked = True
 
 
 def withhold_lineage(edges: Sequence[LineageRecord], hidden: frozenset[str]) -> None:

@@ -2,7 +2,8 @@ import pytest
 
 from lineage_catalog.api.render.sheets import read_csv
 from lineage_catalog.catalog.bulk.records import BadRowsError
-from lineage_catalog.catalog.errors import InvalidInputError
+from lineage_catalog.catalog.errors import ForbiddenError, InvalidInputError
+from lineage_catalog.catalog.store import acting_as
 from tests.api.running import lineage, lineage_json
 from tests.bulk.conftest import by_name, exported, imported
 from tests.governance.conftest import tags
@@ -57,6 +58,12 @@ def test_sheets_as_they_are_saved(users, catalog):
     assert (table.owner, table.description, table.ext_properties) == ("Zoë", "People", {"sla": 7})
     assert [(tag.value, tag.reason, tag.approver) for tag in city.tags] == [("public", "coarse", "bo")]
     assert imported(catalog, "name,owner\nods.users,Zoë".encode("cp1252")) == {}
+
+    override = "name,sensitivity,reason,approver\nods.users.id,public,a counter,somebody else"
+    with pytest.raises(ForbiddenError, match="needs the role approve"):
+        imported(acting_as(catalog, "wes", cleared=True, patience=None, role="write"), override)
+    imported(acting_as(catalog, "ada", cleared=True, patience=None, role="approve"), override)
+    assert [tag.approver for tag in catalog.show("ods.users.id").tags] == ["ada"]
 
     cleared = "name,meaning,sensitivity,ext_properties\nods.users.phone,(clear)\nods.users.city,(clear),(Clear)\n"
     assert len(imported(catalog, cleared + "ods.users,,,(clear)")) == 3
