@@ -41,6 +41,9 @@ class Edge(Answer):
     valid_to: datetime | None = None
     commit: str | None = Field(default=None, description="The git commit that introduced it, if history was replayed.")
     author: str | None = Field(default=None, description="That commit's author.")
+    evidence: Literal["declared", "observed", "both"] = Field(
+        default="declared", description="Whether a script or person declared it, a run showed it, or both."
+    )
     also_in: list[str] = Field(default=[], description="Further processes that have the same edge.")
 
 

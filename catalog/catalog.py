@@ -10,9 +10,11 @@ from lineage_catalog.catalog.errors import UnknownNameError
 from lineage_catalog.catalog.governance.methods import Governance
 from lineage_catalog.catalog.ingestion import Ingestion, last_time
 from lineage_catalog.catalog.questions import Questions
-from lineage_catalog.catalog.runs.methods import Runs
+from lineage_catalog.catalog.runs.folding import fold
+from lineage_catalog.catalog.runs.methods import Runs, retire_jobs
 from lineage_catalog.catalog.search.methods import Searching
 from lineage_catalog.catalog.timeline import Timeline
+from lineage_catalog.catalog.writer import Writer
 
 
 class Catalog(Questions, Governance, Runs, Searching, Bulk):
@@ -26,6 +28,8 @@ class Catalog(Questions, Governance, Runs, Searching, Bulk):
     def retire(self, source: str) -> int:
         """End all that a source says, and keep its history. Gives the number of edges closed."""
         with self._turn() as writer:
+            if (closed := retire_jobs(self, writer, source)) is not None:
+                return closed
             if last_time(writer, source) is None:
                 sources = [row["source"] for row in writer.read("read/source_names")]
                 raise UnknownNameError(f"no source is named {source!r}", sources)
@@ -40,6 +44,7 @@ def ingesting(catalog: Catalog, sources: Sequence[str], at: datetime | None, pro
     with catalog._turn(progress) as writer:
         known = (name for name in sources if last_time(writer, name))
         yield Ingestion(writer, next(known, sources[0]), at)
+        _rejoin(writer)
 
 
 @contextmanager
@@ -48,6 +53,13 @@ def replaying(catalog: Catalog, sources: Sequence[str], progress: Progress) -> I
     with catalog._turn(progress) as writer:
         timelines = [Timeline(writer, name) for name in sources]
         yield next((timeline for timeline in timelines if timeline.entries), timelines[0])
+        _rejoin(writer)
+
+
+def _rejoin(writer: Writer) -> None:
+    """The scripts' names decide where runs' datasets belong. An ingestion that was given up must stay uncommitted."""
+    if not writer.has_changes():
+        fold(writer, review=True)
 
 
 def busiest_name(catalog: Catalog, sources: Sequence[str]) -> str | None:

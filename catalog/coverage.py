@@ -13,12 +13,19 @@ from lineage_catalog.catalog.errors import UnknownNameError
 from lineage_catalog.catalog.fixes import fix_for
 from lineage_catalog.catalog.governance.listing import all_datasets
 from lineage_catalog.catalog.identity import qualified
+from lineage_catalog.catalog.runs.disagreements import Disagreement, disagreements
+from lineage_catalog.catalog.runs.events import JOB, SOURCE_PREFIX
+from lineage_catalog.catalog.runs.history import OTHER_SERVER
 from lineage_catalog.catalog.snapshot import Snapshot
 from lineage_catalog.catalog.times import show_time
 
 _ENGINES_OWN = frozenset({"information_schema", "pg_catalog", "performance_schema", "sys", "system", "dbc"})
 _OUTSIDE = ("file", "kafka", "topic")
 _GAPS_WITHOUT_DIAGNOSTIC = ("table-level", "old-name")
+_JOB_FIXES = {
+    "table-level": "Have the job's OpenLineage integration send column lineage",
+    OTHER_SERVER: "If they are one table, run `lineage alias NAMESPACE default`",
+}
 _SEVERITIES = {"error": 0, "warning": 1}
 
 
@@ -60,6 +67,7 @@ class Coverage(Answer):
     files: int
     files_with_lineage: int
     files_with_problems: int
+    jobs: int = Field(default=0, description="Processes that events report. They are not counted as files.")
     problems: list[Finding] = Field(description="All that was not fully understood, errors first.")
     stale: list[Finding] = Field(description="Processes whose last known lineage is shown.")
     undefined_tables: list[Unaccounted] = Field(description="Read, but not defined or written by any source.")
@@ -69,6 +77,7 @@ class Coverage(Answer):
     assumptions: list[Finding] = Field(description="What was decided for you, such as what a short name means.")
     datasets_without_owner: list[Unowned]
     fields_without_meaning: list[Unexplained]
+    disagreements: list[Disagreement] = Field(default=[], description="Where scripts and completed runs differ.")
 
 
 Processes = Mapping[str, Mapping[str, Any]]
@@ -80,34 +89,40 @@ def coverage(snapshot: Snapshot, source: str | None) -> Coverage:
     if source is not None and not processes:
         message = f"no source is named {source!r} as of {show_time(snapshot.at)}"
         raise UnknownNameError(message, sorted({row["source"] for row in rows}))
+    jobs = {row["id"] for row in snapshot.run("read/job_ids", kind=JOB, prefix=SOURCE_PREFIX)}
+    files = {key: row for key, row in processes.items() if key not in jobs}
+    paths = {(row["source"], row["name"]) for row in files.values()}
     findings = _findings(snapshot, processes)
+    for found in findings:
+        if (found.source, found.path) not in paths:
+            found.fix = _JOB_FIXES.get(found.code, found.fix)
     problems = [found for found in findings if found.severity != "info" and found.code != "stale"]
     unprovided = list(_unprovided(snapshot, processes))
     unowned, unexplained = _blanks(snapshot, source)
     return Coverage(
         as_of=snapshot.at,
         sources=sorted({row["source"] for row in processes.values()}),
-        files=len(processes),
-        files_with_lineage=sum(bool(row["has_lineage"]) for row in processes.values()),
-        files_with_problems=len({(found.source, found.path) for found in problems}),
+        files=len(files),
+        jobs=len(processes) - len(files),
+        files_with_lineage=sum(bool(row["has_lineage"]) for row in files.values()),
+        files_with_problems=len({(found.source, found.path) for found in problems} & paths),
         problems=problems,
         stale=[found for found in findings if found.code == "stale"],
         undefined_tables=_by_name(found for outside, found in unprovided if not outside),
         outside_inputs=_by_name(found for outside, found in unprovided if outside),
         undeclared_columns=_by_name(_undeclared(snapshot, processes)),
-        without_lineage=_locations(
-            processes, ((key, None) for key, row in processes.items() if not row["has_lineage"])
-        ),
+        without_lineage=_locations(processes, ((key, None) for key, row in files.items() if not row["has_lineage"])),
         assumptions=[found for found in findings if found.severity == "info"],
         datasets_without_owner=unowned,
         fields_without_meaning=unexplained,
+        disagreements=list(disagreements(snapshot, source)),
     )
 
 
 def _blanks(snapshot: Snapshot, source: str | None) -> tuple[list[Unowned], list[Unexplained]]:
     unowned, unexplained = [], []
     for dataset in all_datasets(snapshot, {}):
-        if source is None or source in dataset.sources:
+        if source is None or any(own == source or own.startswith(f"{source}#") for own in dataset.sources):
             if not dataset.owner:
                 unowned.append(Unowned(namespace=dataset.namespace, name=dataset.name))
             if fields := [field.name for field in dataset.fields if not field.business_meaning]:

@@ -8,7 +8,7 @@ from lineage_catalog.cypher import names_in
 FORMAT = 1
 """The files in cypher/format/N/ take a database from format N - 1 to N, and then N.cypher records that."""
 
-_RESERVED = (*NODE_LABELS, "Ingestion", "Operation", "LineageNode")
+_RESERVED = (*NODE_LABELS, "Ingestion", "Operation", "RunEvent", "RunName", "NameAlias", "LineageNode")
 
 
 def open_format(database: Database) -> None:

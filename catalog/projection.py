@@ -9,7 +9,7 @@ from lineage_catalog.catalog.identity import Identity
 from lineage_catalog.catalog.lives import Life, lives_of
 from lineage_catalog.catalog.notes import Notes, by_entity, for_store
 from lineage_catalog.catalog.properties import dataset_properties, field_properties
-from lineage_catalog.catalog.spans import Shape, Stored, Wanted, compare
+from lineage_catalog.catalog.spans import Shape, Stored, Wanted, align, compare
 from lineage_catalog.catalog.times import FOREVER, LATEST, from_store
 from lineage_catalog.catalog.writer import Writer, batches
 
@@ -17,7 +17,10 @@ _FIELD_OF = Shape("FIELD_OF", "Field", "Dataset")
 _DATASETS_AT_ONCE = 500
 
 
-def project(writer: Writer, identity: Identity, dataset_ids: Sequence[str], since: datetime) -> None:
+def project(
+    writer: Writer, identity: Identity, dataset_ids: Sequence[str], since: datetime, *, aligned: bool = False
+) -> None:
+    """With `aligned`, FIELD_OF edges are moved to cover an earlier time, where else a second edge would."""
     for ids in batches(dataset_ids, _DATASETS_AT_ONCE):
         claims = by_dataset(writer.read("read/claim_history", ids=ids))
         notes = by_entity(writer.read("read/notes", ids=ids, at=LATEST))
@@ -35,9 +38,14 @@ def project(writer: Writer, identity: Identity, dataset_ids: Sequence[str], sinc
                 nodes[entity_id] = want
                 if entity_id != dataset_id:
                     intervals = [(max(start, since), end) for start, end in life.intervals if end > since]
-                    edges[entity_id] = Wanted(_FIELD_OF, {}, intervals, entity_id, dataset_id)
+                    edges[entity_id] = Wanted(
+                        _FIELD_OF, {}, life.intervals if aligned else intervals, entity_id, dataset_id
+                    )
         writer.open(want for entity_id, want in nodes.items() if entity_id not in stored)
-        writer.apply(compare(containment, edges, since))
+        if aligned:  # A field is found by its FIELD_OF edge, so it keeps one even if it never held.
+            writer.align(align(containment, edges, droppable=False))
+        else:
+            writer.apply(compare(containment, edges, since))
         for entity_id, (element, properties) in stored.items():
             if changes := _changes(properties, nodes.get(entity_id)):
                 writer.update("Dataset", element, changes)

@@ -30,6 +30,7 @@ class Hop(NamedTuple):
     valid_to: str | None
     commit: str | None
     author: str | None
+    observed: bool | None
 
 
 class Place(NamedTuple):

@@ -19,10 +19,12 @@ def settle(
     since: datetime,
     starred: Set[str] = frozenset(),
     star_updates: Mapping[str, dict[str, Any]] | None = None,
+    *,
+    aligned: bool = False,
 ) -> Difference:
     """Bring the changed datasets' nodes up to date. Gives the edges through stars, which are yet to be written."""
     changed = changed | bridge(writer, identity, changed, since)
     inferred, edges = infer(writer, identity, changed | starred, star_updates or {}, since)
-    project(writer, identity, sorted(changed | inferred), since)
+    project(writer, identity, sorted(changed | inferred), since, aligned=aligned)
     writer.apply(links(writer, identity, changed, since))
     return edges

@@ -63,6 +63,45 @@ class Difference:
         return {properties[name] for properties in changed}
 
 
+@dataclass(slots=True)
+class Alignment(Difference):
+    moved: list[tuple[Stored, Interval]] = field(default_factory=list)
+    dropped: list[Stored] = field(default_factory=list)
+
+
+def align(
+    stored: Iterable[Stored], wanted: Mapping[str, Wanted], *, movable: bool = True, droppable: bool = True
+) -> Alignment:
+    """What makes each wanted interval just one span, through all time, as when evidence of the past comes late.
+
+    A span that overlaps an interval is moved onto it, or else replaced. One that is not wanted is cut to nothing.
+    """
+    alignment = Alignment()
+    paired: set[tuple[str, Interval]] = set()
+    for span in sorted(stored, key=lambda span: span.start):
+        if span.start >= span.end:
+            continue
+        intervals = wanted[span.key].intervals if span.key in wanted else []
+        overlapping = [(start, end) for start, end in intervals if start < span.end and span.start < end]
+        free = next((interval for interval in overlapping if (span.key, interval) not in paired), None)
+        if free and free[0] == span.start and free[1] <= span.end:
+            paired.add((span.key, free))
+            if free[1] < span.end:
+                alignment.closed.append((span, free[1]))
+        elif free and movable:
+            paired.add((span.key, free))
+            alignment.moved.append((span, free))
+        elif overlapping and movable:  # it stays until another has taken over its time
+            alignment.dropped.append(span)
+        else:
+            alignment.closed.append((span, span.start))
+            alignment.dropped += [span] * droppable
+    for key, want in wanted.items():
+        if missing := [interval for interval in want.intervals if (key, interval) not in paired]:
+            alignment.opened.append(Wanted(want.shape, want.properties, missing, want.start_id, want.end_id))
+    return alignment
+
+
 def compare(stored: Iterable[Stored], wanted: Mapping[str, Wanted], since: datetime) -> Difference:
     """What to open and close so that, from `since` on, each key holds just in its wanted intervals.
 

@@ -120,16 +120,27 @@ def _nodes(found: Reach, ids: Iterable[str]) -> list[Node]:
 
 
 def _edges(snapshot: Snapshot, direction: Direction, hops: list[tuple[str, Hop]]) -> list[Edge]:
-    """The same edge from several processes is one edge, shown under the first that isn't stale."""
+    """The same edge from several processes is one edge, shown under the first that isn't stale.
+
+    A run's edge joins the scripts' edges between the same two ends, whatever its text.
+    """
     names = {key: name for key, (name, _) in processes(snapshot, (hop.process_id for _, hop in hops)).items()}
     same: dict[tuple[str | None, ...], list[Hop]] = defaultdict(list)
+    declared = {(place_id, hop.other, hop.type) for place_id, hop in hops if not hop.observed}
+    confirming: dict[tuple[str | None, ...], list[Hop]] = defaultdict(list)
     for place_id, hop in hops:
-        same[place_id, hop.other, hop.type, hop.role, hop.transformation, hop.filter, *(hop.steps or ())].append(hop)
+        ends = place_id, hop.other, hop.type
+        if hop.observed and ends in declared:
+            confirming[ends].append(hop)
+        else:
+            same[*ends, hop.role, hop.transformation, hop.filter, *(hop.steps or ())].append(hop)
     edges = []
-    for (near, far, *_), group in same.items():
+    for (near, far, kind, *_), group in same.items():
         group.sort(key=lambda hop: (bool(hop.stale), bool(hop.inferred), names.get(hop.process_id or "", "")))
         first = group[0]
         oldest = min(group, key=lambda hop: from_store(hop.valid_from))
+        runs = sorted(confirming.get((near, far, kind), ()), key=lambda hop: names[hop.process_id or ""])
+        group += runs
         process, *others = dict.fromkeys(names.get(hop.process_id or "") for hop in group)
         edges.append(
             Edge.model_validate(
@@ -145,10 +156,11 @@ def _edges(snapshot: Snapshot, direction: Direction, hops: list[tuple[str, Hop]]
                     "role": first.role,
                     "inferred": bool(first.inferred),
                     "stale": bool(first.stale),
-                    "valid_from": from_store(oldest.valid_from),
+                    "valid_from": min(from_store(hop.valid_from) for hop in group),
                     "valid_to": to_store(max(from_store(hop.valid_to) for hop in group)),
                     "commit": oldest.commit,
                     "author": oldest.author,
+                    "evidence": "both" if runs else "observed" if first.observed else "declared",
                     "also_in": others,
                 }
             )

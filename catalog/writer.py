@@ -22,7 +22,7 @@ from lineage_catalog.catalog.errors import BusyError, LineageError, RefusedError
 from lineage_catalog.catalog.identity import Identity, Renaming
 from lineage_catalog.catalog.search.words import indexed
 from lineage_catalog.catalog.snapshot import Snapshot, read_state
-from lineage_catalog.catalog.spans import EDGE_TYPES, NODE_LABELS, Difference, Shape, Stored, Wanted, id_key
+from lineage_catalog.catalog.spans import EDGE_TYPES, NODE_LABELS, Alignment, Difference, Shape, Stored, Wanted, id_key
 from lineage_catalog.catalog.times import FOREVER, Interval, from_store, to_store
 
 T = TypeVar("T")
@@ -85,6 +85,19 @@ class Writer:
     def apply(self, difference: Difference, label: str | None = None) -> None:
         self.close(difference.closed)
         self.open(difference.opened, label)
+
+    def align(self, alignment: Alignment) -> None:
+        self.apply(alignment)
+        for span, (start, end) in alignment.moved:
+            stamps = {"closed_by": None, "was_valid_to": None} if end == FOREVER else {}
+            self.update(span.name, span.element, {"valid_from": start, "valid_to": end, **stamps})
+        for element in ("edges", "nodes"):
+            self.afterwards(
+                f"write/drop_{element}", [s.element for s in alignment.dropped if _element(s.name) == element]
+            )
+
+    def has_changes(self) -> bool:
+        return bool(self._begun or self._updates or self._afterwards)
 
     def open(self, wanted: Iterable[Wanted], label: str | None = None) -> None:
         groups: dict[tuple[Shape, Interval], list[tuple[str | None, str | None, dict[str, Any]]]] = defaultdict(list)

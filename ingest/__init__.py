@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING, Any
 from lineage_catalog.ingest.sql.report import parse_script
 
 if TYPE_CHECKING:
+    from lineage_catalog.ingest.openlineage.intake import ingest_events
     from lineage_catalog.ingest.repository import ingest_repository
 
-__all__ = ["ingest_repository", "parse_script"]
+__all__ = ["ingest_events", "ingest_repository", "parse_script"]
 
 
 def __getattr__(name: str) -> Any:
@@ -16,4 +17,8 @@ def __getattr__(name: str) -> Any:
         from lineage_catalog.ingest.repository import ingest_repository
 
         return ingest_repository
+    if name == "ingest_events":
+        from lineage_catalog.ingest.openlineage.intake import ingest_events
+
+        return ingest_events
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

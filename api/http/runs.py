@@ -1,5 +1,121 @@
-"""Runs."""
+"""OpenLineage's intake, and the runs that it records."""
 
-from fastapi import APIRouter
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Annotated, Any
 
-router = APIRouter()
+from fastapi import APIRouter, FastAPI, Query, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from pydantic import BaseModel, ConfigDict, Field
+
+from lineage_catalog.api.http.dependencies import AppCatalog
+from lineage_catalog.api.http.problems import documented
+from lineage_catalog.api.http.records import Name, as_json
+from lineage_catalog.catalog import Catalog
+from lineage_catalog.catalog.errors import InvalidInputError
+from lineage_catalog.catalog.governance.listing import MOST_ITEMS
+from lineage_catalog.catalog.governance.records import Page
+from lineage_catalog.catalog.runs.background import Folder
+from lineage_catalog.catalog.runs.methods import fold_waiting, receive
+from lineage_catalog.catalog.runs.records import Intake, OperationRecord
+from lineage_catalog.ingest.openlineage.documents import events_in
+from lineage_catalog.ingest.openlineage.intake import read_events
+
+_WAIT_SECONDS = 4
+"""OpenLineage's clients give up after 5."""
+_AS_OF = "ISO 8601, UTC if it has no zone. By default, now."
+_EVENT = {
+    "type": "object",
+    "description": "An OpenLineage RunEvent, JobEvent or DatasetEvent.",
+    "required": ["eventTime"],
+    "properties": {"eventTime": {"type": "string"}},
+    "examples": [
+        {
+            "eventType": "COMPLETE",
+            "eventTime": "2025-03-01T02:00:00Z",
+            "run": {"runId": "0195508c-6d00-7000-8000-000000000001"},
+            "job": {"namespace": "airflow", "name": "load_orders"},
+            "inputs": [{"namespace": "hive://metastore:9083", "name": "ods.orders"}],
+            "outputs": [{"namespace": "hive://metastore:9083", "name": "dwd.orders"}],
+        }
+    ],
+}
+_EVENTS = {"type": "array", "items": _EVENT}
+_TAKEN = {
+    202: {"model": Intake, "description": "Stored. They will show once the ingestion that is under way has ended."},
+    **documented(422, 503),
+}
+
+
+@asynccontextmanager
+async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
+    app.state.folder = folder = Folder(app.state.catalog)
+    try:
+        yield
+    finally:
+        folder.stop()
+        del app.state.folder
+
+
+router = APIRouter(tags=["runs"], lifespan=_lifespan)
+
+
+def _body(schema: dict[str, Any]) -> dict[str, Any]:
+    return {"requestBody": {"required": True, "content": {"application/json": {"schema": schema}}}}
+
+
+@router.post(
+    "/api/v1/lineage", response_model=Intake, responses=_TAKEN, openapi_extra=_body({"anyOf": [_EVENT, _EVENTS]})
+)
+async def report_event(request: Request, catalog: AppCatalog) -> Response:
+    """Take an OpenLineage event, or an array of them. Their order does not matter, nor does sending one again."""
+    return await run_in_threadpool(_take, request.app, catalog, await request.body())
+
+
+@router.post("/api/v1/lineage/batch", response_model=Intake, responses=_TAKEN, openapi_extra=_body(_EVENTS))
+async def report_events(request: Request, catalog: AppCatalog) -> Response:
+    """Take an array of OpenLineage events. If one is bad, none is taken, and the answer says which."""
+    return await report_event(request, catalog)
+
+
+def _take(app: FastAPI, catalog: Catalog, body: bytes) -> Response:
+    if not body.strip():
+        raise InvalidInputError("the body is empty: send an OpenLineage event as JSON")
+    deadline = time.monotonic() + _WAIT_SECONDS
+    events = read_events(events_in(body))
+    new = receive(catalog, events)
+    if folder := getattr(app.state, "folder", None):
+        folded = folder.fold(deadline - time.monotonic())
+    else:  # An app that is mounted in another gets no lifespan.
+        fold_waiting(app.state.catalog)
+        folded = True
+    intake = Intake(events=len(events), new=new, folded=folded)
+    return Response(intake.model_dump_json(), 200 if folded else 202, media_type="application/json")
+
+
+class _RunQuestion(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    as_of: str | None = Field(default=None, description=_AS_OF)
+
+
+class _RunsQuestion(_RunQuestion):
+    process: str | None = Field(default=None, description="A job's name or id.")
+    dataset: str | None = Field(default=None, description="A dataset that the runs read or wrote.")
+    namespace: str | None = Field(default=None, description="That dataset's.")
+    status: str | None = Field(default=None, description="RUNNING, COMPLETE, ABORT or FAIL.")
+    limit: int = Field(default=100, ge=1, le=MOST_ITEMS)
+    offset: int = Field(default=0, ge=0, lt=2**31)
+
+
+@router.get("/api/operations", response_model=Page[OperationRecord], responses=documented(404, 409, 422, 503, 504))
+def list_operations(catalog: AppCatalog, question: Annotated[_RunsQuestion, Query()]) -> Response:
+    """Runs, newest first, each in the state that it had at the time."""
+    return as_json(catalog.operations(**question.model_dump()))
+
+
+@router.get("/api/operations/{name:path}", response_model=OperationRecord, responses=documented(404, 422, 503, 504))
+def get_operation(catalog: AppCatalog, name: Name, question: Annotated[_RunQuestion, Query()]) -> Response:
+    """One run: who ran which job, when, with what status, reading and writing what."""
+    return as_json(catalog.show(name, kind="operation", as_of=question.as_of))

@@ -6,12 +6,13 @@ from collections.abc import Iterator, Sequence
 from lineage_catalog.api.render.text import count, place
 from lineage_catalog.catalog.coverage import Coverage, Finding, Location, Unaccounted, Unexplained, Unowned
 from lineage_catalog.catalog.entities import DEFAULT_NAMESPACE
+from lineage_catalog.catalog.runs.disagreements import Disagreement
 
 _MOST_USERS = 3
 
 
 def coverage_lines(coverage: Coverage) -> Iterator[str]:
-    if not coverage.files:
+    if not coverage.files and not coverage.jobs:
         yield "The catalog holds nothing for that time. `lineage ingest FOLDER` adds a source."
         return
     several = len(coverage.sources) > 1
@@ -20,6 +21,8 @@ def coverage_lines(coverage: Coverage) -> Iterator[str]:
         f"{count(coverage.files, 'file')} in {where}: "
         f"{coverage.files_with_lineage:,} with lineage, {coverage.files_with_problems:,} not fully understood."
     )
+    if coverage.jobs:
+        yield f"{count(coverage.jobs, 'job')} reported by events."
     errors = [found for found in coverage.problems if found.severity == "error"]
     yield from _findings("Not understood", errors, several)
     yield from _findings("Partly understood", [f for f in coverage.problems if f.severity != "error"], several)
@@ -42,11 +45,23 @@ def coverage_lines(coverage: Coverage) -> Iterator[str]:
         coverage.undeclared_columns,
         several,
     )
+    yield from _disagreements(coverage)
     yield from _findings("Assumed", coverage.assumptions, several)
     yield from _blanks(coverage)
     if coverage.without_lineage:
         yield from ("", f"Files that read and write no table, such as plain DDL ({len(coverage.without_lineage):,}):")
         yield from (f"  {_where(found, several)}" for found in coverage.without_lineage)
+
+
+def _disagreements(coverage: Coverage) -> Iterator[str]:
+    if not coverage.disagreements:
+        return
+    yield from ("", f"Datasets on which scripts and runs disagree ({len(coverage.disagreements):,}):")
+    for dataset in coverage.disagreements:
+        yield f"  {_name(dataset)}"
+        for side, edges in (("declared", dataset.only_declared), ("observed", dataset.only_observed)):
+            yield from (f"    only {side}: {e.upstream} -> {e.downstream}  {', '.join(e.processes)}" for e in edges)
+    yield "    Fix: Ingest the scripts that are deployed, or join a table's two names with `lineage alias`."
 
 
 def _blanks(coverage: Coverage) -> Iterator[str]:
@@ -60,7 +75,7 @@ def _blanks(coverage: Coverage) -> Iterator[str]:
         yield "    Fix: Add a COMMENT to the DDL, or `lineage annotate NAME business_meaning=TEXT`."
 
 
-def _name(thing: Unaccounted | Unowned | Unexplained) -> str:
+def _name(thing: Unaccounted | Unowned | Unexplained | Disagreement) -> str:
     return thing.name + ("" if thing.namespace == DEFAULT_NAMESPACE else f" ({thing.namespace})")
 
 

@@ -26,6 +26,8 @@ def marks(edge: Edge) -> list[str]:
         found.append(f"indirect: {edge.role}" if edge.role else "indirect")
     if edge.kind == "same":
         found.append("same")
+    if edge.evidence != "declared":
+        found.append("observed" if edge.evidence == "observed" else "declared and observed")
     if edge.inferred:
         found.append("inferred")
     if edge.stale:
@@ -37,7 +39,8 @@ def origin(edge: Edge) -> str:
     """The script and line that an edge comes from, and its marks."""
     parts = [place(edge.process, edge.line)] if edge.process else []
     if edge.also_in:
-        parts.append(f"(and {count(len(edge.also_in), 'other script')})")
+        others = count(len(edge.also_in), "other script" if edge.evidence == "declared" else "other")
+        parts.append(f"(and {others})")
     return " ".join(parts + [f"[{mark}]" for mark in marks(edge)])
 
 

@@ -26,6 +26,7 @@ _COLUMNS = (
     "to_namespace",
     "also_in",
     "handling",
+    "evidence",
 )
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")
 

@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from lineage_catalog.catalog.claims import Claim, by_dataset
+from lineage_catalog.catalog.errors import UnknownNameError
 from lineage_catalog.catalog.governance.records import (
     Change,
     DatasetRecord,
@@ -21,20 +22,39 @@ from lineage_catalog.catalog.governance.tags import Tags, own_tags, tag_slots
 from lineage_catalog.catalog.lives import Life, lives_of
 from lineage_catalog.catalog.notes import Notes, by_entity, noted
 from lineage_catalog.catalog.properties import dataset_properties, field_properties
+from lineage_catalog.catalog.runs.events import JOB
+from lineage_catalog.catalog.runs.reading import latest_runs, operation_records
+from lineage_catalog.catalog.runs.records import DatasetWithRuns, ProcessWithRuns
 from lineage_catalog.catalog.snapshot import Snapshot
 from lineage_catalog.catalog.times import from_store, to_store
+
+_RECENT_RUNS = 5
 
 
 def show(snapshot: Snapshot, subject: Subject) -> Record:
     record: Record
+    if subject.kind == "operation":
+        return _operation(snapshot, subject)
     if subject.kind == "process":
         (record,) = process_records(snapshot, [subject.id])
+        if runs := latest_runs(snapshot, _RECENT_RUNS, process_id=subject.id):
+            record = ProcessWithRuns(**dict(record), runs=runs)
     else:
         (record,) = (dataset,) = dataset_records(snapshot, [subject.about], also=subject.id)
         if subject.kind == "field":
             record = next(field for field in dataset.fields if field.id == subject.id)
+        elif runs := latest_runs(snapshot, _RECENT_RUNS, dataset_id=subject.id):
+            record = DatasetWithRuns(**dict(record), runs=runs)
     add_tags(snapshot, [record, *getattr(record, "fields", ())])
     record.changes = changes(snapshot, subject)
+    return record
+
+
+def _operation(snapshot: Snapshot, subject: Subject) -> Record:
+    if not (found := operation_records(snapshot, [subject.id])):
+        raise UnknownNameError(f"the run {subject.id!r} is just being recorded: ask again")
+    record = found[0]
+    record.changes = [c for c in changes(snapshot, subject) if not record.masked or c.what.startswith("tags.")]
     return record
 
 
@@ -95,8 +115,12 @@ def process_records(snapshot: Snapshot, ids: Sequence[str]) -> list[ProcessRecor
         return sorted({snapshot.identity.name_at(key, snapshot.at, name) for key, name in datasets})
 
     records = {}
-    for row in snapshot.run("read/process_records", ids=list(ids)):
+    rows = snapshot.run("read/process_records", ids=list(ids))
+    jobs = [row["revision"]["process_id"] for row in rows if row["revision"]["kind"] == JOB]
+    reported = {row["id"]: row["facets"] for row in snapshot.run("read/job_facets", ids=jobs)} if jobs else {}
+    for row in rows:
         revision = {**row["revision"], "ext_properties": json.loads(row["revision"]["ext_properties"] or "{}")}
+        revision |= reported.get(revision["process_id"], {})
         records[revision["process_id"]] = ProcessRecord(
             id=revision["process_id"],
             **noted(revision, notes[revision["process_id"]]),

@@ -8,5 +8,6 @@ RETURN coalesce(n.field_id, n.dataset_id) AS id, n.dataset_id AS dataset_id, n.n
        [(n)-[r:<<types>>]->(m) WHERE HOLDS(r) | [
          coalesce(m.field_id, m.dataset_id), type(r), r.process_id, r.line, r.transformation, r.steps, r.filter, r.role,
          r.inferred, r.stale_since <= $at, toString(r.valid_from),
-         toString(CASE WHEN r.closed_by > $seen THEN r.was_valid_to ELSE r.valid_to END), r.commit, r.author
+         toString(CASE WHEN r.closed_by > $seen THEN r.was_valid_to ELSE r.valid_to END), r.commit, r.author,
+         r.observed
        ]] AS hops

@@ -1,0 +1,50 @@
+"""An alias says which of our namespaces or datasets an event's namespace or dataset is."""
+
+import re
+from collections.abc import Mapping
+
+from lineage_catalog.catalog.entities import FILE_NAMESPACE, TOPIC_NAMESPACE, Ref
+from lineage_catalog.catalog.errors import InvalidInputError
+from lineage_catalog.catalog.governance.keys import clean
+from lineage_catalog.catalog.names import join_name, split_name
+
+_LONGEST = 1000
+_PORT_OR_HOST = re.compile(r"\d+(?:/.*)?|//.*")
+
+
+def check_alias(start: str, end: str) -> tuple[str, str]:
+    start, end = (clean("an alias", text) for text in (start, end))
+    if not all(0 < len(text) <= _LONGEST for text in (start, end)):
+        raise InvalidInputError(f"each side of an alias must have from 1 to {_LONGEST:,} characters")
+    if re.search(r"://[^/]*@", start + " " + end):
+        raise InvalidInputError("leave the user and password out of the address")
+    if bool(_side(start).dataset) != bool(_side(end).dataset):
+        raise InvalidInputError("give two namespaces, or two datasets as NAMESPACE:NAME")
+    return start, end
+
+
+def _side(text: str) -> Ref:
+    """A namespace alone has an empty name."""
+    if text.startswith(f"{FILE_NAMESPACE}:") and (path := text.partition(":")[2]):
+        return Ref(FILE_NAMESPACE, join_name([path]))
+    namespace, _, name = text.rpartition(":")
+    if not namespace or not name or _PORT_OR_HOST.fullmatch(name):
+        return Ref(text.rstrip("/") or text, "")
+    topic = namespace.partition(":")[0] == TOPIC_NAMESPACE and not name.startswith('"')
+    return Ref(namespace, join_name([name] if topic else split_name(name)))
+
+
+class Aliases:
+    def __init__(self, texts: Mapping[str, str]) -> None:
+        self._to = {self._key(_side(start)): _side(end) for start, end in sorted(texts.items())}
+
+    def of_dataset(self, ref: Ref) -> Ref | None:
+        return self._to.get(self._key(ref))
+
+    def of_namespace(self, namespace: str) -> str | None:
+        found = self._to.get(self._key(Ref(namespace, "")))
+        return found.namespace if found else None
+
+    @staticmethod
+    def _key(ref: Ref) -> tuple[str, str]:
+        return ref.namespace.lower(), ref.dataset if ref.namespace == FILE_NAMESPACE else ref.dataset.lower()

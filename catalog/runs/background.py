@@ -1,0 +1,58 @@
+"""Folds events in a thread, so that a server can answer while an ingestion holds the turn to write."""
+
+import logging
+import threading
+
+from lineage_catalog.catalog.runs.methods import fold_waiting, is_connected
+from lineage_catalog.catalog.store import Store
+
+_RETRY_SECONDS = 2
+_log = logging.getLogger(__name__)
+
+
+class Folder:
+    """It starts with what an earlier server left waiting, as soon as the catalog has connected."""
+
+    def __init__(self, catalog: Store) -> None:
+        self._catalog = catalog
+        self._change = threading.Condition()
+        self._asked, self._done = 1, 0
+        self._stopped = False
+        threading.Thread(target=self._work, name="fold-events", daemon=True).start()
+
+    def fold(self, seconds: float) -> bool:
+        """Whether all that is stored now was folded within the time. If not, it will be."""
+        with self._change:
+            self._asked += 1
+            ticket = self._asked
+            self._change.notify_all()
+            return self._change.wait_for(lambda: self._done >= ticket, seconds)
+
+    def stop(self) -> None:
+        with self._change:
+            self._stopped = True
+            self._change.notify_all()
+
+    def _work(self) -> None:
+        failing = False
+        while True:
+            with self._change:
+                self._change.wait_for(lambda: self._stopped or self._asked > self._done)
+                if self._stopped:
+                    return
+                ticket = self._asked
+            folded = False
+            try:
+                if is_connected(self._catalog):
+                    fold_waiting(self._catalog)
+                    folded, failing = True, False
+            except Exception:  # The events are stored, so the thread must live to try again.
+                if not (failing or self._stopped):
+                    _log.exception("Events wait, as they could not be folded into the graph")
+                failing = True
+            with self._change:
+                if folded:
+                    self._done = ticket
+                    self._change.notify_all()
+                elif self._asked == ticket:
+                    self._change.wait(_RETRY_SECONDS)

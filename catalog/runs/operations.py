@@ -1,0 +1,60 @@
+"""Operation nodes and their edges. They are written in place, once the ingestion has committed."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
+from typing import Any
+
+from lineage_catalog.catalog.entities import Ref
+from lineage_catalog.catalog.identity import Identity
+from lineage_catalog.catalog.notes import by_entity, for_store, noted
+from lineage_catalog.catalog.runs.inbox import Received
+from lineage_catalog.catalog.runs.merging import Step, ending, run_facets
+from lineage_catalog.catalog.runs.placing import Placement
+from lineage_catalog.catalog.search.words import indexed
+from lineage_catalog.catalog.times import LATEST
+from lineage_catalog.catalog.writer import Writer
+
+_OWN = ("actor", "query", "error", "parent_run_id")
+_AT_ONCE = 200
+
+
+def described(run: Sequence[Received]) -> dict[str, Any]:
+    """What a run's events say of it. Where they name nobody, its actor is who reported it."""
+    facets = {"actor": run[0].actor} | run_facets(run)
+    further = {name: value for name, value in facets.items() if name not in _OWN}
+    return {**{name: facets.get(name) for name in _OWN}, "ext_properties": further}
+
+
+def save_operations(writer: Writer, runs: Mapping[str, Sequence[Received]]) -> None:
+    notes = by_entity(writer.read("read/notes", ids=list(runs), at=LATEST)) if runs else {}
+    rows = []
+    for run_id, run in runs.items():
+        said, last = described(run), ending(run)
+        properties = {
+            **for_store(noted(said, notes[run_id])),
+            "reported": for_store(said)["ext_properties"],
+            "name": run[0].event.subject.name,
+            "process_id": run[0].event.job_id,
+            "status": last.event.status if last else "RUNNING",
+        }
+        words = [properties["name"], said["error"]]
+        properties = indexed("Operation", {**properties, "run_id": run_id, "words": words})
+        rows.append((run_id, properties, run[0].time, last and last.time, writer.number))
+    writer.afterwards("write/save_operations", rows, _AT_ONCE)
+
+
+def link_operations(
+    writer: Writer, runs: Iterable[Sequence[Step]], places: Mapping[Ref, Placement], identity: Identity
+) -> None:
+    rows = []
+    for run in runs:
+        first = run[0].received
+        read: dict[str, datetime] = {}
+        wrote: dict[str, datetime] = {}
+        for step in run:
+            for ref, use in step.uses.items():
+                for since in [read] * use.read + [wrote] * use.written:
+                    since.setdefault(identity.id_of(places[ref].ref, step.received.time), step.received.time)
+        if first.event.run_id:
+            rows.append((first.run, first.event.job_id, first.time, writer.number, [*read.items()], [*wrote.items()]))
+    writer.afterwards("write/link_operations", rows, _AT_ONCE)

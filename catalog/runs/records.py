@@ -1,0 +1,61 @@
+"""What the catalog says of runs."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import Field
+
+from lineage_catalog.catalog.answers import Answer
+from lineage_catalog.catalog.governance.records import DatasetRecord, ProcessRecord, Record
+from lineage_catalog.catalog.runs.events import Status
+from lineage_catalog.catalog.times import show_time
+
+
+class OperationRecord(Record):
+    kind: Literal["operation"] = "operation"
+    run_id: str
+    process: str
+    process_id: str
+    source: str
+    status: Status
+    actor: str | None = Field(description="Who ran it, or else who reported it.")
+    started_at: datetime = Field(description="The time of its earliest event.")
+    ended_at: datetime | None
+    query: str | None
+    error: str | None
+    parent_run_id: str | None
+    description: str | None = None
+    inputs: list[str]
+    outputs: list[str]
+
+
+class RecentRun(Answer):
+    run_id: str
+    process: str
+    status: Status
+    started_at: datetime
+    ended_at: datetime | None
+
+    def __str__(self) -> str:
+        return f"{show_time(self.started_at.replace(microsecond=0))} {self.status} {self.process} {self.run_id}"
+
+
+class DatasetWithRuns(DatasetRecord):
+    runs: list[RecentRun] = Field(description="The last few that read or wrote it, newest first.")
+
+
+class ProcessWithRuns(ProcessRecord):
+    runs: list[RecentRun] = Field(description="The last few, newest first.")
+
+
+class Intake(Answer):
+    events: int
+    new: int = Field(description="The others had been received before.")
+    folded: bool = Field(description="False where they are stored, but wait for an ingestion to end before they show.")
+
+
+class Alias(Answer):
+    start: str = Field(alias="from")
+    end: str = Field(alias="to")
+    actor: str
+    valid_from: datetime

@@ -1,0 +1,1 @@
+MATCH (p:Process {kind: $kind}) WHERE p.source STARTS WITH $prefix RETURN p.process_id AS id

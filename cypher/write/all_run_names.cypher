@@ -1,0 +1,1 @@
+MATCH (n:RunName) RETURN properties(n) AS name

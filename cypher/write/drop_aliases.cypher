@@ -1,0 +1,1 @@
+MATCH (a:NameAlias) WHERE a.start IN $rows DELETE a

@@ -1,0 +1,2 @@
+UNWIND $rows AS row
+MATCH (e:RunEvent {key: row[0]}) SET e.effective_in = CASE WHEN row[1] THEN e.job END

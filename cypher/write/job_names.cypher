@@ -1,0 +1,1 @@
+MATCH (n:RunName {job: $job}) RETURN properties(n) AS name

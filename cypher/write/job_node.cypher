@@ -1,0 +1,1 @@
+MATCH (p:Process {process_id: $id}) RETURN elementId(p) AS element

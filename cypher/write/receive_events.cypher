@@ -1,0 +1,6 @@
+UNWIND $rows AS row
+MERGE (e:RunEvent {key: row.key})
+ON CREATE SET e = row, e.actor = $actor, e.waiting = true, e.new = true
+WITH e WHERE e.new
+REMOVE e.new
+RETURN count(e) AS new

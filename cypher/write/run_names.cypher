@@ -1,0 +1,1 @@
+MATCH (n:RunName) WHERE n.short_name IN $shorts RETURN properties(n) AS name

@@ -1,0 +1,2 @@
+UNWIND $rows AS row
+MERGE (a:NameAlias {start: row[0]}) SET a.end = row[1], a.actor = row[2], a.valid_from = datetime(row[3])

@@ -1,0 +1,1 @@
+"""OpenLineage events, as the catalog's events."""

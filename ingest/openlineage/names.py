@@ -1,0 +1,105 @@
+"""An event's datasets and columns, spelled as scripts' names are."""
+
+import re
+
+from lineage_catalog.catalog.entities import FILE_NAMESPACE, TOPIC_NAMESPACE, Ref
+from lineage_catalog.catalog.names import join_name
+from lineage_catalog.catalog.runs.events import Server
+from lineage_catalog.ingest.openlineage.values import Value, without_credentials
+from lineage_catalog.ingest.places import WAREHOUSES, family, path_name
+from lineage_catalog.ingest.sql.statements.places import without_secrets
+
+_FILE_SYSTEM = re.compile(r"(?:file|(?:web)?hdfs|viewfs|dbfs|s3[an]?|gs|abfss?|wasbs?|oss|obs|cosn?)(?::.*)?|/.*", re.I)
+_SCHEME = re.compile(r"(?:jdbc:)?([a-z][a-z0-9+]*)://")
+_BARE_SYSTEMS = ("bigquery", "hive", "kafka", "mysql", "postgres", "snowflake", "flink", "spark")
+_SYSTEMS = {"postgresql": "postgres", "sqlserver": "tsql", "mssql": "tsql", "awsathena": "trino", "thrift": "hive"}
+_PART = r'"[^"]+"|`[^`]+`|[^."`/]+'
+_DOTTED = re.compile(rf"(?:{_PART})(?:\.(?:{_PART}))*")
+_GLUE = "arn:aws:glue:"
+_LONGEST_NAMESPACE = 500
+_LONGEST_COLUMN = 500
+
+
+def namespace_of(value: Value) -> str:
+    """An address has no user, password or settings."""
+    text = value.name(_LONGEST_NAMESPACE)
+    if "://" in text:
+        text = without_secrets(text).partition(";")[0].rstrip("/")
+    return without_credentials(text) or value.refuse("names no system")
+
+
+class Names:
+    """Of one event."""
+
+    def __init__(self) -> None:
+        self.servers: dict[str, Server] = {}
+        self._tables: dict[Ref, Ref] = {}
+
+    def link(self, dataset: Value) -> None:
+        """From now on, call a dataset by its TABLE symlink."""
+        symlinks = dataset["facets"]["symlinks"]
+        for link in () if symlinks["_deleted"].flag() else symlinks["identifiers"]:
+            if (link["type"].text() or "").upper() == "TABLE":
+                namespace = namespace_of(link["namespace"])
+                # A warehouse's folder in place of a metastore's address says nothing of the server.
+                table = self._table("hive" if _FILE_SYSTEM.fullmatch(namespace) else namespace, link["name"].name())
+                self._tables.setdefault(_as_given(dataset), table)
+
+    def dataset(self, dataset: Value) -> Ref:
+        return self._tables.get(given := _as_given(dataset)) or self._named(given)
+
+    def earlier(self, identifier: Value, present: Ref) -> Ref:
+        """What a dataset was called before. Spark gives a table's old name in the namespace of its path."""
+        given = _as_given(identifier)
+        if given not in self._tables and present.namespace != FILE_NAMESPACE and "/" not in given.dataset:
+            return self._table(present.namespace, given.dataset)
+        return self.dataset(identifier)
+
+    def location(self, dataset: Value) -> str | None:
+        """The path of a table that the event names by its path."""
+        given = _as_given(dataset)
+        return _path(given) if given in self._tables and _FILE_SYSTEM.fullmatch(given.namespace) else None
+
+    def column(self, dataset: Ref, column: Value) -> Ref:
+        return dataset._replace(column=_folded(column.name(_LONGEST_COLUMN), self.servers[dataset.namespace], True))
+
+    def _named(self, given: Ref) -> Ref:
+        if _FILE_SYSTEM.fullmatch(given.namespace):
+            self.servers[FILE_NAMESPACE] = Server(FILE_NAMESPACE, FILE_NAMESPACE, False)
+            return Ref(FILE_NAMESPACE, join_name([path_name(_path(given))]))
+        return self._table(given.namespace, given.dataset)
+
+    def _table(self, namespace: str, name: str) -> Ref:
+        server = self.servers.setdefault(namespace, _server(namespace))
+        if namespace.startswith(_GLUE):
+            name = name.removeprefix("table/").replace("/", ".") or name
+        if server.system == TOPIC_NAMESPACE or not _DOTTED.fullmatch(name):
+            return Ref(namespace, join_name([without_secrets(name) if "://" in name[1:].split("?")[0] else name]))
+        parts = (part.strip('"`') or part for part in re.findall(_PART, name))
+        return Ref(namespace, join_name(_folded(part, server, False) for part in parts))
+
+
+def _as_given(dataset: Value) -> Ref:
+    return Ref(namespace_of(dataset["namespace"]), dataset["name"].name())
+
+
+def _path(given: Ref) -> str:
+    namespace, name, _ = given
+    if namespace.lower() == FILE_NAMESPACE or "://" in name:
+        return without_secrets(name)
+    return without_secrets(f"{namespace}{':' * namespace.isalnum()}/{name.lstrip('/')}")
+
+
+def _server(namespace: str) -> Server:
+    text = namespace.lower()
+    scheme = _SCHEME.match(text)
+    system = scheme[1] if scheme else "hive" if text.startswith(_GLUE) else text if text in _BARE_SYSTEMS else ""
+    system = _SYSTEMS.get(system, system)
+    return Server(system, family(system), family(system) in WAREHOUSES or system == "redshift")
+
+
+def _folded(name: str, server: Server, is_column: bool) -> str:
+    """Events don't show which names were quoted. Where quotes keep the case, a name in mixed case must have been."""
+    if server.system in ("clickhouse", "flink", TOPIC_NAMESPACE) or (server.system == "bigquery" and not is_column):
+        return name
+    return name if server.system in ("postgres", "oracle", "snowflake") and not name.isupper() else name.lower()

@@ -1,0 +1,69 @@
+"""JSON from outside, read with care. A value of the wrong shape is an error that says where it is."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, NoReturn
+
+from lineage_catalog.catalog.errors import InvalidInputError
+from lineage_catalog.ingest.redaction import redacted
+
+_LONGEST_TEXT = 65_000
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_SECRET = r"(?:pass(?:word|wd|phrase)|pwd|secret|token|credentials?|(?:api|access|account|private|sas)[._-]?key)"
+_BEFORE_SECRET = rf"""identified\s+(?:with\s+\S+\s+)?by\s+|{_SECRET}[\w.-]{{0,80}}(?:['"`]?\s*[=:]\s*|['"]?\s+)"""
+_QUOTED = re.compile(rf"""({_BEFORE_SECRET})(?:'(?:[^'\\]|\\.|'')*'?|"[^"]*"?)""", re.IGNORECASE)
+_ASSIGNED = re.compile(rf"""({_SECRET}[\w.-]{{0,80}}=|\bbearer\s+)[^\s;&'",)]+""", re.IGNORECASE)
+
+
+def without_credentials(text: str) -> str:
+    """Whole statements and error messages hold secrets in more ways than the expressions that `redacted` is for."""
+    return redacted(_ASSIGNED.sub(r"\1***", _QUOTED.sub(r"\1'***'", text)))
+
+
+@dataclass(frozen=True, slots=True)
+class Value:
+    """Null counts as absent."""
+
+    raw: Any
+    path: str = ""
+
+    def __bool__(self) -> bool:
+        return self.raw is not None
+
+    def __getitem__(self, key: str) -> "Value":
+        shown = key if key.isprintable() and len(key) < 100 else repr(key[:100])
+        return Value(self._as(dict, "an object", {}).get(key), f"{self.path}.{shown}" if self.path else shown)
+
+    def __iter__(self) -> Iterator["Value"]:
+        return (Value(item, f"{self.path}[{index}]") for index, item in enumerate(self._as(list, "an array", [])))
+
+    def members(self) -> Iterator[tuple["Value", "Value"]]:
+        """Each key, and its value."""
+        return ((Value(key, self[str(key)].path), self[str(key)]) for key in self._as(dict, "an object", {}))
+
+    def flag(self) -> bool:
+        return bool(self._as(bool, "true or false", False))
+
+    def text(self) -> str | None:
+        """Free text, cut to a length that can be stored, with no secret."""
+        text = _SURROGATE.sub("\ufffd", self._as(str, "text", "")[:_LONGEST_TEXT]).strip()
+        return without_credentials(text) or None
+
+    def name(self, longest: int = 1000) -> str:
+        if not self:
+            self.refuse("is missing")
+        text: str = self._as(str, "text", "").strip()
+        if not 0 < len(text) <= longest:
+            self.refuse(f"must have from 1 to {longest:,} characters")
+        if _SURROGATE.search(text):
+            self.refuse("is not Unicode text")
+        return text
+
+    def refuse(self, fault: str) -> NoReturn:
+        raise InvalidInputError(f"{self.path or 'an event'} {fault}")
+
+    def _as(self, kind: type, called: str, absent: object) -> Any:
+        if self and not isinstance(self.raw, kind):
+            self.refuse(f"must be {called}")
+        return self.raw if self else absent
