@@ -15,13 +15,13 @@ from lineage_catalog.catalog.governance.records import (
     FieldRecord,
     Page,
     ProcessRecord,
-    Record,
 )
+from lineage_catalog.catalog.runs.records import DatasetWithRuns, OperationRecord, ProcessWithRuns
 
 router = APIRouter(prefix="/api", tags=["entities"], responses=documented(404, 409, 422, 503, 504))
 
 Name = Annotated[str, Path(description="An id, a name, or any unique ending of a name. It may hold slashes.")]
-AnyRecord = DatasetRecord | FieldRecord | ProcessRecord | Record
+AnyRecord = DatasetWithRuns | FieldRecord | ProcessWithRuns | OperationRecord
 
 
 class _PageQuestion(AsOf):
@@ -74,7 +74,7 @@ def processes(catalog: AppCatalog, question: Annotated[_ProcessesQuestion, Query
     return as_json(catalog.processes(**question.model_dump()))
 
 
-@router.get("/datasets/{name:path}", response_model=DatasetRecord)
+@router.get("/datasets/{name:path}", response_model=DatasetWithRuns)
 def dataset(catalog: AppCatalog, name: Name, question: Annotated[_OneQuestion, Query()]) -> Response:
     """One dataset, with its fields, tags, versions and changes."""
     return as_json(catalog.show(name, kind="dataset", **question.model_dump()))
@@ -86,7 +86,7 @@ def field(catalog: AppCatalog, name: Name, question: Annotated[_OneQuestion, Que
     return as_json(catalog.show(name, kind="field", **question.model_dump()))
 
 
-@router.get("/processes/{name:path}", response_model=ProcessRecord)
+@router.get("/processes/{name:path}", response_model=ProcessWithRuns)
 def process(catalog: AppCatalog, name: Name, question: Annotated[_OneQuestion, Query()]) -> Response:
     """One script or job. Its source stands for its namespace."""
     return as_json(catalog.show(name, kind="process", **question.model_dump()))
@@ -103,9 +103,9 @@ def as_json(answer: BaseModel) -> Response:
 
 
 ENTITIES: list[tuple[str, EntityKind, Any]] = [
-    ("datasets", "dataset", DatasetRecord),
+    ("datasets", "dataset", DatasetWithRuns),
     ("fields", "field", FieldRecord),
-    ("processes", "process", ProcessRecord),
-    ("operations", "operation", Record),
+    ("processes", "process", ProcessWithRuns),
+    ("operations", "operation", OperationRecord),
 ]
 """Each kind's part of a path, and its record."""

@@ -8,11 +8,12 @@ from pydantic import BaseModel
 
 from lineage_catalog.api.render.text import shorten
 from lineage_catalog.catalog.governance.records import Change, DatasetRecord, FieldRecord, Record, Tag
+from lineage_catalog.catalog.runs.records import DatasetWithRuns, ProcessWithRuns
 from lineage_catalog.catalog.search.hits import Hit
 from lineage_catalog.catalog.times import show_time
 
 _WIDTH = 80
-_SHOWN_APART = frozenset(("name", "qualified_name", "kind", "tags", "fields", "changes", "versions"))
+_SHOWN_APART = frozenset(("name", "qualified_name", "kind", "tags", "fields", "changes", "versions", "runs"))
 _SAME_AS_ID = frozenset(("dataset_id", "field_id", "process_id", "run_id"))
 
 
@@ -26,6 +27,12 @@ def record_lines(record: Record) -> Iterator[str]:
     if isinstance(record, DatasetRecord | FieldRecord) and len(record.versions) > 1:
         rows = [(str(one.version), one.name, f"from {_value(one.valid_from)}") for one in record.versions]
         yield from ("", "Versions:", *table(rows))
+    if isinstance(record, DatasetWithRuns | ProcessWithRuns) and record.runs:
+        yield from (
+            "",
+            "Last runs:",
+            *table([(_value(r.started_at), r.status, r.process, r.run_id) for r in record.runs]),
+        )
     if record.changes:
         yield from ("", "Changes:", *table([_change(change) for change in record.changes]))
 

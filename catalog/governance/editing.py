@@ -208,6 +208,6 @@ class Editing:
             for name, element in self._mirrors[subject]:
                 self._writer.update(name, element, for_store(noted(blank, notes)))
             return
-        for element, further in self._writer.read(f"write/{subject.kind}_node", id=subject.id, at=self.at):
-            blank["ext_properties"] = json.loads(further or "{}")
-            self._writer.update("Process", element, for_store(noted(blank, notes)))
+        for element, further, said in self._writer.read(f"write/{subject.kind}_node", id=subject.id, at=self.at):
+            reported = {**blank, **said, "ext_properties": json.loads(further or "{}")}
+            self._writer.update("Process", element, for_store(noted(reported, notes)))

@@ -8,7 +8,6 @@ from pydantic import Field
 from lineage_catalog.catalog.answers import Answer
 from lineage_catalog.catalog.governance.records import DatasetRecord, ProcessRecord, Record
 from lineage_catalog.catalog.runs.events import Status
-from lineage_catalog.catalog.times import show_time
 
 
 class OperationRecord(Record):
@@ -35,9 +34,6 @@ class RecentRun(Answer):
     status: Status
     started_at: datetime
     ended_at: datetime | None
-
-    def __str__(self) -> str:
-        return f"{show_time(self.started_at.replace(microsecond=0))} {self.status} {self.process} {self.run_id}"
 
 
 class DatasetWithRuns(DatasetRecord):

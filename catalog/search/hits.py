@@ -11,14 +11,15 @@ from lineage_catalog.catalog.answers import Answer
 from lineage_catalog.catalog.governance.listing import Filters, check_page, matches, with_tags
 from lineage_catalog.catalog.governance.records import DatasetRecord, EntityKind, FieldRecord, Page, Record, Tag
 from lineage_catalog.catalog.governance.showing import add_tags, dataset_records, process_records
+from lineage_catalog.catalog.runs.reading import operation_records
 from lineage_catalog.catalog.search.candidates import Candidates, candidates
 from lineage_catalog.catalog.search.words import has_term, terms, texts_in
 from lineage_catalog.catalog.snapshot import Snapshot
 from lineage_catalog.catalog.writer import batches
 
 _AT_ONCE = 100
-_OPEN = ("name", "owner", "domain", "actor", "status")
-_WITHHELD = ("business_meaning", "description", "metric_definition", "location", "query", "ext_properties")
+_OPEN = ("name", "owner", "domain", "actor", "status", "process")
+_WITHHELD = ("business_meaning", "description", "metric_definition", "location", "query", "error", "ext_properties")
 """What is not searched in a thing that the reader isn't cleared for."""
 
 
@@ -85,6 +86,7 @@ def _records(snapshot: Snapshot, ids: Sequence[str]) -> Iterator[tuple[EntityKin
         yield "dataset", dataset, dataset
         yield from (("field", field, dataset) for field in dataset.fields)
     yield from (("process", process, process) for process in process_records(snapshot, ids))
+    yield from (("operation", run, run) for run in operation_records(snapshot, ids))
 
 
 def _texts(snapshot: Snapshot, record: Record, expressions: Mapping[str, list[str]]) -> dict[str, str]:
@@ -99,7 +101,7 @@ def _matched(
     texts: Mapping[str, str], record: Record, holder: Record, wanted: Sequence[str], tagged: Mapping[str, set[str]]
 ) -> dict[str, str]:
     """Nothing unless it has every term. A field's may be in its dataset's name, but not all of them."""
-    matched = {}
+    matched: dict[str, str] = {}
     for term in wanted:
         own = {key: text for key, text in texts.items() if has_term(text, term)}
         if record.id in tagged.get(term, ()):

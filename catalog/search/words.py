@@ -21,8 +21,8 @@ _SEARCHED = {
     "Claim": ("name", "columns"),
     "Note": (),
     "Rename": ("new",),
-    "Revision": ("name", "ext_properties", "words"),
-    "Operation": ("run_id", "status", "actor", "query", "ext_properties", "words"),
+    "Revision": ("name", "owner", "description", "ext_properties", "words"),
+    "Operation": ("run_id", "name", "status", "actor", "query", "error", "ext_properties", "words"),
 }
 """By label: the properties whose words are indexed."""
 
