@@ -18,6 +18,7 @@ from lineage_catalog.catalog.governance.categories import BUILT_IN, categories
 from lineage_catalog.catalog.governance.records import DatasetRecord, ProcessRecord
 from lineage_catalog.catalog.governance.showing import add_tags, dataset_records, process_records
 from lineage_catalog.catalog.lookup import Entity
+from lineage_catalog.catalog.runs.reading import operation_records
 from lineage_catalog.catalog.snapshot import Snapshot
 from lineage_catalog.catalog.writer import batches
 
@@ -26,6 +27,7 @@ Job = tuple[ProcessRecord, list[LineageRecord]]
 
 _DATASETS_AT_ONCE = 100
 _PROCESSES_AT_ONCE = 50
+_RUNS_AT_ONCE = 200
 
 
 class _Lasting(Snapshot):
@@ -56,6 +58,8 @@ class Export:
             yield _object("process", process)
             yield from (_object("lineage", edge) for edge in edges)
         yield from (_object("lineage", edge) for edge in self._read(linked_ids))
+        runs = self._read(lambda snapshot: [row["id"] for row in snapshot.run("read/operation_ids")])
+        yield from (_object("operation", run) for run in self._batched(operation_records, runs, _RUNS_AT_ONCE))
 
     def datasets(self) -> Iterator[DatasetRecord]:
         """With their fields."""

@@ -31,6 +31,7 @@ class LineageRecord(Answer):
     filter: str | None = None
     role: str | None = None
     inferred: bool = False
+    observed: bool = Field(default=False, description="A run showed it.")
     stale: bool = False
     commit: str | None = None
     author: str | None = None

@@ -11,4 +11,4 @@ RETURN type(r) AS type, toString(r.valid_from) AS start,
        [n IN [endNode(r), startNode(r)] WHERE NOT n:Process |
          [coalesce(n.field_id, n.dataset_id), n.dataset_id, n.namespace, coalesce(n.qualified_name, n.name)]] AS ends,
        r {.lineage_id, .process_id, .line, .transformation, .steps, .filter, .role, .inferred, .commit, .author,
-          stale: r.stale_since <= $at} AS properties
+          .observed, stale: r.stale_since <= $at} AS properties

@@ -7,6 +7,7 @@ from openlineage.client import event_v2, facet_v2
 from lineage_catalog.api import create_app
 from lineage_catalog.catalog.bulk.records import BadRowsError
 from lineage_catalog.catalog.store import acting_as
+from lineage_catalog.ingest import ingest_events
 from tests.api.running import lineage
 from tests.bulk.conftest import by_name, exported, imported
 
@@ -76,6 +77,25 @@ def test_openlineage_events(users, catalog):
     assert source == {"namespace": "default", "name": "ods.users", "field": "phone", "transformations": [how]}
     (grouped,) = facets["dws.cities", "columnLineage"]["dataset"]
     assert (grouped["field"], grouped["transformations"][0]["subtype"]) == ("city", "GROUP_BY")
+
+
+def test_events_parse_back_into_the_same_names_and_runs_are_exported(users, catalog):
+    users.ingest({"load.sql": "LOAD DATA INFILE '/in/users.csv' INTO TABLE ods.users"})
+    before, events = objects(exported(catalog, "jsonl")), objects(exported(catalog, "openlineage"))
+    run_id = "0190a000-0000-7000-8000-000000000001"
+    ingest_events(catalog, [*events, {**events[-1], "eventType": "COMPLETE", "run": {"runId": run_id}}])
+    after = objects(exported(catalog, "jsonl"))
+
+    def things(items):
+        return {(o["id"], o["name"]) for o in items if o["type"] in ("dataset", "field")}
+
+    def columns(items):
+        return {key for key in edges(items) if key[0] in ("direct", "indirect")}
+
+    jobs = {o["id"] for o in after if o["type"] == "process"} - {o.get("id") for o in before}
+    assert things(after) == things(before)
+    assert columns(o for o in after if o.get("process_id") in jobs) == columns(before)
+    assert [(o["run_id"], o["status"]) for o in after if o["type"] == "operation"] == [(run_id, "COMPLETE")]
 
 
 def test_what_is_hidden_is_withheld_and_survives_an_import(users, catalog):

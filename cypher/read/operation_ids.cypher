@@ -1,0 +1,2 @@
+MATCH (o:Operation) WHERE o.started_at <= $at AND HOLDS(o)
+RETURN o.run_id AS id ORDER BY o.started_at, o.run_id
