@@ -96,3 +96,18 @@ def test_who_is_recorded(users, catalog, local, tokens):
         ("name", "will"),
         ("business_meaning", "will"),
     ]
+
+
+def test_an_import_is_held_to_the_same_rules(users, catalog, remote, tokens):
+    def send(holder, rows):
+        sheet = f"dataset,field,sensitivity,reason,approver\n{rows}\n"
+        return remote.post("/api/import", content=sheet, headers=tokens[holder] | {"content-type": "text/csv"})
+
+    ok(send("will", "ods.users,,sensitive,,"))
+    override = "dwd.users,phone_hash,public,hashed,boss"
+    assert "approve" in cause(send("will", override), 403)
+    assert "approve" in cause(send("will", "ods.users,,public,,"), 403)
+    ok(send("ann", override))
+    assert [(tag.value, tag.approver) for tag in catalog.show("phone_hash").tags] == [("public", "ann")]
+    exported = remote.get("/api/export?format=csv", headers=tokens["will"]).content
+    ok(remote.post("/api/import", content=exported, headers=tokens["will"]))
