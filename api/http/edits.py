@@ -55,6 +55,9 @@ def _add_patch(plural: str, kind: EntityKind, model: Any) -> None:
         """Set properties, over what any source says. Null takes yours back."""
         if "name" in values and (kind == "dataset" or kind == "field"):
             return as_json(_rename_and_annotate(catalog, name, where.namespace, kind, values))
+        # A run is masked for what it touched too, which the editing does not know of.
+        if kind == "operation" and not rights_in(catalog).cleared:
+            _check_values(catalog, catalog.show(name, kind=kind), kind, values)
         return as_json(catalog.annotate(name, values, namespace=where.namespace, kind=kind))
 
 
@@ -65,13 +68,17 @@ def _rename_and_annotate(
     if not isinstance(new := values.pop("name"), str):
         raise InvalidInputError("name must be text")
     record = catalog.show(name, namespace=namespace, kind=kind)
-    for key, _ in keys.entries(kind, values):
-        if record.masked and is_withheld(key):
-            raise rights_in(catalog).uncleared_for(record.name, key.rstrip("."))
+    _check_values(catalog, record, kind, values)
     if new not in (record.name, getattr(record, "qualified_name", None)):
         check_rename(catalog, record.id, new, None, kind)
         record = catalog.rename(record.id, new, kind=kind)
     return catalog.annotate(record.id, values, kind=kind) if values else record
+
+
+def _check_values(catalog: Catalog, record: Record, kind: EntityKind, values: dict[str, Any]) -> None:
+    for key, _ in keys.entries(kind, values):
+        if record.masked and is_withheld(key):
+            raise rights_in(catalog).uncleared_for(record.name, key.rstrip("."))
 
 
 for _entity in ENTITIES:

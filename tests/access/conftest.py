@@ -8,6 +8,14 @@ from tests.governance.conftest import cypher, repo, repository, users  # noqa: F
 ELSEWHERE = ("203.0.113.9", 50000)
 """A client's address, as the app is told it. Nothing connects to or from it."""
 HOLDERS = {"rita": "read", "will": "write", "ann": "approve"}
+RUN = "0190a8c2-7d5e-7c3a-9b1f-2e4d6f8a0c11"
+EVENT = {
+    "eventType": "COMPLETE",
+    "eventTime": "2025-03-01T00:00:00Z",
+    "run": {"runId": RUN},
+    "job": {"namespace": "airflow", "name": "load"},
+    "inputs": [{"namespace": "default", "name": "ods.users"}],
+}
 
 
 @pytest.fixture

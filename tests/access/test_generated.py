@@ -1,4 +1,4 @@
-"""Requests generated from the OpenAPI spec. For a longer search: EXAMPLES=100 pytest tests/access/test_generated.py"""
+"""Requests generated from the OpenAPI spec. For a longer search, set EXAMPLES=100, and ROUTES to a pattern of paths."""
 
 import os
 
@@ -9,6 +9,7 @@ from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi import checks
 
 from lineage_catalog.api import create_app
+from tests.access.conftest import EVENT, RUN
 
 CHECKS = [
     not_a_server_error,
@@ -17,13 +18,20 @@ CHECKS = [
     checks.response_schema_conformance,
 ]
 # Random names find nothing, so half of the requests get real ones, and reach what lies behind the look-up.
-NAMES = {"datasets": "ods.users", "processes": "dwd.sql", "category": "quality", "to": "dwd.users.phone"}
+NAMES = {
+    "datasets": "ods.users",
+    "processes": "dwd.sql",
+    "operations": RUN,
+    "category": "quality",
+    "to": "dwd.users.phone",
+}
 
 
-def test_no_request_breaks_the_server_or_its_spec(users, catalog, tokens):
+def test_no_request_breaks_the_server_or_its_spec(users, catalog, local, tokens):
+    assert local.post("/api/v1/lineage", json=EVENT).is_success
     schema = schemathesis.openapi.from_asgi("/openapi.json", create_app(catalog, require_tokens=True))
     failures = {}
-    for result in schema.get_all_operations():
+    for result in schema.include(path_regex=os.environ.get("ROUTES", "/")).get_all_operations():
         operation = result.ok()
         try:
             _search(operation, tokens["ann"])
@@ -48,7 +56,7 @@ def _search(operation, headers):
     @hypothesis.given(cases, strategies.booleans())
     def search(case, real_names):
         for part in (case.path_parameters, case.query, case.body) * real_names:
-            for key in part.keys() & {"name", "from", "to", "category"} if isinstance(part, dict) else ():
+            for key in part.keys() & {"name", "from", "to", "category", "id"} if isinstance(part, dict) else ():
                 part[key] = NAMES.get(key) or NAMES.get(operation.path.split("/")[2], "ods.users.phone")
         response = case.call(headers=headers)
         assert response.status_code != 401

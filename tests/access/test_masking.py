@@ -1,4 +1,4 @@
-from tests.access.conftest import cause, ok
+from tests.access.conftest import EVENT, RUN, cause, ok
 
 SCRIPTS = {
     "vip.sql": "INSERT INTO ads.vips SELECT LOWER(city) AS city FROM (SELECT city, phone AS p FROM ods.users) u"
@@ -54,10 +54,12 @@ def test_only_the_cleared_see_and_change_what_is_highly_sensitive(users, catalog
         (edge,) = ok(local.get(f"/api/lineage/upstream?name={name}", headers=tokens["rita"]))["edges"]
         assert (edge["transformation"], edge["filter"]) == (expression, condition)
 
+    assert local.post("/api/v1/lineage", json=EVENT, headers=tokens["will"]).is_success
     link = {"from": "ods.users.phone", "to": "bi.crm.tel", "process": "crm", "transformation": "masked"}
     for method, url, body in [
         ("PATCH", PHONE, {"meaning": None}),
         ("PATCH", PHONE, {"ext_properties": None}),
+        ("PATCH", f"/api/operations/{RUN}", {"description": "x"}),
         ("PATCH", EDGE, {"description": "x"}),
         ("POST", "/api/lineage/links", link),
         ("POST", "/api/lineage/links", link | {"transformation": None}),
