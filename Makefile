@@ -1,5 +1,6 @@
 # make demo   Install, ingest the example (or DIR=folder [NAME=column] [DIALECT=hive]) and show an impact answer.
 # make test   Install and run the tests.
+# make test-systems   Fetch and start real databases, Hive, Spark, Flink and Kafka, and test the collectors on them.
 # make lint   Check style, types and import directions.
 
 PYTHON ?= python3
@@ -12,7 +13,7 @@ NAME :=
 DIALECT :=
 export DIR NAME DIALECT
 
-.PHONY: demo test lint
+.PHONY: demo test test-systems lint
 
 demo: .venv/.installed
 	@set -e; \
@@ -31,6 +32,9 @@ demo: .venv/.installed
 test: .venv/.installed-dev
 	@$(BIN)/python -m compileall -q $(PACKAGES)
 	$(BIN)/python -m pytest
+
+test-systems: .venv/.installed-dev
+	$(BIN)/python -m pytest tests/systems
 
 # The checkers cannot follow pyproject.toml's mapping of folders, so links give them the installed layout.
 lint: .venv/.installed-dev

@@ -21,7 +21,7 @@ from lineage_catalog.catalog.times import show_time
 
 _ENGINES_OWN = frozenset({"information_schema", "pg_catalog", "performance_schema", "sys", "system", "dbc"})
 _OUTSIDE = ("file", "kafka", "topic")
-_GAPS_WITHOUT_DIAGNOSTIC = ("table-level", "old-name")
+_GAPS_WITHOUT_DIAGNOSTIC = ("table-level", "old-name", "unreachable")
 _JOB_FIXES = {
     "table-level": "Have the job's OpenLineage integration send column lineage",
     OTHER_SERVER: "If they are one table, run `lineage alias NAMESPACE default`",

@@ -19,6 +19,10 @@ class BusyError(UnavailableError):
     """A change did not get its turn in time, and nothing was written."""
 
 
+class UnreachableError(LineageError):
+    """A system could not be read, or not whole. Nothing that it said before was closed."""
+
+
 class TimeLimitError(LineageError):
     """A query ran past its time limit."""
 

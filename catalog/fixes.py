@@ -26,6 +26,7 @@ FIXES = {
     "invalid-job": "Correct the job, or exclude the file in lineage.toml",
     "limit-reached": "Split the routine, or call it with constants",
     "missing-file": "Add the file to the folder, or name it by its path",
+    "unreachable": "Run its collector again once the system is back",
     "old-name": "Use the new name",
     "other-dialect": "If that is wrong, set the file's dialect in lineage.toml",
     "other-system": "If they are one table, set the files' namespace in lineage.toml",

@@ -23,6 +23,7 @@ from lineage_catalog.api.cli import (
     serve,
     tags,
     tokens,
+    trace,
     walks,
 )
 from lineage_catalog.api.cli.output import report
@@ -76,6 +77,7 @@ class _Commands(click.Group):
         *search.COMMANDS,
         *bulk.COMMANDS,
         *runs.COMMANDS,
+        *trace.COMMANDS,
         *tokens.COMMANDS,
         serve.serve,
         db.db,

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.ingestion.conftest import cypher, repo, repository  # noqa: F401
 from tests.systems.broker import kafka_broker
 from tests.systems.databases import mariadb_server, postgres_server
 

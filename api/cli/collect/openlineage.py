@@ -1,4 +1,4 @@
-"""`lineage collect`: lineage from systems that run, and from what they leave behind."""
+"""`lineage collect openlineage`."""
 
 import gzip
 import zlib
@@ -12,12 +12,7 @@ from lineage_catalog.api.render.text import count
 from lineage_catalog.catalog.errors import InvalidInputError, LineageError
 
 
-@click.group()
-def collect() -> None:
-    """Take lineage from a running system, or from its events."""
-
-
-@collect.command()
+@click.command()
 @click.argument("files", metavar="FILE...", nargs=-1, required=True, type=click.File("rb", lazy=True))
 @output_format("text", "json")
 def openlineage(files: tuple[BinaryIO, ...], form: str) -> None:

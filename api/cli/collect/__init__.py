@@ -1,0 +1,19 @@
+"""`lineage collect`: lineage from systems that run, and from what they leave behind."""
+
+import click
+
+from lineage_catalog.api.cli.collect import connect, databases, flink, kafka, openlineage, spark
+
+
+@click.group(
+    commands=[
+        *databases.COMMANDS,
+        *spark.COMMANDS,
+        *flink.COMMANDS,
+        *kafka.COMMANDS,
+        *connect.COMMANDS,
+        openlineage.openlineage,
+    ]
+)
+def collect() -> None:
+    """Take lineage from a running system, or from its events."""

@@ -1,0 +1,1 @@
+"""Collectors, on replies of our own. tests/systems has them on the real systems."""
