@@ -50,6 +50,7 @@ class Settings(BaseSettings):
     heap: str | None = None
     page_cache: str | None = None
     java_options: str = ""
+    server_settings: str = ""
 
     @field_validator("neo4j_uri")
     @classmethod

@@ -6,14 +6,23 @@ import secrets
 import neo4j
 import pytest
 
+from lineage_catalog.catalog import Catalog
+from lineage_catalog.catalog.format import FORMAT
 from lineage_catalog.catalog.local import LocalNeo4j
 from lineage_catalog.catalog.local.jars import NEO4J_VERSION
 from lineage_catalog.catalog.settings import Connection, Settings
+from lineage_catalog.cypher import query
 
 DOWNLOAD_SETTINGS = {"LINEAGE_CACHE", "LINEAGE_MAVEN_MIRROR", "LINEAGE_CONDA_CHANNEL"}
 
-# Test servers hold little and live briefly, so the optimising compiler would cost more than it saves.
-SMALL_SERVER = {"LINEAGE_HEAP": "1g", "LINEAGE_PAGE_CACHE": "128m", "LINEAGE_JAVA_OPTIONS": "-XX:TieredStopAtLevel=1"}
+# Test servers hold little and live briefly, so the optimising compiler would cost more than it saves. So would planning
+# every query again each time that a test empties the database.
+SMALL_SERVER = {
+    "LINEAGE_HEAP": "1g",
+    "LINEAGE_PAGE_CACHE": "128m",
+    "LINEAGE_JAVA_OPTIONS": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xms512m",
+    "LINEAGE_SERVER_SETTINGS": "dbms.cypher.min_replan_interval=1d",
+}
 
 
 def pytest_configure():
@@ -65,9 +74,11 @@ def neo4j_env(neo4j_connection, neo4j_driver, monkeypatch):
 
 
 @pytest.fixture
-def catalog(neo4j_env):
-    from lineage_catalog.catalog import Catalog
-
+def catalog(neo4j_env, neo4j_driver):
+    """An empty catalog. Where the indexes are there from an earlier test, only the format's last step is run."""
+    if neo4j_driver.execute_query("SHOW FULLTEXT INDEXES YIELD name").records:
+        for statement in filter(str.strip, query(f"format/{FORMAT}").split(";")):
+            neo4j_driver.execute_query(statement)
     with Catalog() as opened:
         yield opened
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 
-from lineage_catalog.api.render.spreadsheet import _FORMULA_STARTS
+from lineage_catalog.api.render.spreadsheet import FORMULA_STARTS
 from lineage_catalog.catalog.bulk.columns import HEADER_WITHIN, header_likeness
 from lineage_catalog.catalog.bulk.records import BadRowsError, RowError
 from lineage_catalog.catalog.errors import InvalidInputError
@@ -40,7 +40,7 @@ def read_csv(data: bytes) -> list[list[str]]:
 
 def _like_a_formula(text: str) -> bool:
     """Text that starts with apostrophes of its own gets one more, so that taking one off is always right."""
-    return text.lstrip("'").lstrip().startswith(_FORMULA_STARTS)
+    return text.lstrip("'").lstrip().startswith(FORMULA_STARTS)
 
 
 def _unguarded(text: str) -> str:

@@ -4,14 +4,21 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import Protocol
 
-from lineage_catalog.catalog.answers import Edge, Walk
-from lineage_catalog.catalog.changes import Diff, NamedEdge
+from lineage_catalog.catalog.answers import Walk
+from lineage_catalog.catalog.changes import Diff
 from lineage_catalog.catalog.governance.records import Page, Record
 from lineage_catalog.catalog.governance.sensitivity import highly_sensitive
 from lineage_catalog.catalog.snapshot import Snapshot
 
 _TEXTS = ("business_meaning", "metric_definition", "description", "location")
+
+
+class Worded(Protocol):
+    transformation: str | None
+    steps: list[str]
+    filter: str | None
 
 
 def is_withheld(key: str) -> bool:
@@ -45,28 +52,34 @@ def _mask_records(records: Iterable[Record], hidden: frozenset[str]) -> None:
                     change.value = None
 
 
-def mask_edges(snapshot: Snapshot, edges: Sequence[tuple[str, str, Edge | NamedEdge]]) -> None:
+def mask_edges(snapshot: Snapshot, edges: Sequence[tuple[str, str, Worded]]) -> None:
     """Each edge comes after the ids of its upstream and downstream ends."""
     if not (edges and snapshot.hidden):
         return
     uses = HiddenUses(snapshot)
     for upstream, downstream, edge in edges:
-        at_hidden = upstream in snapshot.hidden or downstream in snapshot.hidden
-        if at_hidden or uses.in_expression(downstream, edge.transformation, *edge.steps):
-            edge.transformation, edge.steps = None, []
-        if at_hidden or uses.in_filter(downstream, edge.filter):
-            edge.filter = None
+        uses.mask(upstream, downstream, edge)
 
 
 class HiddenUses:
     """Finds the texts that tell of a hidden column on edges between other columns, by the id of the edge's target."""
 
     def __init__(self, snapshot: Snapshot) -> None:
+        self._hidden = snapshot.hidden
         self._filters: set[tuple[str, str | None]] = set()
         self._names: dict[str, set[str]] = defaultdict(set)
         for field_id, name, target, filters in snapshot.run("access/hidden_uses", ids=list(snapshot.hidden)):
             self._names[target] |= {name, *(renaming.old for renaming in snapshot.identity.of(field_id))}
             self._filters.update((target, condition) for condition in filters)
+
+    def mask(self, upstream: str, downstream: str, edge: Worded) -> bool:
+        """Gives whether anything is withheld."""
+        at_hidden = upstream in self._hidden or downstream in self._hidden
+        if in_expression := at_hidden or self.in_expression(downstream, edge.transformation, *edge.steps):
+            edge.transformation, edge.steps = None, []
+        if in_filter := at_hidden or self.in_filter(downstream, edge.filter):
+            edge.filter = None
+        return in_expression or in_filter
 
     def in_filter(self, target: str, condition: str | None) -> bool:
         """The edges count as well as the words, as a filter may know a column by an alias."""

@@ -1,9 +1,9 @@
 """The whole catalog at one time, read a batch at a time."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any, TypeVar
 
-from neo4j import Record
 from pydantic import BaseModel
 
 from lineage_catalog.catalog.access.masking import mask
@@ -28,13 +28,6 @@ Job = tuple[ProcessRecord, list[LineageRecord]]
 _DATASETS_AT_ONCE = 100
 _PROCESSES_AT_ONCE = 50
 _RUNS_AT_ONCE = 200
-
-
-class _Lasting(Snapshot):
-    """A snapshot that later ingestions don't change, though they close the claims that it reads."""
-
-    def run(self, name: str, slots: Mapping[str, str | int] | None = None, /, **parameters: Any) -> list[Record]:
-        return super().run("read/claim_history_seen" if name == "read/claim_history" else name, slots, **parameters)
 
 
 class Export:
@@ -85,8 +78,7 @@ class Export:
             yield from self._read(work, batch)
 
     def _read(self, work: Callable[..., T], *arguments: object) -> T:
-        s = self._snapshot
-        return self._database.read(lambda tx: work(_Lasting(tx, s.seen, s.at, s.identity, s.hidden), *arguments))
+        return self._database.read(lambda tx: work(replace(self._snapshot, tx=tx), *arguments))
 
 
 def _tagged_datasets(snapshot: Snapshot, ids: Sequence[str]) -> list[DatasetRecord]:
@@ -102,7 +94,7 @@ def _jobs(snapshot: Snapshot, ids: Sequence[str]) -> list[Job]:
     add_tags(snapshot, processes)
     for process in processes:
         mask(snapshot, process)
-        withhold_lineage(edges[process.id], snapshot.hidden)
+    withhold_lineage(snapshot, (edge for process in processes for edge in edges[process.id]))
     return [(process, edges[process.id]) for process in processes]
 
 

@@ -22,6 +22,7 @@ _BROWSER_POLICY = (
 
 def neo4j_conf(settings: Settings, state: State) -> str:
     page_cache = settings.page_cache or _share_of_memory(1 / 8, least_mib=128, most_mib=4096)
+    further = "\n".join(settings.server_settings.split())
     return f"""\
 # Written again at every start: edits are lost.
 server.default_listen_address={HOST}
@@ -50,6 +51,8 @@ db.tx_log.rotation.retention_policy=keep_none
 
 # Without this, a stop idles for 10 s.
 internal.dbms.bolt.netty_server_shutdown_quiet_period=0
+
+{further}
 """
 
 

@@ -3,7 +3,9 @@ from fastapi.testclient import TestClient
 from lineage_catalog.api import create_app
 from lineage_catalog.catalog.store import acting_as
 from lineage_catalog.catalog.times import now
+from lineage_catalog.ingest import ingest_events
 from tests.api.running import lineage
+from tests.runs.events import event
 
 
 def found(catalog, text, **options):
@@ -54,3 +56,13 @@ def test_what_is_withheld_is_not_searched(users, catalog):
     assert found(uncleared, "手机") == found(uncleared, "md5") == []
     assert [hit.description for hit in uncleared.search("ods phone").items] == [None]
     assert found(uncleared, "upper") == ["dwd.users.city"]
+
+
+def test_runs_are_searched(catalog):
+    sql = {"sql": {"query": "INSERT INTO d.t SELECT a FROM s.t WHERE region = '华东'"}}
+    ingest_events(catalog, [event("r1", 1, inputs=["s.t"], outputs=["d.t"], job_facets=sql)])
+    (hit,) = catalog.search("华东").items
+    assert (hit.kind, hit.name, *hit.matched) == ("operation", "r1", "query")
+        ("operation", "r1", "query")
+    ]
+    assert "Last runs:" in lineage("show", "d.t").stdout
