@@ -63,6 +63,4 @@ def test_runs_are_searched(catalog):
     ingest_events(catalog, [event("r1", 1, inputs=["s.t"], outputs=["d.t"], job_facets=sql)])
     (hit,) = catalog.search("华东").items
     assert (hit.kind, hit.name, *hit.matched) == ("operation", "r1", "query")
-        ("operation", "r1", "query")
-    ]
     assert "Last runs:" in lineage("show", "d.t").stdout
