@@ -1,5 +1,56 @@
-"""Commands."""
+"""`lineage collect connect`."""
 
 import click
 
-COMMANDS: list[click.Command] = []
+from lineage_catalog.api.cli import output
+from lineage_catalog.api.cli.collect.options import collector_options
+from lineage_catalog.api.cli.options import pairs, text
+from lineage_catalog.api.cli.session import opened
+from lineage_catalog.api.render.text import count
+
+
+@click.command()
+@click.argument("location", metavar="URL_OR_PATH", type=text)
+@click.option("--namespace", metavar="NAME", type=text, help="The system that the tables are in.")
+@click.option(
+    "--var",
+    "variables",
+    metavar="NAME=VALUE",
+    multiple=True,
+    callback=pairs,
+    help="A value for ${env:NAME} and its like. Passwords are never needed. Repeatable.",
+)
+@collector_options
+def connect(
+    location: str,
+    namespace: str | None,
+    variables: dict[str, str],
+    source: str | None,
+    timeout: float,
+    retries: int,
+    form: str,
+) -> None:
+    """Read Kafka Connect's connectors from a worker, such as http://host:8083, or from their files."""
+    from lineage_catalog.ingest.collectors.connect import collect_connect
+    from lineage_catalog.ingest.collectors.reaching import Patience
+
+    patience = Patience(timeout, retries)
+    with opened() as catalog:
+        report = collect_connect(
+            catalog, location, source=source, namespace=namespace, variables=variables, patience=patience
+        )
+    for problem in report.problems:
+        output.note_problem(problem.path, None, problem.severity, problem.message)
+    summary = report.summary
+    if form == "json":
+        counts = {"connectors": summary.files, "connectors_with_lineage": summary.files_with_lineage}
+        output.write_json(counts | summary.model_dump(include={"opened", "closed", "diagnostics"}))
+    else:
+        connectors = f"{count(summary.files, 'connector')}, {summary.files_with_lineage:,} with lineage"
+        edges = f"{count(summary.opened, 'edge')} opened, {summary.closed:,} closed"
+        output.write_lines(
+            [f"Collected {report.source}", f"{connectors}; {edges}; {count(summary.diagnostics, 'diagnostic')}"]
+        )
+
+
+COMMANDS: list[click.Command] = [connect]

@@ -23,6 +23,8 @@ class Known:
     tables: tuple[Place, ...] = ()
     topics: Mapping[str, tuple[Place, ...]] = field(default_factory=dict)
     """Each with the tables that are known to be copied into it."""
+    defined: tuple[Place, ...] = ()
+    """The catalog's tables. They have no server, and their system is "" where it is not known."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -25,6 +25,7 @@ SYSTEMS = {
 _TABLES = ("table.include.list", "table.whitelist", "collection.include.list", "collection.whitelist")
 _NOT_TABLES = ("table.exclude.list", "table.blacklist", "collection.exclude.list", "collection.blacklist")
 _NOT_COLUMNS = ("column.exclude.list", "column.blacklist")
+_ANY_OWNER = "zz_any"
 
 Table = tuple[str, str]
 """As the lists name it: a schema, or a database where there are no schemas, and the table."""
@@ -57,12 +58,11 @@ class _Capture:
         for entry in include:
             candidates += self._named(entry, owner_names)
         if not include:
-            message = (
-                "with no table.include.list every table is captured, and only those that other files name are known"
-            )
+            message = "with no table.include.list every table is captured, and only those named elsewhere are known"
             config.warn("unknown-tables", config.start, message + ": list the tables to get them all")
         if not include or any(spelled(entry.text) is None for entry in include):
-            candidates += self._seen(known)
+            candidates += self._seen(known) + self._defined(known, owners, include)
+            candidates = self._with_read(candidates, known)
         if self.system in ("oracle", "db2"):
             candidates = [
                 table if "${" in "".join(table) else (table[0].upper(), table[1].upper()) for table in candidates
@@ -75,14 +75,12 @@ class _Capture:
 
     def flow(self, table: Table) -> Flow:
         place = Place(self.system, (self.database, *table) if self.database else table, self._server())
-        topic = re.sub(r"(\$\{[^{}]*\})|[^A-Za-z0-9._-]", lambda m: m[1] or "_", self._delimiter().join(table))
-        line = self.config.line(*_TABLES)
-        return Flow(place, self._topic_start() + topic, line, self._fields(table, place), enveloped=True)
+        return Flow(place, self._topic(table), self.config.line(*_TABLES), self._fields(table, place), enveloped=True)
 
     def _named(self, entry: Pattern, owners: list[str]) -> list[Table]:
         names = spelled(entry.text)
         if names is None:
-            message = f"{entry.key} has the pattern {entry.text}, and only the tables that other files name are known"
+            message = f"{entry.key} has the pattern {entry.text}, and only the tables named elsewhere are known"
             self.config.warn("unknown-tables", entry.line, message + " to match it: list the tables to get them all")
             return [(owner, name) for owner in owners for name in last_names(entry.text) or []]
         tables = []
@@ -100,23 +98,54 @@ class _Capture:
         return tables
 
     def _seen(self, known: Known) -> list[Table]:
-        """Tables of this database that others name, and those whose topics others read."""
+        """Tables of this database that other connectors name."""
         home = (self.database,) if self.database else ()
-        tables = [
+        return [
             (place.name[-2], place.name[-1])
             for place in known.tables
             if len(place.name) > 1
             and (place.system, place.server, place.name[:-2]) == (self.system, self._server(), home)
         ]
-        start = self._topic_start()
+
+    def _defined(self, known: Known, owners: list[Pattern], include: list[Pattern]) -> list[Table]:
+        """The catalog has many systems' tables. One is ours if we name its database, or else its topic shows it."""
+        tables = []
+        for place in known.defined:
+            if place.system not in ("", self.system) or len(place.name) < 2:
+                continue
+            home, table = [part.lower() for part in place.name[:-2]], (place.name[-2], place.name[-1])
+            if home:
+                ours = home == [self.database.lower()]
+            else:
+                owner_named = not (allowed(_ANY_OWNER, owners, []) and allowed(f"{_ANY_OWNER}.{table[1]}", include, []))
+                ours = (owner_named and not self.database) or (
+                    (owner_named or bool(place.system)) and any(topic in known.topics for topic in self._topics(table))
+                )
+            if ours:
+                tables.append(table)
+        return tables
+
+    def _with_read(self, tables: list[Table], known: Known) -> list[Table]:
+        """Adds those that known topics are named after. A topic also shows the case of its table's name."""
+        start, merged = self._topic_start(), {topic for table in tables for topic in self._topics(table)}
+        read = []
         for topic in known.topics:
             owner, _, name = topic.removeprefix(start).partition(self._delimiter())
-            if topic.startswith(start) and owner and name and "." not in name and "${" not in name:
-                quiet = Config(self.config.values, self.config.start)
-                flow = _Capture(quiet, self.system, self.database).flow((owner, name))
-                if any(routed.topic == topic for routed in transformed(flow, quiet)):
-                    tables.append((owner, name))
-        return tables
+            is_table = topic.startswith(start) and owner and name and "." not in name and "${" not in name
+            if is_table and topic not in merged and topic in self._topics((owner, name)):
+                read.append((owner, name))
+        shown = {table for table in tables + read if self._topic(table) in known.topics}
+        folded = {(owner.lower(), name.lower()) for owner, name in shown}
+        return [table for table in tables + read if table in shown or table not in folded]
+
+    def _topics(self, table: Table) -> list[str]:
+        """After the routers."""
+        flow = Flow(Place(self.system, table), self._topic(table), 0, enveloped=True)
+        return [routed.topic for routed in transformed(flow, Config(self.config.values, self.config.start))]
+
+    def _topic(self, table: Table) -> str:
+        name = re.sub(r"(\$\{[^{}]*\})|[^A-Za-z0-9._-]", lambda m: m[1] or "_", self._delimiter().join(table))
+        return self._topic_start() + name
 
     def _server(self) -> str | None:
         host, port = self.config.get("database.hostname"), self.config.get("database.port")

@@ -90,9 +90,12 @@ def _configs(document: Value) -> Iterator[Object]:
         elif isinstance(value, Object):
             spec = value.object("spec")
             if value.text("kind") in ("KafkaConnector", "Connector") and spec.text("class"):
-                yield Object({**spec.object("config"), **spec.object("configs"), CLASS: spec.text("class")})
+                settings = {**spec.object("config"), **spec.object("configs"), CLASS: spec.text("class")}
+                yield Object({"name": value.object("metadata").text("name"), **settings})
             elif value.text(CLASS):
                 yield value
+            elif value.object("config").text(CLASS):
+                yield Object({"name": value.text("name"), **value.object("config")})
             else:
                 waiting += reversed(value.values())
 

@@ -21,7 +21,7 @@ def flows(config: Config, known: Known) -> list[Flow]:
         wanted = pattern(config, "topics.regex")
         names = spelled(wanted.text)
         if names is None:
-            message = f"topics.regex is {wanted.text}, and only the topics that other files name are known to match it"
+            message = f"topics.regex is {wanted.text}, and only the topics named elsewhere are known to match it"
             config.warn("unknown-topics", line, message + ": list the topics to get them all")
         topics = names or [topic for topic in known.topics if wanted.matches(topic)]
     return [Flow(Place(KAFKA, (topic,)), topic, line) for topic in topics]
@@ -49,7 +49,7 @@ def debezium_jdbc(config: Config, flow: Flow, known: Known) -> list[Part]:
         assert isinstance(flow.source, Place)
         tables = [_from_origin(tables[0], origin) for origin in known.topics.get(flow.source.name[0], ())]
         if not tables or any("${source." in table for table in tables):
-            message = "the table is named after each record's source, which no source connector's file here shows"
+            message = "the table is named after each record's source, which no source connector here shows"
             config.warn("unknown-tables", config.line(*keys), message, flow.source)
             return []
     database = jdbc.parse(config.need("connection.url"))

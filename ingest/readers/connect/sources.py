@@ -35,9 +35,13 @@ def _matching(config: Config, database: jdbc.Database, known: Known) -> list[Pla
     names = [spelled(entry.text) or last_names(entry.text) for entry in include]
     tables = [database.table(name) for found in names for name in found or []]
     if not include or None in names:
-        message = "its tables are not listed by name, and only those that other files name are known"
+        message = "its tables are not listed by name, and only those named elsewhere are known"
         config.warn("unknown-tables", config.line("table.include.list"), message + ": list them to get them all")
         tables += [table for table in known.tables if table == database.table(table.name[-1])]
+        for defined in known.defined:
+            table = database.table(defined.name[-1])
+            if defined.system in ("", table.system) and _folded(defined) == _folded(table) and len(table.name) > 1:
+                tables.append(table)
         prefix, quiet = config.get("topic.prefix"), Config(config.values, config.start)
         for topic in known.topics:
             if prefix and topic.startswith(prefix) and (name := topic.removeprefix(prefix)).isidentifier():
@@ -53,6 +57,10 @@ def _matching(config: Config, database: jdbc.Database, known: Known) -> list[Pla
         and any(allowed(".".join(table.name[start:]), include, []) for start in (0, -2))
         and all(allowed(".".join(table.name[start:]), [], exclude) for start in (0, -2))
     ]
+
+
+def _folded(table: Place) -> list[str]:
+    return [part.lower() for part in table.name]
 
 
 def file_flows(config: Config, known: Known) -> list[Flow]:

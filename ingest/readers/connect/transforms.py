@@ -12,7 +12,7 @@ from lineage_catalog.ingest.sql.dialects import words
 _HARMLESS = words(
     "Cast TimestampConverter TimezoneConverter InsertField InsertHeader DropHeaders ValueToKey SetSchemaMetadata"
     " HeaderToValue ExtractChangedRecordState PartitionRouting TombstoneHandler OpenLineage SchemaChangeEventFilter"
-    " ActivateTracingSpan"
+    " ActivateTracingSpan LineageInjector"
 )
 _UNWRAPPERS = words("ExtractNewRecordState UnwrapFromEnvelope ExtractNewDocumentState UnwrapFromMongoDbEnvelope")
 _ROUTES_BY_CONTENT = words("EventRouter MongoEventRouter ContentBasedRouter ExtractTopic")

@@ -1,0 +1,72 @@
+"""From connectors to scripts for the analysis, given what the catalog knows around them."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from lineage_catalog.catalog.ids import digest
+from lineage_catalog.ingest.collectors.connect.naming import Naming
+from lineage_catalog.ingest.collectors.connect.reading import Connector
+from lineage_catalog.ingest.readers.connect import KIND, Known
+from lineage_catalog.ingest.readers.connect.formats import CLASS
+from lineage_catalog.ingest.readers.connect.settling import filled, places, settled
+from lineage_catalog.ingest.readers.loose_json import Object
+from lineage_catalog.ingest.readers.names import VARIABLE
+from lineage_catalog.ingest.readers.parts import KAFKA, Copy, Note, Part, Place
+from lineage_catalog.ingest.script import Script
+from lineage_catalog.ingest.scripts import Scripts
+from lineage_catalog.ingest.sql import Options
+
+
+@dataclass(frozen=True, slots=True)
+class Surroundings:
+    """What other sources say, and what this one said last."""
+
+    tables: Sequence[Place] = ()
+    """Those that they define, without views. The system is "" where it is not known."""
+    topics: Sequence[str] = ()
+    last_topics: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """By connector."""
+
+
+def with_last_topics(connectors: Iterable[Connector], around: Surroundings) -> list[Connector]:
+    """A worker that tracks no topics, or has just forgotten them, is no evidence that they are out of use."""
+    return [replace(one, topics=one.topics or around.last_topics.get(one.name, ())) for one in connectors]
+
+
+def scripts_of(
+    connectors: Sequence[Connector], around: Surroundings, namespace: str, variables: Mapping[str, str]
+) -> Scripts:
+    configs = {connector.name: filled(connector.config, variables) for connector in connectors}
+    topics = sorted({*around.topics, *(topic for connector in connectors for topic in connector.topics)})
+    known = Known(topics=dict.fromkeys(topics, ()), defined=tuple(around.tables))
+    found = settled({name: [config] for name, config in configs.items()}, lambda: known)
+    naming = Naming([part for parts in found.values() for part in parts], around.tables, namespace)
+    # With a default database, an index's name is whole, and not short for some table's.
+    options = Options(None, "default", dict(variables), engine_defaults=True)
+    scripts = Scripts()
+    for connector in connectors:
+        parts, config = found[connector.name], configs[connector.name]
+        parts += (*naming.notes(parts, config.text(CLASS).line), *_unexplained(connector.topics, config, parts))
+        content = digest(*parts, connector.path, connector.properties)
+        scripts.append(Script(connector.name, KIND, parts, content, namespace, options, naming.aliases(parts)))
+    return scripts
+
+
+def _unexplained(used: Iterable[str], config: Object, parts: Sequence[Part]) -> Iterator[Note]:
+    """A gap at each topic that the worker has seen in use, and the configuration does not lead to."""
+    copies = (part for part in parts if isinstance(part, Copy))
+    topics = {place.name[0] for copy in copies for place in places(copy) if place.system == KAFKA}
+    # A TimestampRouter's topics stand as one, with ${timestamp} in its name.
+    shapes = [".+".join(map(re.escape, VARIABLE.split(topic)[::2])) for topic in topics if "${" in topic]
+    if config.text(CLASS).startswith("io.debezium.") and (
+        prefix := config.text("topic.prefix", "database.server.name")
+    ):
+        topics |= {prefix, f"{prefix}.transaction", f"__debezium-heartbeat.{prefix}"}  # these carry no rows
+    for topic in used:
+        if topic not in topics and not any(re.fullmatch(shape, topic) for shape in shapes):
+            message = (
+                f"the connector has used the topic {topic}, and what is at the other end is not known: collect its "
+                "database, or reset the connector's topics if this one is from earlier settings"
+            )
+            yield Note("warning", "unexplained-topic", config.text(CLASS).line, message, (Place(KAFKA, (topic,)),))

@@ -1,0 +1,65 @@
+"""What configurations leave open: their variables, and patterns that only names from elsewhere can settle."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from lineage_catalog.ingest.readers.connect.config import Known
+from lineage_catalog.ingest.readers.connect.connectors import parts
+from lineage_catalog.ingest.readers.connect.formats import CLASS, text_at
+from lineage_catalog.ingest.readers.loose_json import Object, Text
+from lineage_catalog.ingest.readers.names import VARIABLE
+from lineage_catalog.ingest.readers.parts import FILE, KAFKA, Copy, Note, Part, Place
+
+_OPEN_ENDED = ("unknown-tables", "unknown-topics")
+# Connectors fill these in themselves.
+_PLACEHOLDER = re.compile(r"topic|timestamp|source\.\w+")
+
+
+def filled(config: Object, variables: Mapping[str, str]) -> Object:
+    """A provider's reference, such as `${env:DB}` or `${file:/path:DB}`, is filled by the variable DB."""
+
+    def value(found: re.Match[str]) -> str:
+        return found[0] if _PLACEHOLDER.fullmatch(found[1]) else variables.get(found[1].rpartition(":")[2], found[0])
+
+    return Object(
+        (key, text_at(VARIABLE.sub(value, text), text.line) if isinstance(text, Text) else text)
+        for key, text in config.items()
+    )
+
+
+def settled(configs: Mapping[str, Sequence[Object]], elsewhere: Callable[[], Known]) -> dict[str, tuple[Part, ...]]:
+    """The parts of each group of connectors. `elsewhere` is asked only if there is an open pattern."""
+
+    def read(known: Known) -> dict[str, tuple[Part, ...]]:
+        return {
+            key: tuple(part for config in group for part in parts(config, config.text(CLASS).line, known))
+            for key, group in configs.items()
+        }
+
+    found = read(Known())
+    if any(isinstance(part, Note) and part.code in _OPEN_ENDED for group in found.values() for part in group):
+        given = elsewhere()
+        # A source's patterns are settled first, and then those of the sinks that read its topics.
+        for _ in range(2):
+            found = read(_known((part for group in found.values() for part in group), given))
+    return found
+
+
+def places(part: Part) -> list[Place]:
+    ends = (part.source, part.target) if isinstance(part, Copy) else part.mentions if isinstance(part, Note) else ()
+    return [end for end in ends if isinstance(end, Place)]
+
+
+def _known(found: Iterable[Part], given: Known) -> Known:
+    tables = dict.fromkeys(given.tables)
+    topics = dict(given.topics)
+    for part in found:
+        for end in places(part):
+            if end.system == KAFKA:
+                topics.setdefault(end.name[0], ())
+            elif end.system != FILE:
+                tables[end] = None
+        if isinstance(part, Copy) and isinstance(part.source, Place) and part.target.system == KAFKA:
+            topics[part.target.name[0]] = tuple(dict.fromkeys((*topics[part.target.name[0]], part.source)))
+    return replace(given, tables=tuple(tables), topics=topics)
