@@ -87,7 +87,7 @@ REPLICA = {"connector.class": "JdbcSink", "topics": "cdc.shop.users", "table.nam
         ([POSTGRES, {**POSTGRES, "database.dbname": "b"}], "", ["default:app.shop.users", "default:b.shop.users"]),
         ([POSTGRES, {**REPLICA, **URL}], "", ["default:app.shop.users", "default:shop.users"]),
         ([MYSQL], "hive", ["mysql:shop.users"]),
-        ([MYSQL, {**REPLICA, **URL}], "mysql", ["default:shop.users", "mysql@dw:3306:shop.users"]),
+        ([MYSQL, {**REPLICA, **URL}], "mysql", ["default:shop.users", "mysql@dw_3306:shop.users"]),
         ([{**REPLICA, "connection.url": "jdbc:ch://h"}, MYSQL], "", ["clickhouse:shop.users", "default:shop.users"]),
     ],
 )

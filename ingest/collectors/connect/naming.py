@@ -48,10 +48,12 @@ class Naming:
                 yield Note("info", "other-system", line, f"{join_name(name)} is in the namespace {namespace} here")
 
     def _tables(self, parts: Sequence[Part]) -> Iterator[tuple[Place, str, Name]]:
-        for table in dict.fromkeys(place for part in parts for place in places(part) if len(place.name) > 1):
+        for table in dict.fromkeys(
+            place for part in parts for place in places(part) if len(place.name) > 1 and all(place.name)
+        ):
             name = table.name if table.system == "clickhouse" else _folded(table)
             if table in self._replicas:
-                yield table, f"{table.system}@{table.server}", name
+                yield table, f"{table.system}@{table.server}".replace(":", "_"), name  # an alias ends it at a colon
             elif not _fits(table, self._defined.get(_folded(table)) or self._systems.get(_folded(table), "")):
                 yield table, table.system, name
             else:
