@@ -76,6 +76,13 @@ def test_tracked_topics_settle_patterns_and_the_rest_are_gaps():
     assert lineage(sink, used=["raw-a"], topics=["raw-b", "other"]) == ["raw-a > raw-a", "raw-b > raw-b"]
 
 
+def test_a_quoted_name_keeps_its_case_and_partitions_wait_for_their_topics():
+    tables = [Place("postgres", ("app", "shop", name)) for name in ("Users", "log", "log_1")]
+    connectors = read(worker({"c": {**POSTGRES, "table.include.list": ""}}, ["cdc.shop.log_1"]))
+    (script,) = scripts_of(connectors, Surroundings(tables, partitioned=tables[1:]), "default", {})
+    assert list(script.aliases.values()) == ["default:app.shop.Users", "default:app.shop.log_1"]
+
+
 REPLICA = {"connector.class": "JdbcSink", "topics": "cdc.shop.users", "table.name.format": "shop.users"}
 
 

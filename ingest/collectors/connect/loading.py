@@ -19,13 +19,15 @@ from lineage_catalog.ingest.scripts import Scripts
 from lineage_catalog.ingest.storing import IngestReport, ingest_scripts
 from lineage_catalog.ingest.workers import Workers
 
+_OF_PARTITIONS = {"partitioned_by", "partition_of"}
+
 
 def surroundings(catalog: Catalog, source: str, namespace: str) -> Surroundings:
     """The source's own claims are left out, or whatever once matched a pattern would keep itself alive."""
 
     def read(snapshot: Snapshot) -> Surroundings:
         ids = [key for key, space, _ in snapshot.run("read/dataset_refs") if space in (namespace, KAFKA)]
-        tables, topics = [], []
+        tables, topics, partitioned = [], [], set()
         for claims in by_dataset(snapshot.run("read/claims", ids=ids)).values():
             if not (others := [claim for claim in claims if claim.source != source]):
                 continue
@@ -34,9 +36,11 @@ def surroundings(catalog: Catalog, source: str, namespace: str) -> Surroundings:
                 topics.append(".".join(name))
             elif definition and "view" not in (definition.storage_type or ""):
                 tables.append(Place(family(definition.system), name))
+                if definition.system == "postgres" and definition.ext_properties.keys() & _OF_PARTITIONS:
+                    partitioned.add(tables[-1])
         processes = all_processes(snapshot, {"source": source})
         last = {process.name: tuple(process.ext_properties.get("topics", ())) for process in processes}
-        return Surroundings(sorted(tables, key=lambda table: table.name), topics, last)
+        return Surroundings(sorted(tables, key=lambda table: table.name), topics, last, partitioned)
 
     return catalog._read(None, read)
 

@@ -18,6 +18,8 @@ class Naming:
     def __init__(self, parts: Iterable[Part], defined: Sequence[Place], namespace: str) -> None:
         self._namespace = namespace
         self._defined = {_folded(table): table.system for table in defined}
+        self._spelled = {_folded(table): table.name for table in defined}
+        """PostgreSQL's quoted names keep their case in the catalog, and patterns ignore it."""
         self._systems: dict[Name, str] = {}
         """The system that keeps a name: the first that is read from, else the first that is written to."""
         self._longer: dict[Name, set[Name]] = defaultdict(set)
@@ -57,7 +59,8 @@ class Naming:
             elif not _fits(table, self._defined.get(_folded(table)) or self._systems.get(_folded(table), "")):
                 yield table, table.system, name
             else:
-                yield table, self._namespace, name[1:] if self._is_defined_shorter(table) else name
+                key = _folded(table)[1:] if self._is_defined_shorter(table) else _folded(table)
+                yield table, self._namespace, self._spelled.get(key, name)
 
     def _is_defined_shorter(self, table: Place) -> bool:
         """DDL seldom names its database: `schema.table` is `db.schema.table` if the connectors have only one such."""

@@ -1,7 +1,7 @@
 """From connectors to scripts for the analysis, given what the catalog knows around them."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from lineage_catalog.catalog.ids import digest
@@ -27,6 +27,8 @@ class Surroundings:
     topics: Sequence[str] = ()
     last_topics: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """By connector."""
+    partitioned: Collection[Place] = ()
+    """PostgreSQL's partitioned tables and partitions. The publication decides which of them get topics."""
 
 
 def with_last_topics(connectors: Iterable[Connector], around: Surroundings) -> list[Connector]:
@@ -39,7 +41,8 @@ def scripts_of(
 ) -> Scripts:
     configs = {connector.name: filled(connector.config, variables) for connector in connectors}
     topics = sorted({*around.topics, *(topic for connector in connectors for topic in connector.topics)})
-    known = Known(topics=dict.fromkeys(topics, ()), defined=tuple(around.tables))
+    plain = tuple(table for table in around.tables if table not in around.partitioned)
+    known = Known(topics=dict.fromkeys(topics, ()), defined=plain)
     found = settled({name: [config] for name, config in configs.items()}, lambda: known)
     naming = Naming([part for parts in found.values() for part in parts], around.tables, namespace)
     # With a default database, an index's name is whole, and not short for some table's.
