@@ -1,24 +1,26 @@
-"""SQL analysis and repository readers."""
+"""SQL analysis, repository readers and collectors."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from lineage_catalog.ingest.sql.report import parse_script
-
 if TYPE_CHECKING:
+    from lineage_catalog.ingest.collectors.spark.listener import watch_spark
     from lineage_catalog.ingest.openlineage.intake import ingest_events
     from lineage_catalog.ingest.repository import ingest_repository
+    from lineage_catalog.ingest.sql.report import parse_script
 
-__all__ = ["ingest_events", "ingest_repository", "parse_script"]
+__all__ = ["ingest_events", "ingest_repository", "parse_script", "watch_spark"]
+
+_MODULES = {
+    "ingest_events": "openlineage.intake",
+    "ingest_repository": "repository",
+    "parse_script": "sql.report",
+    "watch_spark": "collectors.spark.listener",
+}
 
 
 def __getattr__(name: str) -> Any:
-    """Ingestion loads on first use, so that parsing a script does not import the store."""
-    if name == "ingest_repository":
-        from lineage_catalog.ingest.repository import ingest_repository
-
-        return ingest_repository
-    if name == "ingest_events":
-        from lineage_catalog.ingest.openlineage.intake import ingest_events
-
-        return ingest_events
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    """Each loads on first use, so that parsing a script does not import the store, nor a Spark job the parser."""
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

@@ -41,6 +41,7 @@ _OF_RUNS: Readers = {
     "externalQuery": {"external_query_id": _at("externalQueryId")},
     "spark_applicationDetails": {"actor": _at("userName"), "application_id": _at("applicationId")},
     "hive_session": {"actor": _at("username")},
+    "lineageCatalog_gaps": {"lineage_gaps": _at("message")},
 }
 
 

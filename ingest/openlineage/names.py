@@ -5,7 +5,8 @@ import re
 from lineage_catalog.catalog.entities import FILE_NAMESPACE, TOPIC_NAMESPACE, Ref
 from lineage_catalog.catalog.names import join_name
 from lineage_catalog.catalog.runs.events import Server
-from lineage_catalog.ingest.openlineage.values import Value, without_credentials
+from lineage_catalog.ingest.openlineage.credentials import without_credentials
+from lineage_catalog.ingest.openlineage.values import Value
 from lineage_catalog.ingest.places import WAREHOUSES, family, path_name
 from lineage_catalog.ingest.sql.statements.places import without_secrets
 

@@ -6,19 +6,10 @@ from dataclasses import dataclass
 from typing import Any, NoReturn
 
 from lineage_catalog.catalog.errors import InvalidInputError
-from lineage_catalog.ingest.redaction import redacted
+from lineage_catalog.ingest.openlineage.credentials import without_credentials
 
 _LONGEST_TEXT = 65_000
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_SECRET = r"(?:pass(?:word|wd|phrase)|pwd|secret|token|credentials?|(?:api|access|account|private|sas)[._-]?key)"
-_BEFORE_SECRET = rf"""identified\s+(?:with\s+\S+\s+)?by\s+|{_SECRET}[\w.-]{{0,80}}(?:['"`]?\s*[=:]\s*|['"]?\s+)"""
-_QUOTED = re.compile(rf"""({_BEFORE_SECRET})(?:'(?:[^'\\]|\\.|'')*'?|"[^"]*"?)""", re.IGNORECASE)
-_ASSIGNED = re.compile(rf"""({_SECRET}[\w.-]{{0,80}}=|\bbearer\s+)[^\s;&'",)]+""", re.IGNORECASE)
-
-
-def without_credentials(text: str) -> str:
-    """Whole statements and error messages hold secrets in more ways than the expressions that `redacted` is for."""
-    return redacted(_ASSIGNED.sub(r"\1***", _QUOTED.sub(r"\1'***'", text)))
 
 
 @dataclass(frozen=True, slots=True)

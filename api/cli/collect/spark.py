@@ -1,5 +1,31 @@
-"""Commands."""
+"""`lineage collect spark`."""
+
+from pathlib import Path
 
 import click
 
-COMMANDS: list[click.Command] = []
+from lineage_catalog.api.cli.options import output_format, text
+from lineage_catalog.api.cli.session import opened, print_answer
+from lineage_catalog.api.render.text import count
+
+
+@click.command()
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
+@click.option("--namespace", metavar="NAME", type=text, help="Where scripts have the tables that event logs name.")
+@output_format("text", "json")
+def spark(paths: tuple[Path, ...], namespace: str | None, form: str) -> None:
+    """Take the listener's spool, or Spark's event logs: files, or folders of them.
+
+    An event log gives runs and tables, but no columns. Giving a file again changes nothing.
+    """
+    from lineage_catalog.ingest.collectors.spark.collecting import Found, collect
+    from lineage_catalog.ingest.collectors.spark.reporting import TABLES
+
+    found = Found(paths, namespace or TABLES)
+    with opened() as catalog:
+        done = collect(catalog, found)
+    summary = f"Found {count(done.runs, 'run')}, and took {count(done.new_events, 'new event')}."
+    print_answer(done, form, lambda _: [*(f"warning: {warning}" for warning in done.warnings), summary])
+
+
+COMMANDS: list[click.Command] = [spark]

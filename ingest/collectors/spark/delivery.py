@@ -1,0 +1,96 @@
+"""Sends events to the catalog from a thread of its own, and spools those that it does not take."""
+
+import json
+import logging
+import os
+import threading
+import time
+import urllib.request
+from pathlib import Path
+from typing import Any
+
+_log = logging.getLogger("lineage_catalog.spark")
+_REQUEST_SECONDS = 10
+_PAUSE_SECONDS = 30
+_BYTES_AT_ONCE = 1 << 20
+
+
+class _NoRedirects(urllib.request.HTTPRedirectHandler):
+    """A redirect would drop the events, and take the token elsewhere."""
+
+    def redirect_request(self, *_: Any, **__: Any) -> None:
+        return None
+
+
+class Delivery:
+    def __init__(self, url: str | None, token: str | None, spool: Path) -> None:
+        self._url, self._token, self._spool = url, token, spool
+        self._waiting: list[bytes] = []
+        self._changed = threading.Condition()
+        self._closed = False
+        self._paused_until = 0.0
+        threading.Thread(target=self._send, name="lineage-delivery", daemon=True).start()
+
+    def add(self, events: list[dict[str, Any]]) -> None:
+        lines = [json.dumps(event).encode() for event in events]
+        with self._changed:
+            if self._closed:
+                self._keep(lines)
+            else:
+                self._waiting += lines
+                self._changed.notify_all()
+
+    def close(self, seconds: float) -> None:
+        """What is under way when the time is up is spooled too. The catalog counts an event once."""
+        with self._changed:
+            self._changed.wait_for(lambda: not self._waiting, max(seconds, 0))
+            if self._waiting:
+                _log.warning("The catalog did not answer in time. Lineage goes to %s", self._spool)
+            self._keep(self._waiting)
+            self._waiting, self._closed = [], True
+            self._changed.notify_all()
+
+    def _send(self) -> None:
+        while True:
+            with self._changed:
+                self._changed.wait_for(lambda: self._waiting or self._closed)
+                if self._closed:
+                    return
+                lines, size = [], 0
+                for line in self._waiting:
+                    lines.append(line)
+                    if (size := size + len(line)) > _BYTES_AT_ONCE:
+                        break
+            taken = self._post(lines)
+            with self._changed:
+                if not (taken or self._closed):
+                    self._keep(lines)
+                del self._waiting[: len(lines)]
+                self._changed.notify_all()
+
+    def _post(self, lines: list[bytes]) -> bool:
+        if not self._url or time.monotonic() < self._paused_until:
+            return False
+        headers = {"Content-Type": "application/json"}
+        if self._token:
+            headers["Authorization"] = f"Bearer {self._token}"
+        try:
+            address, body = self._url.rstrip("/") + "/api/v1/lineage/batch", b"[" + b",".join(lines) + b"]"
+            request = urllib.request.Request(address, body, headers)
+            urllib.request.build_opener(_NoRedirects).open(request, timeout=_REQUEST_SECONDS).close()
+        except Exception as error:
+            cause = error if isinstance(error, OSError) else type(error).__name__  # others quote the address or token
+            _log.warning("The catalog did not take the events (%s). Lineage goes to %s", cause, self._spool)
+            self._paused_until = time.monotonic() + _PAUSE_SECONDS
+            return False
+        return True
+
+    def _keep(self, lines: list[bytes]) -> None:
+        if not lines:
+            return
+        try:
+            self._spool.parent.mkdir(parents=True, exist_ok=True)
+            with open(self._spool, "ab", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
+                file.write(b"\n".join(lines) + b"\n")
+        except OSError as error:
+            _log.warning("%d lineage events are lost, as the spool can't be written: %s", len(lines), error)

@@ -1,0 +1,161 @@
+"""The listener that a PySpark job adds."""
+
+import atexit
+import logging
+import os
+import queue
+import re
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from lineage_catalog.ingest.collectors.spark.commands import writes_of
+from lineage_catalog.ingest.collectors.spark.delivery import Delivery
+from lineage_catalog.ingest.collectors.spark.nesting import Nesting
+from lineage_catalog.ingest.collectors.spark.reporting import TABLES, Application
+from lineage_catalog.ingest.collectors.spark.scala import Java as JavaObject
+from lineage_catalog.ingest.collectors.spark.scala import kind, optional
+from lineage_catalog.ingest.collectors.spark.writes import Execution
+
+_log = logging.getLogger("lineage_catalog.spark")
+_QUEUE = "lineage"
+_watched: set[str] = set()
+
+
+def watch_spark(
+    spark: Any,
+    url: str | None = None,
+    *,
+    token: str | None = None,
+    spool: str | os.PathLike[str] | None = None,
+    job: str | None = None,
+    namespace: str = TABLES,
+    flush_seconds: float = 10,
+) -> None:
+    """From now on, report each write of this SparkSession's application to `lineage serve`. It never raises.
+
+    `url`, `token` and `spool` default to LINEAGE_URL, LINEAGE_TOKEN and LINEAGE_SPOOL. Events that the catalog does
+    not take go to the folder `spool`, for `lineage collect spark`. The job's end waits at most `flush_seconds`.
+    """
+    try:
+        context = spark.sparkContext
+        if (application_id := context.applicationId) in _watched:
+            return
+        attempt = optional(context._jsc.sc().applicationAttemptId())
+        name, user = job or context.appName, context.sparkUser()
+        application = Application(application_id, attempt, name, user, context.version, namespace)
+        folder = Path(spool or os.environ.get("LINEAGE_SPOOL") or "lineage-spool").absolute()
+        file = folder / (re.sub(r"[^\w.-]", "_", application_id) + ".jsonl")
+        delivery = Delivery(url or os.environ.get("LINEAGE_URL"), token or os.environ.get("LINEAGE_TOKEN"), file)
+        _Listener(context, application, delivery, float(flush_seconds)).start()
+        _watched.add(application_id)
+    except Exception as error:
+        _log.warning("Lineage will not be reported, as the listener could not be added: %s", error)
+
+
+class _Listener:
+    """A SparkListener and not a QueryExecutionListener, which gets no execution ids and serves only one session.
+
+    It has a queue of its own on Spark's bus, and a thread of its own for the plans, so it holds up nothing.
+    """
+
+    class Java:
+        implements = ("org.apache.spark.scheduler.SparkListenerInterface",)
+
+    def __init__(self, context: Any, application: Application, delivery: Delivery, flush_seconds: float) -> None:
+        self._gateway, self._jvm, self._bus = context._gateway, context._jvm, context._jsc.sc().listenerBus()
+        self._application, self._delivery, self._flush_seconds = application, delivery, flush_seconds
+        self._events: queue.SimpleQueue[JavaObject] = queue.SimpleQueue()
+        self._reader = threading.Thread(target=self._read, name="lineage-plans", daemon=True)
+        self._started: dict[int, Execution] = {}
+        self._nesting = Nesting()
+        self._warned: set[str] = set()
+        self._closing = threading.Lock()
+        self._arguments = self._jvm.java.util.ArrayList()
+
+    def start(self) -> None:
+        from pyspark.java_gateway import ensure_callback_server_started  # type: ignore[import-not-found]
+
+        ensure_callback_server_started(self._gateway)
+        # py4j makes a new proxy each time that it passes this object, so the one to remove later stays in Java.
+        self._arguments.add(self)
+        self._arguments.add(_QUEUE)
+        self._call_bus("addToQueue", 2)
+        self._reader.start()
+        atexit.register(self._at_exit)
+
+    def onOtherEvent(self, event: JavaObject) -> None:
+        self._events.put(event)
+
+    def onApplicationEnd(self, _: JavaObject) -> None:
+        atexit.unregister(self._at_exit)
+        self._close(time.monotonic() + self._flush_seconds)
+
+    def __getattr__(self, name: str) -> Callable[[JavaObject], None]:
+        if not name.startswith("on"):
+            raise AttributeError(name)
+        return lambda _: None
+
+    def _call_bus(self, name: str, arguments: int) -> None:
+        method = next(method for method in self._bus.getClass().getMethods() if method.getName() == name)
+        method.invoke(self._bus, self._jvm.java.util.Arrays.copyOf(self._arguments.toArray(), arguments))
+
+    def _at_exit(self) -> None:
+        deadline = time.monotonic() + self._flush_seconds
+        with suppress(Exception):
+            self._bus.waitUntilEmpty(int(self._flush_seconds * 500))
+        self._close(deadline)
+        with suppress(Exception):
+            self._call_bus("removeListener", 1)
+
+    def _close(self, deadline: float) -> None:
+        if not self._closing.acquire(blocking=False):
+            return
+        self._events.put(None)
+        self._reader.join(max(deadline - time.monotonic(), 0))
+        if self._reader.is_alive():
+            _log.warning("The last writes are not reported, as their plans were not read within flush_seconds")
+        self._delivery.close(deadline - time.monotonic())
+
+    def _read(self) -> None:
+        while (event := self._events.get()) is not None:
+            try:
+                self._take(event)
+            except Exception as error:
+                _log.warning("A write may not be reported, as Spark's event could not be read: %.300s", error)
+        with suppress(Exception):
+            self._report(self._nesting.rest())
+            counter = self._bus.metrics().metricRegistry().counter(f"queue.{_QUEUE}.numDroppedEvents")
+            if dropped := counter.getCount():
+                _log.warning("Writes may not be reported, as Spark dropped %d of the listener's events", dropped)
+
+    def _take(self, event: JavaObject) -> None:
+        name = kind(event)
+        if name == "SparkListenerSQLExecutionStart":
+            number, root = event.executionId(), optional(event.rootExecutionId())
+            self._started[number] = Execution(number, number if root is None else root, event.time())
+        elif name == "SparkListenerSQLExecutionEnd":
+            number, end = event.executionId(), event.time()
+            execution = self._started.pop(number, None) or Execution(number, number, end)
+            execution.end, execution.error = end, optional(event.errorMessage()) or None
+            try:
+                execution.writes = [] if event.qe() is None else writes_of(self._jvm, event.qe())
+            finally:
+                self._report(self._nesting.ended(execution))
+        elif name == "QueryStartedEvent":
+            self._warn("a streaming query is reported only by the writes in its foreachBatch")
+
+    def _report(self, executions: list[Execution]) -> None:
+        for execution in executions:
+            self._delivery.add(self._application.events(execution))
+            for write in execution.writes:
+                for gap in write.gaps.union(*(view.gaps for view in write.views)):
+                    self._warn(f"{write.output.name}: {gap}" if write.output else gap)
+
+    def _warn(self, message: str) -> None:
+        if message not in self._warned:
+            self._warned.add(message)
+            _log.warning("Lineage is incomplete: %s", message)

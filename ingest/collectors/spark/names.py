@@ -1,0 +1,55 @@
+"""Spark's tables, paths and JDBC addresses as datasets."""
+
+import re
+from collections.abc import Iterable
+
+from lineage_catalog.ingest.collectors.spark.writes import Dataset
+
+QUOTED_NAME = r"`(?:[^`]|``)+`(?:\.`(?:[^`]|``)+`)*"
+_PART = re.compile(r'`((?:[^`]|``)+)`|"([^"]+)"|\[([^\]]+)\]|([^.]+)')
+_URL = re.compile(r"([a-z][a-z0-9+]*)://(?:([^/]*)@)?([^/?;]*)([^?;]*)", re.IGNORECASE)
+_ONE_LOAD = re.compile(r"[^/]+=[^/]*|part-[^/]*")
+_DATABASE = re.compile(r";database(?:Name)?=([^;]+)", re.IGNORECASE)
+_HOME_SCHEMAS = {"postgres": "public", "sqlserver": "dbo"}
+
+
+def split(name: str) -> list[str]:
+    return ["".join(groups).replace("``", "`") for groups in _PART.findall(name)]
+
+
+def _joined(parts: Iterable[str]) -> str:
+    return ".".join(f"`{part}`" if "." in part else part for part in parts)
+
+
+def table(parts: list[str]) -> Dataset:
+    return Dataset("", _joined(parts[1:] if len(parts) > 2 and parts[0] == "spark_catalog" else parts))
+
+
+def path(location: str) -> Dataset:
+    """With no password, and with no last parts that are a partition or one of Spark's part files."""
+    namespace, name = "file", location.removeprefix("file:")
+    if url := _URL.match(name):
+        scheme, user, host, name = url.groups()
+        container = f"{user}@" if user and scheme.startswith(("abfs", "wasb")) else ""
+        namespace = f"{scheme}://{container}{host}" if host else "file"
+    parts = re.sub("/+", "/", name).rstrip("/").split("/")
+    while len(parts) > 2 and _ONE_LOAD.fullmatch(parts[-1]):
+        parts.pop()
+    return Dataset(namespace, "/".join(parts) or "/")
+
+
+def jdbc(url: str, name: str) -> Dataset | None:
+    """None for a query in place of a table. Of the address, only the system, host and database are kept."""
+    if "(" in name:
+        return None
+    parts = split(name.strip())
+    found = _URL.match(url.removeprefix("jdbc:"))
+    if not found:
+        return Dataset(":".join(url.split(":")[:2]), _joined(parts))
+    system = found[1].replace("postgresql", "postgres")
+    database = named[1] if (named := _DATABASE.search(url)) else found[4].strip("/")
+    if system in _HOME_SCHEMAS and len(parts) == 1:
+        parts.insert(0, _HOME_SCHEMAS[system])
+    if database and len(parts) == 1 + (system in _HOME_SCHEMAS):
+        parts.insert(0, database)
+    return Dataset(f"{system}://{found[3]}", _joined(parts))

@@ -1,0 +1,126 @@
+"""An application's writes as OpenLineage events."""
+
+import uuid
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from typing import Any
+
+from lineage_catalog.ingest.collectors.spark.writes import Dataset, Execution, Source, Step, Write
+from lineage_catalog.ingest.openlineage.credentials import without_credentials
+
+Json = dict[str, Any]
+
+TABLES = "hive"
+"""The namespace of events that the catalog takes for the warehouse."""
+_PRODUCER = "urn:lineage-catalog:spark"
+_SCHEMA = "https://openlineage.io/spec/2-0-2/OpenLineage.json#/$defs/"
+_LONGEST_TEXT = 65_000
+
+
+@dataclass
+class Application:
+    id: str
+    attempt: str | None
+    name: str
+    user: str
+    version: str
+    namespace: str = TABLES
+    _ways: dict[Dataset | None, list[object]] = field(default_factory=dict)
+    _views: dict[Dataset | None, Write] = field(default_factory=dict)
+
+    def events(self, execution: Execution, unended: str = "RUNNING") -> list[Json]:
+        """`unended` is the state of an execution that has no end."""
+        events = []
+        state = unended if execution.end is None else "FAIL" if execution.error else "COMPLETE"
+        for index, write in enumerate(execution.writes):
+            for view in write.views:
+                if view.output and self._views.get(view.output) != view:
+                    self._views[view.output] = view
+                    events.append(self._event("JobEvent", execution.start, f"view {view.output.name}", view))
+            # The listener and the event log give one write the same id.
+            run_id = str(uuid.uuid5(uuid.NAMESPACE_URL, f"spark:{self.id}/{self.attempt or ''}/{execution.id}/{index}"))
+            job = self._job(write, state)
+            run = {"runId": run_id, "facets": self._run_facets(write, execution.error)}
+            start = self._event("RunEvent", execution.start, job, Write(None))
+            end = self._event("RunEvent", execution.end or execution.start, job, write)
+            events += [start | {"eventType": "START", "run": {"runId": run_id}}, end | {"eventType": state, "run": run}]
+        return events
+
+    def _job(self, write: Write, state: str) -> str:
+        """A job's run replaces what it said of an output, so each further way to fill one is a job of its own."""
+        if not (write.output and write.inputs):
+            return self.name
+        way = (write.inputs, {name: set(sources) for name, sources in (write.columns or {}).items()}, write.indirect)
+        ways = self._ways.setdefault(write.output, [])
+        number = ways.index(way) if way in ways else len(ways)
+        if number == len(ways) and state == "COMPLETE":
+            ways.append(way)
+        return f"{self.name} #{number + 1}" if number else self.name
+
+    def _run_facets(self, write: Write, error: str | None) -> Json:
+        facets = {
+            "processing_engine": _facet(name="spark", version=self.version),
+            "spark_applicationDetails": _facet(userName=self.user, applicationId=self.id),
+        }
+        if error:
+            message = _safe(error.partition("\n\tat ")[0])
+            facets["errorMessage"] = _facet(message=message, programmingLanguage="JAVA")
+        return facets | _gaps(write)
+
+    def _event(self, kind: str, time: int, job: str, write: Write) -> Json:
+        facets = {"jobType": _facet(integration="SPARK", processingType="BATCH", jobType="JOB")}
+        if write.sql:
+            facets["sql"] = _facet(query=_safe(write.sql))
+        return {
+            "eventTime": (datetime(1970, 1, 1) + timedelta(milliseconds=time)).isoformat() + "Z",
+            "producer": _PRODUCER,
+            "schemaURL": _SCHEMA + kind,
+            "job": {"namespace": "spark", "name": job, "facets": facets},
+            "inputs": [self._described(dataset, write) for dataset in sorted(write.inputs)],
+            "outputs": [self._output(write.output, write)] if write.output else [],
+        }
+
+    def _named(self, dataset: Dataset) -> Json:
+        return {"namespace": dataset.namespace or self.namespace, "name": dataset.name}
+
+    def _described(self, dataset: Dataset, write: Write) -> Json:
+        fields = [one for one in write.schemas.get(dataset, ()) if 0 < len(one["name"].strip()) <= 500]
+        return self._named(dataset) | {"facets": {"schema": _facet(fields=fields)} if fields else {}}
+
+    def _output(self, dataset: Dataset, write: Write) -> Json:
+        output = self._described(dataset, write)
+        if write.renamed_from:
+            change = _facet(lifecycleStateChange="RENAME", previousIdentifier=self._named(write.renamed_from))
+            output["facets"]["lifecycleStateChange"] = change
+        if write.columns is not None:
+            fields = {
+                name: {"inputFields": [self._field(source, _direct(step)) for source, step in sorted(sources.items())]}
+                for name, sources in write.columns.items()
+            }
+            shaping = [self._field(one, {"type": "INDIRECT", "subtype": role}) for one, role in sorted(write.indirect)]
+            output["facets"]["columnLineage"] = _facet(fields=fields, dataset=shaping)
+        elif write.gaps and write.schemas:  # so that the columns of an earlier plan don't pass for this one's
+            output["facets"]["columnLineage"] = _facet(fields={}, _deleted=True)
+        return output
+
+    def _field(self, source: Source, transformation: Json) -> Json:
+        return self._named(source.dataset) | {"field": source.column, "transformations": [transformation]}
+
+
+def _direct(step: Step) -> Json:
+    if not step.text:
+        return {"type": "DIRECT", "subtype": "IDENTITY"}
+    subtype = "AGGREGATION" if step.aggregates else "TRANSFORMATION"
+    return {"type": "DIRECT", "subtype": subtype, "description": _safe(step.text)}
+
+
+def _gaps(write: Write) -> Json:
+    return {"lineageCatalog_gaps": _facet(message="; ".join(sorted(write.gaps)))} if write.gaps else {}
+
+
+def _facet(**values: Any) -> Json:
+    return {"_producer": _PRODUCER, "_schemaURL": _SCHEMA + "BaseFacet", **values}
+
+
+def _safe(text: str) -> str:
+    return without_credentials(text[:_LONGEST_TEXT])
