@@ -1,5 +1,52 @@
-"""Commands."""
+"""`lineage collect flink`."""
+
+from pathlib import Path
 
 import click
 
-COMMANDS: list[click.Command] = []
+from lineage_catalog.api.cli import output
+from lineage_catalog.api.cli.collect.options import collector_options
+from lineage_catalog.api.cli.options import text
+from lineage_catalog.api.cli.session import opened, print_answer
+from lineage_catalog.api.render.text import count
+
+_FILES = click.Path(exists=True, path_type=Path)
+
+
+@click.command()
+@click.argument("location", metavar="URL_OR_PATH", type=text)
+@click.option("--plan", "plans", multiple=True, type=_FILES, help="A job's compiled plan, or a folder of them.")
+@click.option("--sql", multiple=True, type=_FILES, help="A job's SQL, or a folder of such files.")
+@click.option("--namespace", metavar="NAME", default="default", show_default=True, type=text, help="For its tables.")
+@collector_options
+def flink(
+    location: str,
+    plans: tuple[Path, ...],
+    sql: tuple[Path, ...],
+    namespace: str,
+    source: str | None,
+    timeout: float,
+    retries: int,
+    form: str,
+) -> None:
+    """Take Flink's jobs and runs from a REST API, or jobs alone from compiled plans and SQL.
+
+    Column lineage needs a job's plan or SQL. A file is matched to a running job by its name, or else by its tables.
+    """
+    from lineage_catalog.ingest.collectors.flink.collecting import collect_flink
+    from lineage_catalog.ingest.collectors.reaching import Patience
+
+    patience = Patience(timeout, retries)
+    with opened() as catalog:
+        done = collect_flink(
+            catalog, location, plans=plans, sql=sql, source=source, namespace=namespace, patience=patience
+        )
+    for problem in done.diagnostics:
+        output.note_problem(problem.path, problem.line, problem.severity, problem.message)
+    found = f"{count(done.jobs, 'job')}, {count(done.runs, 'run')}"
+    edges = f"{count(done.opened, 'edge')} opened, {done.closed:,} closed"
+    summary = f"{found}; {edges}; {count(len(done.diagnostics), 'diagnostic')}"
+    print_answer(done, form, lambda _: [f"Collected {done.source}", summary])
+
+
+COMMANDS: list[click.Command] = [flink]

@@ -1,0 +1,53 @@
+"""Reading a cluster's jobs from its REST API."""
+
+from datetime import UTC, datetime
+from typing import Any, NamedTuple
+from urllib.parse import quote
+
+from lineage_catalog.catalog.errors import UnreachableError
+from lineage_catalog.ingest.collectors.flink.jobs import Operator
+from lineage_catalog.ingest.collectors.flink.operators import operators_of
+from lineage_catalog.ingest.collectors.rest import RestApi
+
+ENDED = ("FINISHED", "CANCELED", "FAILED")
+
+
+class Run(NamedTuple):
+    id: str
+    name: str
+    state: str
+    start: datetime
+    end: datetime | None
+    operators: list[Operator]
+    checkpoint: dict[str, Any] | None
+    """The last one that was completed."""
+
+
+def read_runs(api: RestApi) -> list[Run]:
+    """Oldest first. One that is still being set up has no operators to show, and waits for the next time."""
+    try:
+        found = (_run(api, f"/jobs/{quote(job['jid'], safe='')}") for job in api.get("/jobs/overview")["jobs"])
+        return sorted(filter(None, found), key=lambda run: (run.start, run.id))
+    except (LookupError, TypeError, ValueError, AttributeError, OverflowError):
+        raise UnreachableError(f"{api.address} did not answer as Flink's REST API does") from None
+
+
+def _run(api: RestApi, path: str) -> Run | None:
+    job = api.get(path, absent=[404])  # It may have expired since it was listed.
+    if job is None or job["state"] == "INITIALIZING":
+        return None
+    checkpoints = api.get(f"{path}/checkpoints", absent=[404])
+    last = checkpoints and checkpoints["latest"].get("completed")
+    return Run(
+        id=str(job["jid"]),
+        name=str(job["name"]),
+        state=str(job["state"]),
+        start=_time(job["start-time"]),
+        end=_time(max(job["end-time"], job["start-time"])) if job["state"] in ENDED else None,
+        operators=operators_of((job.get("plan") or {}).get("nodes", [])),
+        checkpoint={"id": last["id"], "at": _time(last["latest_ack_timestamp"]).isoformat()} if last else None,
+    )
+
+
+def _time(milliseconds: int) -> datetime:
+    return datetime.fromtimestamp(milliseconds / 1000, UTC)

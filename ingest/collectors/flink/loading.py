@@ -1,0 +1,80 @@
+"""Analysing a source's jobs together, and giving the catalog what has changed."""
+
+from collections.abc import Sequence
+from functools import cache
+
+from pydantic import BaseModel, ValidationError
+
+from lineage_catalog.catalog.answers import Problem
+from lineage_catalog.catalog.entities import Ref
+from lineage_catalog.catalog.errors import RefusedError
+from lineage_catalog.catalog.ingestion import Ingestion, Known
+from lineage_catalog.ingest.collectors.flink.cluster import Run
+from lineage_catalog.ingest.collectors.flink.jobs import Job
+from lineage_catalog.ingest.collectors.flink.matching import settled
+from lineage_catalog.ingest.collectors.flink.processes import completed, refs_for, script_of
+from lineage_catalog.ingest.collectors.flink.runs import process_id
+from lineage_catalog.ingest.describing import described_datasets
+from lineage_catalog.ingest.resolution import Resolution
+from lineage_catalog.ingest.scripts import with_dialects
+from lineage_catalog.ingest.storing import known_memos
+from lineage_catalog.ingest.workers import Workers
+
+
+class Kept(BaseModel):
+    """A process's memo."""
+
+    job: Job
+    read: list[Ref]
+    written: list[Ref]
+    problems: list[Problem]
+    analysis: str
+
+
+def load(
+    ingestion: Ingestion, runs: Sequence[Run] | None, given: Sequence[Job], namespace: str
+) -> tuple[dict[str, Kept], int, int]:
+    """Gives all the source's jobs by name, and the numbers of edges opened and closed. Files alone have no `runs`."""
+    kept = _kept(ingestion)
+
+    @cache
+    def is_defined(ref: Ref) -> bool:
+        return bool(ingestion.defined_elsewhere([ref]))
+
+    before = {name: one.job for name, one in kept.items() if runs is not None or one.job.operators is not None}
+    jobs = settled(runs or (), given, before, lambda table: any(map(is_defined, refs_for(table, namespace))))
+    ids = {name: process_id(ingestion.source, name) for name in sorted(jobs)}
+    known = {
+        process_id(ingestion.source, name): Known(name, one.analysis) for name, one in kept.items() if name in jobs
+    }
+    memos = known_memos(known)
+    scripts = with_dialects([script_of(jobs[name], namespace, is_defined) for name in ids], ())
+    with Workers() as workers:
+        resolution = Resolution(scripts, memos, ingestion.defined_elsewhere, workers, lambda *_: None)
+        resolution.settle()
+        datasets = described_datasets(resolution.definitions, scripts, resolution.memos, ())
+        ingestion.declare(datasets, resolution.renames(), lambda name: None)
+        resolution.analyse([name for name in ids if name not in resolution.analyses and ingestion.outdated(ids[name])])
+    gone = [key for key in ingestion.known if key not in ids.values()]
+    changed = list(resolution.analyses)
+    ingestion.remove(gone)
+    for name in changed:
+        process, memo = resolution.take(name)
+        process = completed(process, jobs[name], datasets)
+        kept[name] = Kept(
+            job=jobs[name],
+            read=sorted({edge.source for edge in process.lineage if edge.kind == "CONSUMES" and edge.source}),
+            written=sorted({edge.target for edge in process.lineage if edge.kind == "PRODUCES" and edge.target}),
+            problems=process.problems,
+            analysis=memo.model_dump_json(),
+        )
+        ingestion.put({ids[name]: (process, kept[name].model_dump_json())})
+    opened, closed = ingestion.commit() if gone or changed else (0, 0)
+    return {name: kept[name] for name in ids}, opened, closed
+
+
+def _kept(ingestion: Ingestion) -> dict[str, Kept]:
+    try:
+        return {known.name: Kept.model_validate_json(known.memo) for known in ingestion.known.values()}
+    except ValidationError:
+        raise RefusedError(f"the source {ingestion.source} is not this collector's: give another name") from None

@@ -1,0 +1,78 @@
+"""Which file is which running job's."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from lineage_catalog.catalog.errors import InvalidInputError
+from lineage_catalog.ingest.collectors.flink.cluster import Run
+from lineage_catalog.ingest.collectors.flink.flows import job_of_operators, named_sinks, read_tables
+from lineage_catalog.ingest.collectors.flink.jobs import Job, Name
+
+
+def settled(
+    runs: Sequence[Run], given: Sequence[Job], before: Mapping[str, Job], is_known: Callable[[Name], bool]
+) -> dict[str, Job]:
+    """All jobs by name. One that has left the cluster's list stays, as Flink forgets ended jobs within an hour."""
+    files = _one_for_each_name(given)
+    latest = {run.name: run for run in sorted(runs, key=lambda run: (bool(run.operators), run.end is None, run.start))}
+    matched = {name: files[name] for name, run in latest.items() if name in files and fits(files[name], run)}
+    free = [job for name, job in files.items() if name not in latest]
+    alike = {name: [job for job in free if _same_tables(job, run)] for name, run in latest.items() if name not in files}
+    for name, found in alike.items():
+        found = [job for job in found if job.basis == "sql"] if _are_one(found) else found
+        # With no sink to go by, only a file that fits no other job will do.
+        rivals = [other for other, theirs in alike.items() if other != name and found and found[0] in theirs]
+        if len(found) == 1 and (_sink_names(latest[name]) or not rivals):
+            matched[name] = found[0]
+    used = {job.file for name in matched for job in alike.get(name) or [matched[name]]}
+
+    jobs = {name: job for name, job in before.items() if job.operators is not None or job.file not in used}
+    for job in (job for job in free if job.file not in used):
+        # A file stays with the job that it was matched to, when that has left the list.
+        earlier = [old for old in jobs.values() if old.file == job.file and old.name not in latest]
+        for old in earlier or [jobs.get(job.name, job)]:
+            jobs[old.name] = job.model_copy(update={"name": old.name, "operators": old.operators})
+    for name, run in latest.items():
+        old = before.get(name)
+        if old and not run.operators and name not in matched:  # It failed before it had any.
+            continue
+        kept = old if old and old.basis != "operators" and fits(old, run) else None
+        job = matched.get(name) or kept or job_of_operators(name, run.operators, is_known)
+        jobs[name] = job = job.model_copy(update={"name": name, "operators": run.operators})
+        if name in files and name not in matched:
+            message = f"{files[name].file} is not used, as the job of that name has other tables"
+            job.doubts = job.doubts | {"other-job": message}
+        elif "other-job" in job.doubts:
+            job.doubts = {code: text for code, text in job.doubts.items() if code != "other-job"}
+    return jobs
+
+
+def fits(job: Job, run: Run) -> bool:
+    """Whether it has all the tables that the run shows. A session may have begun in any catalog and database."""
+    reads, writes = ({table[-1] for table in tables} for tables in (job.reads, job.writes))
+    return {table[-1] for table in read_tables(run.operators)} <= reads and _sink_names(run) <= writes
+
+
+def _sink_names(run: Run) -> set[str]:
+    return {table[-1] for table in (*named_sinks(run.name), *(one.writes for one in run.operators)) if table}
+
+
+def _same_tables(job: Job, run: Run) -> bool:
+    reads, named = read_tables(run.operators), named_sinks(run.name)
+    listed = run.name.count(",") + 1
+    sinks_agree = named == set(job.writes) if len(named) == listed else named <= set(job.writes)
+    return bool(reads or named) and reads == set(job.reads) and sinks_agree and fits(job, run)
+
+
+def _are_one(jobs: Sequence[Job]) -> bool:
+    """A job's SQL and its plan."""
+    return sorted(job.basis for job in jobs) == ["plan", "sql"] and jobs[0].writes == jobs[1].writes
+
+
+def _one_for_each_name(given: Sequence[Job]) -> dict[str, Job]:
+    """Where a job's SQL and its plan have one name, the SQL is taken, for its lines and its own words."""
+    jobs: dict[str, Job] = {}
+    for job in sorted(given, key=lambda job: job.basis != "sql"):
+        first = jobs.setdefault(job.name, job)
+        if first is not job and first != job and first.basis == job.basis:
+            raise InvalidInputError(f"{first.file} and {job.file} are both named {job.name}. Nothing was changed")
+    return jobs

@@ -1,0 +1,246 @@
+"""Each kind of exec node, as a query over its inputs."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from lineage_catalog.ingest.collectors.flink.expressions import (
+    Json,
+    NotUnderstoodError,
+    aggregate,
+    call,
+    expression,
+    field_names,
+    time_fields,
+)
+from lineage_catalog.ingest.collectors.flink.jobs import Job, quoted, spelled
+from lineage_catalog.ingest.collectors.flink.plan_tables import Tables, scanned
+
+_KIND = re.compile(r"(?:stream|batch)-exec-(?:python-|async-)?(.*?)(?:_\d+)?")
+_PASSING = (
+    "exchange",
+    "watermark-assigner",
+    "mini-batch-assigner",
+    "drop-update-before",
+    "temporal-sort",
+    "sort",
+    "limit",
+)
+_WINDOW_PROPERTIES = {"WindowStart": "WINDOW_START", "WindowEnd": "WINDOW_END"}
+
+
+@dataclass(frozen=True, slots=True)
+class Rows:
+    """What a node gives."""
+
+    table: str
+    columns: list[str]
+    first_half: Json = None
+    """The local half of an aggregate, which these rows are still to go through."""
+
+    def of(self, alias: str) -> list[str]:
+        return [f"{alias}.{column}" for column in self.columns]
+
+    def at(self, positions: Sequence[int]) -> list[str]:
+        return [self.columns[position] for position in positions]
+
+
+def kind_of(node: Json) -> str:
+    return match[1] if (match := _KIND.fullmatch(node["type"])) else str(node["type"])
+
+
+class Views:
+    """Adds a temporary view to the job for each node that does something to columns."""
+
+    def __init__(self, job: Job, tables: Tables) -> None:
+        self._job = job
+        self._tables = tables
+        self._count = 0
+        self._readers: dict[str, Callable[..., Rows]] = {
+            "table-source-scan": lambda node: self._scan(node["scanTableSource"], node["outputType"]),
+            "values": lambda node: self._view(node, [["NULL"] * len(field_names(node["outputType"]))], ""),
+            "calc": lambda node, rows: self._calc(rows, node["projection"], node.get("condition"), node),
+            "changelog-normalize": lambda node, rows: self._calc(rows, None, node.get("filterCondition"), node),
+            "union": self._union,
+            "expand": self._expand,
+            "correlate": self._correlate,
+            "lookup-join": self._lookup,
+            "window-table-function": self._windowed,
+            "over-aggregate": self._over,
+            "incremental-group-aggregate": self._incremental,
+            **dict.fromkeys(("join", "interval-join", "temporal-join", "window-join"), self._join),
+            **dict.fromkeys(("rank", "window-rank", "sort-limit", "deduplicate", "window-deduplicate"), self._rank),
+            **dict.fromkeys(("group-aggregate", "window-aggregate", "group-window-aggregate"), self._aggregate),
+            **dict.fromkeys(("global-group-aggregate", "global-window-aggregate"), self._aggregate),
+            **dict.fromkeys(
+                ("local-group-aggregate", "local-window-aggregate"), lambda node, rows: replace(rows, first_half=node)
+            ),
+        }
+
+    def rows(self, node: Json, inputs: Sequence[Rows]) -> Rows:
+        kind = kind_of(node)
+        if kind in _PASSING:
+            return inputs[0]
+        if kind not in self._readers:
+            raise NotUnderstoodError(f"the node {node['type']}")
+        rows = self._readers[kind](node, *inputs)
+        if not rows.first_half and len(rows.columns) != len(field_names(node["outputType"])):
+            raise NotUnderstoodError(f"this form of the node {node['type']}")
+        return rows
+
+    def _view(self, node: Json, selects: Sequence[Sequence[str]], *rests: str) -> Rows:
+        """The union of some SELECTs. Its columns have the node's names where these fit."""
+        names = field_names(node["outputType"]) if node else []
+        if len(set(names)) != len(selects[0]):
+            names = [f"c{position}" for position in range(len(selects[0]))]
+        columns = list(map(quoted, names))
+        queries = (
+            f"SELECT {', '.join(f'{item} AS {name}' for item, name in zip(items, columns, strict=True)) or 1} {rest}"
+            for items, rest in zip(selects, rests, strict=True)
+        )
+        self._count += 1
+        view = Rows(f"_step{self._count}", columns)
+        self._job.add(f"CREATE TEMPORARY VIEW {view.table} AS {' UNION ALL '.join(queries)}")
+        return view
+
+    def _scan(self, source: Json, output: Json) -> Rows:
+        table, (columns, conditions) = spelled(self._tables.name(source["table"])), scanned(source, output)
+        if not conditions:
+            return Rows(table, columns)
+        return Rows(f"(SELECT {', '.join(dict.fromkeys(columns)) or 1} FROM {table}{_where(conditions)})", columns)
+
+    def _calc(self, rows: Rows, projection: Json, condition: Json, node: Json = None) -> Rows:
+        if projection is None and not condition:
+            return rows
+        items = rows.columns if projection is None else [expression(item, rows.columns) for item in projection]
+        return self._view(node, [items], f"FROM {rows.table}{_where(_texts([condition], rows.columns))}")
+
+    def _union(self, node: Json, *inputs: Rows) -> Rows:
+        return self._view(node, [rows.columns for rows in inputs], *(f"FROM {rows.table}" for rows in inputs))
+
+    def _expand(self, node: Json, rows: Rows) -> Rows:
+        selects = [[expression(item, rows.columns) for item in items] for items in node["projects"]]
+        return self._view(node, selects, *[f"FROM {rows.table}"] * len(selects))
+
+    def _correlate(self, node: Json, rows: Rows) -> Rows:
+        names = field_names(node["outputType"])
+        made = expression(node["functionCall"], rows.columns, dict(zip(names, rows.columns, strict=False)))
+        added = [made] * (len(names) - len(rows.columns))
+        condition = _where(_texts([node.get("condition")], added))
+        return self._view(node, [rows.columns + added], f"FROM {rows.table}{condition}")
+
+    def _join(self, node: Json, left: Rows, right: Rows) -> Rows:
+        interval = node.get("intervalJoinSpec", {})
+        spec, ours, theirs = interval.get("joinSpec") or node["joinSpec"], left.of("l"), right.of("r")
+        pairs = list(zip(spec["leftKeys"], spec["rightKeys"], strict=True))
+        if "leftWindowing" in node:
+            pairs.append((_time(node["leftWindowing"]), _time(node["rightWindowing"])))
+        on = [f"{ours[one]} = {theirs[other]}" for one, other in pairs]
+        if bounds := interval.get("windowBounds"):
+            on.append(call("WITHIN_INTERVAL", [ours[bounds["leftTimeIndex"]], theirs[bounds["rightTimeIndex"]]]))
+        if "leftTimeAttributeIndex" in node:
+            on.append(call("AS_OF", [ours[node["leftTimeAttributeIndex"]]]))
+        on += _texts([spec.get("nonEquiCondition")], ours + theirs)
+        return self._joined(node, left, right, spec["joinType"], on)
+
+    def _lookup(self, node: Json, left: Rows) -> Rows:
+        table = node["temporalTable"]
+        right = self._scan(table["lookupTableSource"], table["outputType"])
+        projection = node.get("projectionOnTemporalTable")
+        ours, whole = left.of("l"), right.of("r")
+        theirs = whole if projection is None else [expression(item, whole) for item in projection]
+        on = [
+            f"{whole[int(position)]} = {ours[key['index']] if 'index' in key else expression(key['literal'], ())}"
+            for position, key in node["lookupKeys"].items()
+        ]
+        on += _texts([node.get("filterOnTemporalTable")], whole)
+        on += _texts([node.get("preFilterCondition"), node.get("joinCondition")], ours + theirs)
+        return self._joined(node, left, right, node["joinType"], on, theirs)
+
+    def _joined(self, node: Json, left: Rows, right: Rows, how: str, on: list[str], theirs: Json = None) -> Rows:
+        added = [] if how in ("SEMI", "ANTI") else right.of("r") if theirs is None else theirs
+        how = how if how in ("LEFT", "RIGHT", "FULL") else "INNER"
+        rest = f"FROM {left.table} l {how} JOIN {right.table} r ON {_all(on) or 'TRUE'}"
+        return self._view(node, [left.of("l") + added], rest)
+
+    def _windowed(self, node: Json, rows: Rows) -> Rows:
+        time = rows.at([_time(node["windowing"])])
+        added = [call(name, time) for name in ("WINDOW_START", "WINDOW_END", "WINDOW_TIME")]
+        return self._view(node, [rows.columns + added], f"FROM {rows.table}")
+
+    def _aggregate(self, node: Json, rows: Rows) -> Rows:
+        first = rows.first_half or node
+        keys = rows.at(first["grouping"])
+        if "windowing" in first:
+            time = rows.at([_time(first["windowing"])])
+        else:
+            time = rows.at([first["window"]["timeField"]["fieldIndex"]] if "window" in first else [])
+        items = keys + [aggregate(one, rows.columns) for one in node["aggCalls"]]
+        kinds = (one["property"]["kind"] for one in node.get("namedWindowProperties", ()))
+        items += [call(_WINDOW_PROPERTIES.get(kind, "WINDOW_TIME"), time) for kind in kinds]
+        return self._view(node, [items], f"FROM {rows.table}{_listed(' GROUP BY ', keys + time)}")
+
+    def _incremental(self, node: Json, rows: Rows) -> Rows:
+        """It ends one aggregate and begins the next."""
+        keys = rows.at(rows.first_half["grouping"])
+        items = keys + [aggregate(one, rows.columns) for one in node["partialOriginalAggCalls"]]
+        partial = self._view(None, [items], f"FROM {rows.table}{_listed(' GROUP BY ', keys)}")
+        return replace(partial, first_half={"grouping": node["finalAggGrouping"]})
+
+    def _over(self, node: Json, rows: Rows) -> Rows:
+        spec = node["overSpec"]
+        arguments = rows.columns[: spec["originalInputFields"]] + _texts(spec["constants"], ())
+        added = [
+            aggregate(one, arguments) + _over(rows.at(spec["partition"]["fields"]), _order(group["orderBy"], rows))
+            for group in spec["groups"]
+            for one in group["aggCalls"]
+        ]
+        return self._view(node, [rows.columns + added], f"FROM {rows.table}")
+
+    def _rank(self, node: Json, rows: Rows) -> Rows:
+        if "uniqueKeys" in node:
+            times = time_fields(node["outputType"], "ROWTIME" if node["isRowtime"] else "PROCTIME")
+            keys, order = rows.at(node["uniqueKeys"]), rows.at(times)
+        elif "orderKey" in node:
+            keys, order = rows.at(node["partitionKeys"]), rows.at([node["orderKey"]])
+        else:
+            keys = rows.at((node.get("partition") or node.get("partitionSpec") or {"fields": []})["fields"])
+            order = _order(node.get("orderBy") or node["sortSpec"], rows)
+        if kind_of(node) == "sort-limit":
+            return self._view(node, [rows.columns], f"FROM {rows.table} ORDER BY {', '.join(order)} LIMIT 1")
+        keys += rows.at([_time(node["windowing"])] if "windowing" in node else [])
+        number = call(node.get("rankType", "ROW_NUMBER"), ()) + _over(keys, order)
+        span = node.get("rankRange", {"end": 1})
+        last = rows.columns[span["endIndex"]] if "endIndex" in span else span.get("end")
+        inner = ", ".join([*dict.fromkeys(rows.columns), f"{number} AS _rank"])
+        kept = "_rank >= 1" if last is None else f"_rank <= {last}"
+        items = rows.columns + ["_rank"] * bool(node.get("outputRowNumber"))
+        return self._view(node, [items], f"FROM (SELECT {inner} FROM {rows.table}) WHERE {kept}")
+
+
+def _time(windowing: Json) -> int:
+    return int(windowing["timeAttributeIndex" if "timeAttributeIndex" in windowing else "windowEnd"])
+
+
+def _order(spec: Json, rows: Rows) -> list[str]:
+    return [rows.columns[field["index"]] + " DESC" * (not field["isAscending"]) for field in spec["fields"]]
+
+
+def _over(keys: Sequence[str], order: Sequence[str]) -> str:
+    return f" OVER ({(_listed('PARTITION BY ', keys) + _listed(' ORDER BY ', order)).strip()})"
+
+
+def _listed(start: str, items: Sequence[str]) -> str:
+    return start + ", ".join(items) if items else ""
+
+
+def _texts(nodes: Sequence[Json], columns: Sequence[str]) -> list[str]:
+    return [expression(node, columns) for node in nodes if node]
+
+
+def _all(conditions: Sequence[str]) -> str:
+    return " AND ".join(f"({one})" if len(conditions) > 1 else one for one in conditions)
+
+
+def _where(conditions: Sequence[str]) -> str:
+    return f" WHERE {_all(conditions)}" if conditions else ""

@@ -1,0 +1,63 @@
+"""A compiled plan, as the SQL that does the same."""
+
+from graphlib import TopologicalSorter
+
+from lineage_catalog.catalog.errors import InvalidInputError
+from lineage_catalog.ingest.collectors.flink.expressions import Json, NotUnderstoodError
+from lineage_catalog.ingest.collectors.flink.jobs import Job, Name, quoted, spelled
+from lineage_catalog.ingest.collectors.flink.plan_nodes import Rows, Views, kind_of
+from lineage_catalog.ingest.collectors.flink.plan_tables import Tables, filled, original_names, tables_in
+from lineage_catalog.ingest.redaction import redacted
+
+_MISSHAPEN = (LookupError, TypeError, ValueError, AttributeError, RecursionError)
+
+
+def job_of_plan(name: str, plan: Json) -> Job:
+    job = Job(name=name, basis="plan")
+    try:
+        _add_nodes(job, plan)
+    except _MISSHAPEN:
+        raise InvalidInputError("it is not a whole compiled plan, as COMPILE PLAN writes one") from None
+    job.sql = redacted(job.sql)
+    return job
+
+
+def _add_nodes(job: Job, plan: Json) -> None:
+    nodes = {node["id"]: node for node in plan["nodes"]}
+    inputs: dict[int, list[int]] = {key: [] for key in nodes}
+    for edge in plan["edges"]:  # A node's edges come in the order of its inputs.
+        inputs[edge["target"]].append(edge["source"])
+    job.reads, job.writes = original_names(plan["nodes"], False), original_names(plan["nodes"], True)
+    tables = Tables(job)
+    views = Views(job, tables)
+    sources: dict[int, set[Name]] = {}
+    rows: dict[int, Rows] = {}
+    faults: dict[int, str] = {}
+    for key in TopologicalSorter(inputs).static_order():
+        node = nodes[key]
+        sources[key] = set(map(tables.name, tables_in(node, False))).union(*(sources[one] for one in inputs[key]))
+        sink = next(map(tables.name, tables_in(node, True)), None)
+        try:
+            if fault := next((faults[one] for one in inputs[key] if one in faults), None):
+                raise NotUnderstoodError(fault)
+            if sink and kind_of(node) == "sink":
+                job.add(_insert(sink, node, rows[inputs[key][0]]))
+            else:
+                rows[key] = views.rows(node, [rows[one] for one in inputs[key]])
+        except NotUnderstoodError as error:
+            faults[key] = str(error)
+        except _MISSHAPEN:
+            faults[key] = f"this form of the node {node['type']}"
+        if sink and key in faults:
+            job.add_tables_only(sink, sources[key], f"the plan has {faults[key]}, which is not understood")
+        elif not sink and not any(key in others for others in inputs.values()):
+            job.add_tables_only(None, sources[key], "")
+            job.doubts["unknown-sink"] = f"where the node {node['type']} writes is not known: give the job's SQL"
+
+
+def _insert(sink: Name, node: Json, rows: Rows) -> str:
+    names = filled(node["dynamicTableSink"])
+    if rows.first_half or len(names) not in (0, len(rows.columns)):
+        raise NotUnderstoodError("a sink that takes other columns than its table has")
+    columns = f" ({', '.join(map(quoted, names))})" * bool(names)
+    return f"INSERT INTO {spelled(sink)}{columns} SELECT {', '.join(rows.columns)} FROM {rows.table}"

@@ -1,0 +1,81 @@
+"""Between jobs and the SQL analysis: the script that it takes, and what a job adds to its result."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from lineage_catalog.catalog.answers import Problem
+from lineage_catalog.catalog.entities import Dataset, Process, Ref, Unknown
+from lineage_catalog.catalog.ids import digest
+from lineage_catalog.catalog.names import join_name
+from lineage_catalog.ingest.collectors.flink.jobs import HOME, Job, Name, as_in_scripts
+from lineage_catalog.ingest.readers.parts import Sql
+from lineage_catalog.ingest.script import Script
+from lineage_catalog.ingest.sql import Options
+
+
+def refs_for(table: Name, namespace: str) -> list[Ref]:
+    """Its name in the catalog, and the one that it has outside Flink if it is in a catalog such as Hive's."""
+    ways = [as_in_scripts(table)]
+    if table[0] != HOME[0]:
+        ways.append(tuple(part.lower() for part in table[1:]))
+    return [Ref(namespace, join_name(way)) for way in ways]
+
+
+def script_of(job: Job, namespace: str, is_defined: Callable[[Ref], bool]) -> Script:
+    ways = [refs_for(table, namespace) for table in (*job.reads, *job.writes)]
+    aliases = {way[0].dataset: way[-1].dataset for way in ways if is_defined(way[-1]) and not is_defined(way[0])}
+    parts = (Sql(job.sql, dialect="flink"),)
+    options = Options("flink", engine_defaults=True)
+    return Script(job.name, "flink", parts, digest(job.model_dump_json()), namespace, options, aliases)
+
+
+def properties_of(job: Job) -> dict[str, Any]:
+    operators = [
+        {"name": one.name, "inputs": one.inputs}
+        | ({"table": ".".join(table)} if (table := one.reads or one.writes) else {})
+        for one in job.operators or ()
+    ]
+    return {"lineage_from": job.basis} | ({"operators": operators} if operators else {})
+
+
+def problems_of(job: Job) -> list[Problem]:
+    found = [*job.doubts.items(), *(("table-level", why) for why in job.table_level.values() if job.basis == "plan")]
+    return [Problem(path="", line=None, severity="warning", code=code, message=text) for code, text in found]
+
+
+def completed(process: Process, job: Job, datasets: Sequence[Dataset]) -> Process:
+    process.path, process.ext_properties = job.file, properties_of(job)
+    process.problems = [*process.problems, *problems_of(job)]
+    process.unknowns += [*_gaps(process, job), *_computed_gaps(process, datasets)]
+    if job.basis != "sql":  # Nobody has seen these lines.
+        for edge in process.lineage:
+            edge.line, edge.other_lines = None, []
+        for unknown in process.unknowns:
+            unknown.line = None
+        process.problems = [problem.model_copy(update={"line": None}) for problem in process.problems]
+    return process
+
+
+def _gaps(process: Process, job: Job) -> Iterator[Unknown]:
+    flows = [(edge, edge.source, edge.target) for edge in process.lineage if edge.source and edge.target]
+    explained = {(source.whole, target.whole, edge.line) for edge, source, target in flows if edge.kind != "DEPENDS_ON"}
+    for edge, source, target in flows:
+        if (reason := job.table_level.get(edge.line or 0)) and (source.whole, target.whole, edge.line) not in explained:
+            message = f"{target.dataset} is filled from {source.dataset}, but by which columns is not known: {reason}"
+            gap = Unknown(about=source, side="read", columns_only=True, code="table-level", message=message)
+            yield from (gap, gap.model_copy(update={"about": target, "side": "write"}))
+    for code, message in job.doubts.items():
+        for edge in process.lineage:
+            if edge.kind in ("CONSUMES", "PRODUCES") and (about := edge.source or edge.target):
+                yield Unknown(about=about, side="any", code=code, message=message)
+
+
+def _computed_gaps(process: Process, datasets: Sequence[Dataset]) -> Iterator[Unknown]:
+    """The SQL analysis doesn't follow a computed column to those that it is made of. A plan has it written out."""
+    derived = [edge for edge in process.lineage if edge.kind == "DERIVED_FROM"]
+    untraced = {edge.source for edge in derived} - {edge.target for edge in derived}
+    for dataset, field in ((one, field) for one in datasets for field in one.fields):
+        if not (field.stored or field.data_type) and (ref := dataset.ref._replace(column=field.name)) in untraced:
+            message = f"what the computed column {dataset.name}.{field.name} is made of is not followed: give the plan"
+            yield Unknown(about=ref, side="write", columns_only=True, code="computed-column", message=message)
+            yield Unknown(about=ref.whole, side="read", columns_only=True, code="computed-column", message=message)

@@ -1,0 +1,52 @@
+"""Only the options that say where data is are kept, as the others hold logins."""
+
+import re
+from collections.abc import Mapping
+
+from lineage_catalog.ingest.redaction import redacted
+from lineage_catalog.ingest.sql import Options, analyse
+from lineage_catalog.ingest.sql.schema import CreateTable
+
+_STRING = r"""(?:'(?:[^']|'')*+'|"[^"]*+")"""
+_COMMENT = r"(?:--[^\n]*+|/\*.*?(?:\*/|\Z))"
+_SPACE = rf"(?:\s|{_COMMENT})*+"
+_TOKEN = re.compile(
+    rf"(?P<key>{_STRING}){_SPACE}={_SPACE}(?P<value>{_STRING}(?:\s*{_STRING})*)|(?P<comment>{_COMMENT})"
+    rf"|(?P<dropped>(?:\A|(?<=;)){_SPACE}(?:SET\s+(?!['\"]|table\.sql-dialect)|(?:ADD|REMOVE)\s+JAR\b)"
+    rf"(?:{_STRING}|[^;])*)|{_STRING}|`[^`]*`",
+    re.DOTALL | re.IGNORECASE,
+)
+_SETTINGS = ("pipeline.name", "table.sql-dialect")
+
+
+def allowed(options: Mapping[str, str]) -> dict[str, str]:
+    """Those that the SQL analysis keeps of a table, in the form that it keeps them."""
+    lineage = analyse(f"CREATE TABLE t (c INT) WITH ({listed(options)})", Options("flink"))
+    return next((dict(one.definition.options) for one in lineage.changes if isinstance(one, CreateTable)), {})
+
+
+def listed(options: Mapping[str, str]) -> str:
+    return ", ".join(" = ".join("'" + text.replace("'", "''") + "'" for text in pair) for pair in options.items())
+
+
+def without_secrets(sql: str) -> str:
+    """With no comments, hints or other options, and with everything else on its own line still."""
+
+    def kept(token: re.Match[str]) -> str:
+        if token["key"]:
+            key, value = (token[part][1:-1].replace("''", "'") for part in ("key", "value"))
+            text = listed(({key: value} if key in _SETTINGS else allowed({key: value})) or {"left out": ""})
+        elif token["comment"] or token["dropped"]:
+            text = " "
+        else:
+            return token[0]
+        return text + "\n" * (token[0].count("\n") - text.count("\n"))
+
+    return redacted(_TOKEN.sub(kept, sql))
+
+
+def moved_by_hints(sql: str) -> bool:
+    """Whether an OPTIONS hint says where a table's data is."""
+    hints = (token["comment"][3:] for token in _TOKEN.finditer(sql) if (token["comment"] or "").startswith("/*+"))
+    keys = (token["key"][1:-1] for hint in hints for token in _TOKEN.finditer(hint) if token["key"])
+    return any(allowed({key: "jdbc:any://"}) for key in keys if "format" not in key)
