@@ -114,6 +114,9 @@ def test_files_are_matched_by_name_or_by_tables_but_never_on_a_guess():
     assert matched({"j": piped("s", sink("o")), "k": piped("s", sink("p"))}, file) == {"j": "f", "k": None}
     assert matched({"j": piped("s", FILES), "k": piped("s", FILES)}, file) == {"j": None, "k": None, "f": "f"}
     assert matched({"j": piped("s", FILES)}, file | {"g": sql("s", "u")}) == {"j": None, "f": "f", "g": "g"}
+    assert matched({"j": [chain("a", "Source: Custom", f"+- {sink('o')}")]}, file) == {"j": None, "f": "f"}
+    default = f"insert-into_{HOME}.o"
+    assert matched({default: [chain("a", "Source: Custom", f"+- {FILES}")]}, file) == {default: "f"}
     assert matched({"f": piped("other", FILES)}, file) == {"f": None}
 
 

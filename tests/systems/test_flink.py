@@ -167,7 +167,7 @@ def test_a_topic_s_column_reaches_the_table_at_the_job_s_path(flink, broker, cat
     assert json.loads(written[0].read_text())["after"] == {"id": 1, "doubled": 42}
 
     bare = collect_flink(catalog, job.address)
-    print("DBG", job.get()["plan"], bare.diagnostics)
+    assert [problem.code for problem in bare.diagnostics] == ["unknown-sink"]
     assert gap_codes(catalog.downstream("default_database.orders")) == {"unknown-sink"}
 
     def command(*arguments):
@@ -191,7 +191,7 @@ def test_a_topic_s_column_reaches_the_table_at_the_job_s_path(flink, broker, cat
     assert (again["jobs"], again["opened"], again["closed"], cypher(stored)) == (1, 0, 0, nodes)
     after = catalog.show("land orders").ext_properties
     assert after["last_checkpoint"]["id"] > before["last_checkpoint"]["id"]
-    assert [one["name"] for one in after["operators"]][:3] == ["TableSourceScan", "Calc", "StreamingFileWriter"]
+    assert [one["name"] for one in after["operators"]][:3] == ["KafkaSource", "Calc", "StreamingFileWriter"]
     (run,) = catalog.operations(process="land orders", dataset="dw.orders").items
     assert run.status == "RUNNING"
 

@@ -14,6 +14,10 @@ def read_tables(operators: Sequence[Operator]) -> set[Name]:
     return {operator.reads for operator in operators if operator.reads}
 
 
+def has_nameless_source(operators: Sequence[Operator]) -> bool:
+    return any(not operator.inputs and not operator.reads and operator.name != "Values" for operator in operators)
+
+
 def named_sinks(job_name: str) -> set[Name]:
     """Those that a default name lists. A table that is filled twice is numbered there, so such names are left out."""
     listed = job_name.removeprefix(_DEFAULT_NAME).split(",") if job_name.startswith(_DEFAULT_NAME) else []
@@ -59,6 +63,6 @@ def job_of_operators(name: str, operators: Sequence[Operator], is_known: Callabl
     job.add_tables_only(None, reads.difference(*flows.values()), "")
     if untold or not flows:
         job.doubts["unknown-sink"] = f"the cluster does not tell which table one of the job's sinks writes: {_GIVE}"
-    if any(not operator.inputs and not operator.reads and operator.name != "Values" for operator in operators):
+    if has_nameless_source(operators):
         job.doubts["unknown-source"] = f"the cluster does not tell what one of the job's sources reads: {_GIVE}"
     return job

@@ -4,7 +4,12 @@ from collections.abc import Callable, Mapping, Sequence
 
 from lineage_catalog.catalog.errors import InvalidInputError
 from lineage_catalog.ingest.collectors.flink.cluster import Run
-from lineage_catalog.ingest.collectors.flink.flows import job_of_operators, named_sinks, read_tables
+from lineage_catalog.ingest.collectors.flink.flows import (
+    has_nameless_source,
+    job_of_operators,
+    named_sinks,
+    read_tables,
+)
 from lineage_catalog.ingest.collectors.flink.jobs import Job, Name
 
 
@@ -60,7 +65,8 @@ def _same_tables(job: Job, run: Run) -> bool:
     reads, named = read_tables(run.operators), named_sinks(run.name)
     listed = run.name.count(",") + 1
     sinks_agree = named == set(job.writes) if len(named) == listed else named <= set(job.writes)
-    return bool(reads or named) and reads == set(job.reads) and sinks_agree and fits(job, run)
+    sources_agree = reads < set(job.reads) if has_nameless_source(run.operators) else reads == set(job.reads)
+    return bool(reads or named) and sources_agree and sinks_agree and fits(job, run)
 
 
 def _are_one(jobs: Sequence[Job]) -> bool:

@@ -11,6 +11,7 @@ from lineage_catalog.ingest.collectors.flink.jobs import Operator, whole_name
 _LINE = re.compile(r"((?:[: ]  )*[:+]- )?(?:\[\d+\]:)?(.*)", re.DOTALL)
 _SCAN = re.compile(r"(?:Source: )?(TableSourceScan)\(table=\[\[([^,\]]+), ([^,\]]+), ([^,\]]+)")
 _WITH_TABLE = re.compile(r"(?:Sink: )?(LookupJoin|Sink)\(table=\[([^.\]]+)\.([^.\]]+)\.([^\]]+)\]")
+_KAFKA = re.compile(r"Source: (KafkaSource)-([^.]+)\.([^.]+)\.(.+)")
 _SINK_PART = re.compile(r"(?:Sink: (.+)\[\d+\]|(.+)\[\d+\]: (?:Writer|Committer))")
 _NAME = re.compile(r"(?:(?:Source|Sink): )?[\w -]*(?:: (?:Writer|Committer))?")
 
@@ -45,7 +46,7 @@ def _feeding(operators: Sequence[Operator], first: int) -> list[int]:
 
 
 def _operator(text: str) -> Operator:
-    if found := _SCAN.match(text) or _WITH_TABLE.match(text):
+    if found := _SCAN.match(text) or _KAFKA.match(text) or _WITH_TABLE.match(text):
         name, table = found[1], whole_name(found.groups()[1:])
         return Operator(name=name, writes=table) if name == "Sink" else Operator(name=name, reads=table)
     if found := _SINK_PART.fullmatch(text):
