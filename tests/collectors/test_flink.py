@@ -186,3 +186,17 @@ def test_a_computed_column_in_sql_is_a_gap_and_a_deleted_file_ends_its_job(catal
     (tmp_path / "a.sql").unlink()
     done = collect_flink(catalog, tmp_path)
     assert (done.jobs, done.opened, done.closed > 0) == (1, 0, True)
+
+
+def test_a_sink_s_path_leads_to_the_table_kept_there_with_its_partitions(catalog, repository, tmp_path):
+    table = "CREATE TABLE dw.t (p INT, q INT) PARTITIONED BY (dt STRING) LOCATION 'hdfs://nn/out'"
+    repository("hive", dialect="hive").ingest({"t.sql": table})
+    (tmp_path / "j.sql").write_text(
+        "CREATE TABLE o (dt STRING, x INT, Y INT) PARTITIONED BY (dt) WITH ('connector' = 'filesystem',"
+        " 'path' = '/out', 'format' = 'csv'); INSERT INTO o SELECT a, b, c FROM s"
+    )
+    assert collect_flink(catalog, tmp_path / "j.sql").diagnostics == []
+    for ours, theirs in {"a": "dt", "c": "q"}.items():
+        walk = catalog.downstream(f"default_database.s.{ours}")
+        assert ({name for name in names(walk) if name.startswith("dw.")}, walk.gaps) == ({f"dw.t.{theirs}"}, [])
+    assert collect_flink(catalog, tmp_path / "j.sql").opened == 0

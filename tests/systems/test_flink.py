@@ -99,7 +99,7 @@ def flink(tmp_path_factory):
 
 def analysed(job):
     with Workers() as workers:
-        scripts = with_dialects([script_of(job, "default", lambda _: False)], ())
+        scripts = with_dialects([script_of(job, "default", lambda _: None)], ())
         resolution = Resolution(scripts, {}, lambda _: {}, workers, lambda *_: None)
         resolution.settle()
     return completed(resolution.take(job.name)[0], job, resolution.definitions.datasets())

@@ -55,7 +55,7 @@ def expression(node: Json, columns: Sequence[str], outer: Mapping[str, str] | No
     def text(node: Json, nested: bool = True) -> str:
         match node["kind"]:
             case "INPUT_REF":
-                return columns[node["inputIndex"]]
+                return columns[int(node["inputIndex"])]
             case "LITERAL":
                 return _value(node.get("value"))
             case "FIELD_ACCESS" if node["expr"]["kind"] == "CORREL_VARIABLE":

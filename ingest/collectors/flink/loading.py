@@ -12,11 +12,15 @@ from lineage_catalog.catalog.ingestion import Ingestion, Known
 from lineage_catalog.ingest.collectors.flink.cluster import Run
 from lineage_catalog.ingest.collectors.flink.jobs import Job
 from lineage_catalog.ingest.collectors.flink.matching import settled
+from lineage_catalog.ingest.collectors.flink.paths import partition_edges
 from lineage_catalog.ingest.collectors.flink.processes import completed, refs_for, script_of
 from lineage_catalog.ingest.collectors.flink.runs import process_id
+from lineage_catalog.ingest.definitions import table_definition
 from lineage_catalog.ingest.describing import described_datasets
 from lineage_catalog.ingest.resolution import Resolution
+from lineage_catalog.ingest.script import ref_table
 from lineage_catalog.ingest.scripts import with_dialects
+from lineage_catalog.ingest.sql.schema import TableDef
 from lineage_catalog.ingest.storing import known_memos
 from lineage_catalog.ingest.workers import Workers
 
@@ -38,17 +42,18 @@ def load(
     kept = _kept(ingestion)
 
     @cache
-    def is_defined(ref: Ref) -> bool:
-        return bool(ingestion.defined_elsewhere([ref]))
+    def defined(ref: Ref) -> TableDef | None:
+        found = ingestion.defined_elsewhere([ref]).get(ref)
+        return table_definition(found) if found else None
 
     before = {name: one.job for name, one in kept.items() if runs is not None or one.job.operators is not None}
-    jobs = settled(runs or (), given, before, lambda table: any(map(is_defined, refs_for(table, namespace))))
+    jobs = settled(runs or (), given, before, lambda table: any(map(defined, refs_for(table, namespace))))
     ids = {name: process_id(ingestion.source, name) for name in sorted(jobs)}
     known = {
         process_id(ingestion.source, name): Known(name, one.analysis) for name, one in kept.items() if name in jobs
     }
     memos = known_memos(known)
-    scripts = with_dialects([script_of(jobs[name], namespace, is_defined) for name in ids], ())
+    scripts = with_dialects([script_of(jobs[name], namespace, defined) for name in ids], ())
     with Workers() as workers:
         resolution = Resolution(scripts, memos, ingestion.defined_elsewhere, workers, lambda *_: None)
         resolution.settle()
@@ -58,8 +63,10 @@ def load(
     gone = [key for key in ingestion.known if key not in ids.values()]
     changed = list(resolution.analyses)
     ingestion.remove(gone)
+    own = resolution.definitions.current()
     for name in changed:
         process, memo = resolution.take(name)
+        process.lineage += list(partition_edges(process, lambda ref: own.get(ref_table(ref)) or defined(ref)))
         process = completed(process, jobs[name], datasets)
         kept[name] = Kept(
             job=jobs[name],

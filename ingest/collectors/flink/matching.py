@@ -34,8 +34,8 @@ def settled(
     for job in (job for job in free if job.file not in used):
         # A file stays with the job that it was matched to, when that has left the list.
         earlier = [old for old in jobs.values() if old.file == job.file and old.name not in latest]
-        for old in earlier or [jobs.get(job.name, job)]:
-            jobs[old.name] = job.model_copy(update={"name": old.name, "operators": old.operators})
+        for one in earlier or [jobs.get(job.name, job)]:
+            jobs[one.name] = job.model_copy(update={"name": one.name, "operators": one.operators})
     for name, run in latest.items():
         old = before.get(name)
         if old and not run.operators and name not in matched:  # It failed before it had any.

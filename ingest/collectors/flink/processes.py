@@ -8,9 +8,11 @@ from lineage_catalog.catalog.entities import Dataset, Process, Ref, Unknown
 from lineage_catalog.catalog.ids import digest
 from lineage_catalog.catalog.names import join_name
 from lineage_catalog.ingest.collectors.flink.jobs import HOME, Job, Name, as_in_scripts
+from lineage_catalog.ingest.collectors.flink.paths import path_parts
 from lineage_catalog.ingest.readers.parts import Sql
 from lineage_catalog.ingest.script import Script
 from lineage_catalog.ingest.sql import Options
+from lineage_catalog.ingest.sql.schema import TableDef
 
 
 def refs_for(table: Name, namespace: str) -> list[Ref]:
@@ -21,12 +23,13 @@ def refs_for(table: Name, namespace: str) -> list[Ref]:
     return [Ref(namespace, join_name(way)) for way in ways]
 
 
-def script_of(job: Job, namespace: str, is_defined: Callable[[Ref], bool]) -> Script:
+def script_of(job: Job, namespace: str, defined: Callable[[Ref], TableDef | None]) -> Script:
+    """`defined` gives other sources' tables."""
     ways = [refs_for(table, namespace) for table in (*job.reads, *job.writes)]
-    aliases = {way[0].dataset: way[-1].dataset for way in ways if is_defined(way[-1]) and not is_defined(way[0])}
-    parts = (Sql(job.sql, dialect="flink"),)
+    aliases = {way[0].dataset: way[-1].dataset for way in ways if defined(way[-1]) and not defined(way[0])}
+    parts = (Sql(job.sql, dialect="flink"), *path_parts(job, lambda table: defined(refs_for(table, namespace)[0])))
     options = Options("flink", engine_defaults=True)
-    return Script(job.name, "flink", parts, digest(job.model_dump_json()), namespace, options, aliases)
+    return Script(job.name, "flink", parts, digest(job.model_dump_json(), *parts), namespace, options, aliases)
 
 
 def properties_of(job: Job) -> dict[str, Any]:
