@@ -14,10 +14,11 @@ from lineage_catalog.catalog.runs.folding import fold
 from lineage_catalog.catalog.runs.methods import Runs, retire_jobs
 from lineage_catalog.catalog.search.methods import Searching
 from lineage_catalog.catalog.timeline import Timeline
+from lineage_catalog.catalog.traces.methods import Traces
 from lineage_catalog.catalog.writer import Writer
 
 
-class Catalog(Questions, Governance, Runs, Searching, Bulk):
+class Catalog(Questions, Governance, Runs, Searching, Bulk, Traces):
     """The lineage graph in the Neo4j at NEO4J_URI, or else in a local one that is started on first use.
 
     A name is `db.table`, `db.table.column`, a unique ending of either, or an id; `namespace` and `kind` settle the

@@ -1,5 +1,55 @@
-"""Commands."""
+"""`lineage trace`."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING
 
 import click
 
-COMMANDS: list[click.Command] = []
+from lineage_catalog.api.cli.options import as_of_option, output_format, text
+from lineage_catalog.api.cli.session import opened, print_answer
+
+if TYPE_CHECKING:
+    from lineage_catalog.catalog.traces.records import Trace, TraceStep
+
+
+@click.command()
+@click.argument("trace_id", metavar="ID", type=text)
+@click.option("--limit", default=20, show_default=True, help="How many journeys to show, where the id recurs.")
+@as_of_option
+@output_format("text", "json")
+def trace(trace_id: str, limit: int, as_of: str | None, form: str) -> None:
+    """Show the journey of the Kafka message whose trace.id header is ID."""
+    with opened() as catalog:
+        print_answer(catalog.trace(trace_id, limit=limit, as_of=as_of), form, _trace_lines)
+
+
+def _trace_lines(found: "Trace") -> Iterator[str]:
+    for journey in found.journeys:
+        origin = " ".join(filter(None, (journey.origin_system, journey.origin_table))) or "(unknown origin)"
+        yield origin + (f"  origin.timestamp {journey.origin_timestamp}" if journey.origin_timestamp else "")
+        after = defaultdict(list)
+        for step in journey.steps:
+            after[step.parent].append(step)
+        yield from _step_lines(after, None, "")
+    if found.truncated:
+        yield "There is more than is shown: see --limit."
+
+
+def _step_lines(after: "Mapping[str | None, list[TraceStep]]", parent: str | None, indent: str) -> Iterator[str]:
+    from lineage_catalog.catalog.times import show_time
+
+    for step in after[parent]:
+        last = step is after[parent][-1]
+        parts = (
+            step.topic or "(unknown topic)",
+            step.system and f"by {step.system}",
+            step.stage and f"stage {step.stage}",
+            "(not read there)" if step.offset is None else f"partition {step.partition} offset {step.offset}",
+            step.timestamp and show_time(step.timestamp),
+        )
+        yield indent + ("└─ " if last else "├─ ") + "  ".join(filter(None, parts))
+        yield from _step_lines(after, step.id, indent + ("   " if last else "│  "))
+
+
+COMMANDS: list[click.Command] = [trace]

@@ -22,6 +22,7 @@ from lineage_catalog.api.http import (
     search,
     service,
     tags,
+    traces,
     walks,
 )
 from lineage_catalog.api.http.bodies import Bodies
@@ -67,6 +68,6 @@ def create_app(catalog: Catalog | None = None, *, require_tokens: bool = False) 
         allowed_hosts=settings.allowed_hosts.split(),
         patience=settings.write_wait,
     )
-    for routes in (script, walks, diff, coverage, links, records, edits, tags, search, runs, bulk, service):
+    for routes in (script, walks, diff, coverage, links, records, edits, tags, search, runs, traces, bulk, service):
         app.include_router(routes.router)
     return app

@@ -1,8 +1,10 @@
 import re
+from datetime import timedelta
 
 from fastapi.testclient import TestClient
 
 from lineage_catalog.api import create_app
+from lineage_catalog.catalog.traces.storing import Sighting, TraceStore
 from tests.access.conftest import ELSEWHERE, HOLDERS, cause, ok
 
 ROLES = [None, "read", "write", "approve"]
@@ -16,6 +18,7 @@ TABLE = [
     ("GET", "/openapi.json", None, None),
     ("GET", "/api/me", None, "read"),
     ("GET", "/api/lineage/impact?name=ods.users", None, "read"),
+    ("GET", "/api/traces/t1", None, "read"),
     ("POST", "/api/lineage/script", {"sql": "SELECT 1"}, "read"),
     ("PATCH", "/api/datasets/ods.users", {"owner": "x"}, "write"),
     ("PUT", "/api/tags/law", {"values": ["gdpr"]}, "write"),
@@ -45,7 +48,10 @@ TABLE = [
 ]
 
 
-def test_route_role_and_result(users, remote, tokens):
+def test_route_role_and_result(users, catalog, remote, tokens):
+    TraceStore(catalog, timedelta(days=1)).add(
+        {("app", None, (("app", "a", None),), ()): [Sighting("t1", None, 0, 0, 0)]}
+    )
     headers = {None: {}} | {role: tokens[name] for name, role in HOLDERS.items()}
     for method, path, body, needed in TABLE:
         for role in ROLES[: ROLES.index(needed) + 1]:

@@ -1,5 +1,96 @@
-"""Commands."""
+"""`lineage collect kafka`."""
+
+import signal
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
-COMMANDS: list[click.Command] = []
+from lineage_catalog.api.cli.collect.options import collector_options
+from lineage_catalog.api.cli.options import text
+from lineage_catalog.api.cli.progress import notices
+from lineage_catalog.api.cli.session import opened, print_answer
+from lineage_catalog.api.render.text import count
+
+if TYPE_CHECKING:
+    from lineage_catalog.ingest.collectors.kafka.collecting import Collected
+
+
+@click.command()
+@click.argument("bootstrap", type=text)
+@click.option("--topic", "topics", metavar="NAME", type=text, multiple=True, help="A topic to read. Repeatable.")
+@click.option("--pattern", metavar="REGEX", type=text, help="Read the topics whose whole name matches.")
+@click.option("--group", metavar="ID", type=text, default="lineage-catalog", show_default=True, help="Its own group.")
+@click.option(
+    "--config",
+    metavar="FILE",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="A properties file of client settings, such as SASL and TLS.",
+)
+@click.option("--to-end", is_flag=True, help="Stop at the end of the topics.")
+@click.option("--sample", metavar="SHARE", default=0.01, show_default=True, help="Of trace ids to keep, from 0 to 1.")
+@click.option("--keep-days", metavar="DAYS", default=7.0, show_default=True, help="How long a trace is kept.")
+@click.option("--max-edges", metavar="N", default=5000, show_default=True, help="The most that headers may create.")
+@click.option("--namespace", metavar="NAME", type=text, default="default", help="Of the tables in origin.table.")
+@click.option("--default-db", metavar="NAME", type=text, help="The database of tables that are named without one.")
+@collector_options
+def kafka(
+    bootstrap: str,
+    topics: tuple[str, ...],
+    pattern: str | None,
+    group: str,
+    config: Path | None,
+    to_end: bool,
+    timeout: float,
+    retries: int,
+    form: str,
+    **keeping: Any,
+) -> None:
+    """Take lineage and traces from the headers of messages, until stopped. BOOTSTRAP is host:port[,host:port]."""
+    from lineage_catalog.ingest.collectors.kafka.client import read_properties, servers_in
+    from lineage_catalog.ingest.collectors.kafka.collecting import Keeping, collect_kafka
+    from lineage_catalog.ingest.collectors.kafka.consuming import Subscription
+    from lineage_catalog.ingest.collectors.reaching import Patience
+
+    properties = read_properties(config) if config else {}
+    subscription = Subscription(servers_in(bootstrap), topics, pattern, group, properties, to_end)
+    choices = subscription, Keeping(**keeping), Patience(timeout, retries)
+    with opened() as catalog, _until_signalled() as stopped:
+        done = collect_kafka(catalog, *choices, notices, stopped)
+    print_answer(done, form, _summary)
+
+
+@contextmanager
+def _until_signalled() -> Iterator[Callable[[], bool]]:
+    """The first SIGINT or SIGTERM lets it write what it has read. A second has its usual effect."""
+    usual = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
+    asked = False
+
+    def restore(*_: object) -> None:
+        nonlocal asked
+        asked = True
+        for number, handler in usual.items():
+            signal.signal(number, handler)
+
+    for number in usual:
+        signal.signal(number, restore)
+    try:
+        yield lambda: asked
+    finally:
+        restore()
+
+
+def _summary(done: "Collected") -> Iterator[str]:
+    yield (
+        f"Read {count(done.messages, 'message')}, and skipped {done.missing:,} with no lineage headers "
+        f"and {done.malformed:,} with malformed ones."
+    )
+    yield (
+        f"Opened {count(done.opened, 'edge')}, traced {count(done.traced, 'message')}, "
+        f"and deleted {count(done.expired, 'expired journey')}."
+    )
+
+
+COMMANDS: list[click.Command] = [kafka]

@@ -1,0 +1,124 @@
+"""The Kafka collector's rate beside a bare consumer's, on one topic of a broker and a Neo4j that it starts.
+
+python -m benchmarks.kafka_rate [MESSAGES]
+"""
+
+import os
+import statistics
+import sys
+import tempfile
+import time
+import uuid
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import neo4j
+from confluent_kafka import Consumer, Producer
+
+from lineage_catalog.catalog import Catalog
+from lineage_catalog.catalog.local import LocalNeo4j
+from lineage_catalog.catalog.settings import Connection, Settings
+from lineage_catalog.ingest.collectors.kafka.client import client_settings
+from lineage_catalog.ingest.collectors.kafka.collecting import Keeping, collect_kafka
+from lineage_catalog.ingest.collectors.kafka.consuming import BATCH, Subscription
+from lineage_catalog.ingest.collectors.kafka.headers import forward, stamp
+from lineage_catalog.ingest.collectors.reaching import Patience
+from tests.systems.broker import kafka_broker
+
+TOPIC = "orders"
+ROUNDS = 3
+VALUE_BYTES = 500
+
+
+def fill(broker: str, messages: int) -> None:
+    """Twenty routes of two steps, and a trace id for each message."""
+    producer = Producer({"bootstrap.servers": broker, "linger.ms": 50, "enable.metrics.push": False})
+    stamped = (stamp(system="shop", table=f"shop.t{n}", topic=f"raw{n}") for n in range(20))
+    routes = [forward(h, read_from=f"raw{n}", system="etl", topic=TOPIC) for n, h in enumerate(stamped)]
+    for number in range(messages):
+        own = str(uuid.uuid4()).encode()
+        headers = [(name, own if name == "trace.id" else value) for name, value in routes[number % 20]]
+        producer.produce(TOPIC, os.urandom(VALUE_BYTES), headers=headers)
+        if number % 50_000 == 0:
+            producer.flush()
+    producer.flush()
+
+
+def bare(broker: str, batched: bool) -> int:
+    """With the collector's settings. It takes each message's headers, and does nothing with them."""
+    consumer = Consumer(client_settings(broker, uuid.uuid4().hex, {}))
+    consumer.subscribe([TOPIC])
+    read = 0
+    try:
+        while batched:
+            for message in consumer.consume(BATCH, 0.1):
+                if message.headers() is None:  # the end of the partition
+                    return read
+                read += 1
+        while (one := consumer.poll(0.1)) is None or one.headers():
+            read += one is not None
+        return read
+    finally:
+        consumer.close()
+
+
+def ours(broker: str, catalog: Catalog, keeping: Keeping) -> int:
+    subscription = Subscription(broker, [TOPIC], group=uuid.uuid4().hex, to_end=True)
+    return collect_kafka(catalog, subscription, keeping, Patience()).messages
+
+
+def forget_traces(connection: Connection) -> None:
+    with neo4j.GraphDatabase.driver(connection.uri, auth=(connection.username, connection.password)) as driver:
+        driver.session().run("MATCH (n:LineageNode) CALL (n) { DETACH DELETE n } IN TRANSACTIONS").consume()
+
+
+def timed(read: Callable[[], int], messages: int) -> tuple[float, float]:
+    wall, cpu = time.perf_counter(), time.process_time()
+    assert read() == messages
+    return time.perf_counter() - wall, time.process_time() - cpu
+
+
+def compare(broker: str, catalog: Catalog, connection: Connection, messages: int) -> None:
+    readers = {
+        "bare, in batches": partial(bare, broker, True),
+        "bare, by poll()": partial(bare, broker, False),
+        "collector, no traces": partial(ours, broker, catalog, Keeping(sample=0)),
+        "collector, default": partial(ours, broker, catalog, Keeping()),
+    }
+    times: dict[str, list[tuple[float, float]]] = {name: [] for name in readers}
+    ours(broker, catalog, Keeping())  # Opens the edges, and warms both servers.
+    for _ in range(ROUNDS):
+        for name, read in readers.items():
+            times[name].append(timed(read, messages))
+            forget_traces(connection)
+    print(
+        f"{messages:,} messages, load {os.getloadavg()[0]:.1f} on {os.cpu_count()} cores. CPU time is this process's."
+    )
+    print(f"{'':24}{'messages/s':>12}{'ratio':>8}{'per CPU s':>12}{'ratio':>8}")
+    base = [statistics.median(column) for column in zip(*times["bare, in batches"], strict=True)]
+
+    def show(name: str, wall: float, cpu: float) -> None:
+        rates = f"{messages / wall:12,.0f}{base[0] / wall:8.2f}{messages / cpu:12,.0f}{base[1] / cpu:8.2f}"
+        print(f"{name:24}{rates}", flush=True)
+
+    for name, own in times.items():
+        show(name, *map(statistics.median, zip(*own, strict=True)))
+    show("collector, every trace", *timed(partial(ours, broker, catalog, Keeping(sample=1)), messages))
+
+
+def main(messages: int) -> None:
+    with tempfile.TemporaryDirectory() as folder, kafka_broker(Path(folder)) as broker:
+        os.environ.update(LINEAGE_HOME=f"{folder}/home", NEO4J_URI="")
+        server = LocalNeo4j(Settings())
+        try:
+            connection = server.start()
+            fill(broker, messages)
+            with Catalog() as catalog:
+                compare(broker, catalog, connection, messages)
+        finally:
+            server.stop()
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]) if sys.argv[1:] else 500_000)

@@ -1,0 +1,38 @@
+"""A trace, as it is answered."""
+
+from datetime import datetime
+
+from pydantic import Field
+
+from lineage_catalog.catalog.answers import Answer
+
+
+class TraceStep(Answer):
+    """A system wrote the message to a topic. Null is what the headers did not tell."""
+
+    id: str
+    parent: str | None = Field(description="The step before it. Null for one that comes from the origin.")
+    system: str | None
+    topic: str | None
+    stage: str | None
+    stages: list[str] | None = Field(description="All the message's `process.stage` headers, if it was read there.")
+    partition: int | None = Field(description="Null where only later messages tell of the step.")
+    offset: int | None
+    timestamp: datetime | None
+
+
+class Journey(Answer):
+    """What came of one message at the origin."""
+
+    origin_system: str | None
+    origin_table: str | None
+    origin_timestamp: str | None = Field(description="As the header has it.")
+    expires_at: datetime
+    steps: list[TraceStep] = Field(description="Each comes after its parent.")
+
+
+class Trace(Answer):
+    trace_id: str
+    as_of: datetime
+    journeys: list[Journey] = Field(description="Newest first. An id made of a row's key has one for each change.")
+    truncated: bool

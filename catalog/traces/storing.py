@@ -1,0 +1,84 @@
+"""Writing and deleting traces, without the writers' lock.
+
+A journey is a tree of LineageNodes under one origin. A step's key is its origin's, then a digest of the path that led
+to it. So any message gives the same keys for the steps that it passed, in whatever order and however often it is read.
+"""
+
+from collections.abc import Mapping, Sequence
+from datetime import timedelta
+from functools import partial
+from typing import Any, NamedTuple, TypeVar
+
+from lineage_catalog.catalog.database import Transaction
+from lineage_catalog.catalog.ids import digest
+from lineage_catalog.catalog.store import Store
+from lineage_catalog.catalog.times import now
+from lineage_catalog.catalog.writer import batches
+
+_STEPS_AT_ONCE = 10_000
+_JOURNEYS_DELETED_AT_ONCE = 1000
+
+
+class Sighting(NamedTuple):
+    """One message on one topic."""
+
+    trace_id: str
+    origin_timestamp: str | None
+    partition: int
+    offset: int
+    timestamp: int
+
+
+Path = tuple[str | None, str | None, tuple[tuple[str | None, str | None, str | None], ...], tuple[str, ...]]
+"""The origin's system and table, each step's system, topic and stage, and the stages as the message lists them."""
+P = TypeVar("P", bound=Path)
+
+
+class TraceStore:
+    def __init__(self, catalog: Store, keep: timedelta) -> None:
+        catalog._rights.require("write", "keeping traces")
+        catalog.ping()
+        self._database, self._keep = catalog._database, keep
+        self._database.run_script("format/1/traces")  # A catalog may be older than these indexes.
+
+    def add(self, sightings: Mapping[P, Sequence[Sighting]]) -> None:
+        waiting: list[dict[str, Any]] = []
+        size = 0
+        for (system, table, steps, stages), own in sightings.items():
+            nodes = _nodes(system, table, steps)
+            for some in batches(own, _STEPS_AT_ONCE // len(nodes)):
+                if size + len(some) * len(nodes) > _STEPS_AT_ONCE:
+                    self._database.write(partial(self._write, waiting))
+                    waiting, size = [], 0
+                # A trace id that is made of a row's key recurs, so the origin's time tells its journeys apart.
+                messages = [[digest(one.trace_id, one.origin_timestamp, system, table), *one] for one in some]
+                waiting.append({"steps": nodes, "stages": stages, "messages": messages})
+                size += len(some) * len(nodes)
+        if waiting:
+            self._database.write(partial(self._write, waiting))
+
+    def expire(self) -> int:
+        """Gives the number of journeys deleted."""
+
+        def delete(tx: Transaction) -> int:
+            tx.run("traces/lock")
+            return int(tx.run("traces/expire", now=now(), limit=_JOURNEYS_DELETED_AT_ONCE)[0]["journeys"])
+
+        return sum(iter(lambda: self._database.write(delete), 0))
+
+    def _write(self, routes: list[dict[str, Any]], tx: Transaction) -> None:
+        tx.run("traces/lock")
+        tx.run("traces/add", routes=routes, now=now(), expires=now() + self._keep)
+
+
+def _nodes(
+    system: str | None, table: str | None, steps: Sequence[tuple[str | None, str | None, str | None]]
+) -> list[dict[str, Any]]:
+    nodes: list[dict[str, Any]] = [
+        {"path": "", "stage": "origin", "own": {"system": system, "table": table, "depth": 0}}
+    ]
+    for depth, (writer, topic, stage) in enumerate(steps, 1):
+        # Not every later message tells which stage was a step's, so that is in the key only for want of a topic.
+        path = digest(nodes[-1]["path"], writer, topic, None if topic else stage)
+        nodes.append({"path": path, "stage": stage, "own": {"system": writer, "topic": topic, "depth": depth}})
+    return nodes

@@ -1,0 +1,1 @@
+MATCH (r:Revision {source: $source}) WHERE HOLDS(r) RETURN r.memo AS memo

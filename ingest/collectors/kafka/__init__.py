@@ -1,0 +1,1 @@
+"""Lineage and traces from the headers of Kafka messages."""

@@ -1,0 +1,102 @@
+"""The collector's loop: read, sift, write, and only then commit."""
+
+import time
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import dataclass
+from datetime import timedelta
+
+from pydantic import BaseModel
+
+from lineage_catalog.catalog.catalog import Catalog
+from lineage_catalog.catalog.database import Progress
+from lineage_catalog.catalog.entities import DEFAULT_NAMESPACE
+from lineage_catalog.catalog.errors import InvalidInputError
+from lineage_catalog.catalog.traces.storing import TraceStore
+from lineage_catalog.ingest.collectors.kafka.consuming import Member, Subscription
+from lineage_catalog.ingest.collectors.kafka.ledger import Ledger
+from lineage_catalog.ingest.collectors.kafka.sifting import Sifter
+from lineage_catalog.ingest.collectors.reaching import Patience, reaching
+
+_WRITE_SECONDS = 1
+_EXPIRE_SECONDS = 60
+_MOST_WAITING = 5000
+
+
+@dataclass(frozen=True, slots=True)
+class Keeping:
+    """What is kept of the headers, and under which names."""
+
+    source: str | None = None
+    namespace: str = DEFAULT_NAMESPACE
+    default_db: str | None = None
+    sample: float = 0.01
+    keep_days: float = 7
+    max_edges: int = 5000
+
+    def __post_init__(self) -> None:
+        if not (0 <= self.sample <= 1 and 0 < self.keep_days <= 36_500 and self.max_edges >= 0):
+            raise InvalidInputError(
+                "--sample must be from 0 to 1, --keep-days above 0 and at most 36500, and --max-edges 0 or more"
+            )
+        if not self.namespace or (self.default_db and not all(self.default_db.split("."))):
+            raise InvalidInputError("--namespace and --default-db must be names")
+
+
+class Collected(BaseModel):
+    source: str
+    messages: int
+    missing: int
+    malformed: int
+    traced: int
+    expired: int
+    opened: int
+    over_limit: list[str]
+
+
+def collect_kafka(
+    catalog: Catalog,
+    subscription: Subscription,
+    keeping: Keeping,
+    patience: Patience,
+    progress: Progress = lambda *_: None,
+    stopped: Callable[[], bool] = lambda: False,
+) -> Collected:
+    source = keeping.source or f"kafka://{subscription.servers}"
+    ledger = Ledger(catalog, source, keeping.namespace, keeping.default_db, keeping.max_edges, progress)
+    sifter = Sifter(keeping.sample)
+    with closing(Member(subscription, patience, progress)) as member:
+        traces = TraceStore(catalog, timedelta(days=keeping.keep_days))
+        expired, expired_at = traces.expire(), time.monotonic()
+        with reaching(catalog, source):
+            member.join()
+        ledger.load()
+        with reaching(catalog, source):
+            while not (member.finished() or stopped()):
+                _read_a_while(member, sifter, stopped)
+                sifted = sifter.take()
+                ledger.add(sifted.routes)
+                traces.add(sifted.sightings)
+                member.commit()
+                member.note_ends()
+                if time.monotonic() - expired_at > _EXPIRE_SECONDS:
+                    expired, expired_at = expired + traces.expire(), time.monotonic()
+    return Collected(
+        source=source,
+        messages=sifter.messages,
+        missing=sifter.missing,
+        malformed=sifter.malformed,
+        traced=sifter.traced,
+        expired=expired,
+        opened=ledger.opened,
+        over_limit=sorted(ledger.overflowing),
+    )
+
+
+def _read_a_while(member: Member, sifter: Sifter, stopped: Callable[[], bool]) -> None:
+    until, sifted = time.monotonic() + _WRITE_SECONDS, sifter.sifted
+    while time.monotonic() < until and sifted.traced + len(sifted.routes) < _MOST_WAITING:
+        for event in sifter.sift(member.read()):
+            member.handle(event)
+        if member.finished() or stopped():
+            return

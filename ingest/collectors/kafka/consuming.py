@@ -1,0 +1,166 @@
+"""A member of a consumer group: what it reads, when it has reached the end, and whether the brokers are there."""
+
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from lineage_catalog.catalog.database import Progress
+from lineage_catalog.catalog.errors import InvalidInputError, LineageError, UnreachableError
+from lineage_catalog.ingest.collectors.kafka.client import client_settings, refused_settings, without_secrets
+from lineage_catalog.ingest.collectors.reaching import PassingError, Patience, extra
+
+with extra("kafka"):
+    from confluent_kafka import Consumer, KafkaError, KafkaException, Message, TopicPartition
+
+BATCH = 1000
+_WAIT_SECONDS = 0.1
+_REBALANCE_SECONDS = 60
+"""A member that was killed keeps its partitions for 45 s by default."""
+_REBALANCED = (
+    KafkaError.REBALANCE_IN_PROGRESS,
+    KafkaError.ILLEGAL_GENERATION,
+    KafkaError.UNKNOWN_MEMBER_ID,
+    KafkaError._ASSIGNMENT_LOST,
+    KafkaError._MAX_POLL_EXCEEDED,
+)
+_NO_TOPIC = (KafkaError.UNKNOWN_TOPIC_OR_PART, KafkaError._UNKNOWN_TOPIC, KafkaError._UNKNOWN_PARTITION)
+
+
+@dataclass(frozen=True, slots=True)
+class Subscription:
+    servers: str
+    topics: Sequence[str] = ()
+    pattern: str | None = None
+    group: str = "lineage-catalog"
+    properties: Mapping[str, str] = field(default_factory=dict, repr=False)
+    to_end: bool = False
+
+    def __post_init__(self) -> None:
+        if not (self.topics or self.pattern) or not all((self.group, *self.topics)):
+            raise InvalidInputError("give a --topic or a --pattern, and no empty name")
+
+
+class Member:
+    def __init__(self, subscription: Subscription, patience: Patience, progress: Progress) -> None:
+        self._wanted, self._patience, self._progress = subscription, patience, progress
+        self._trouble: KafkaError | None = None
+        self._unfinished: dict[tuple[str, int], int | None] | None = None
+        """Its partitions that it has not read to the end, each with that end once it is known."""
+        self._heard = self._checked = time.monotonic()
+        self._subscribed = self._uncommitted = False
+        settings = client_settings(subscription.servers, subscription.group, subscription.properties)
+        if subscription.pattern:
+            settings.setdefault("topic.blacklist", "^__")
+        try:
+            self._consumer = Consumer({**settings, "error_cb": self._note})
+        except (KafkaException, ValueError, TypeError) as error:
+            raise refused_settings(str(error), subscription.properties) from None
+
+    def close(self) -> None:
+        """Leaves the group, and commits nothing."""
+        self._consumer.close()
+
+    def join(self) -> None:
+        wanted = self._wanted
+        existing = self._patience.trying(self._topics)
+        if absent := [topic for topic in wanted.topics if topic not in existing]:
+            raise LineageError(f"Kafka at {wanted.servers} has no topic {', '.join(absent)} that this login may see")
+        try:
+            self._consumer.subscribe(
+                [*wanted.topics, *([f"^({wanted.pattern})$"] if wanted.pattern else [])],
+                on_assign=self._assigned,
+                on_revoke=self._revoked,
+            )
+        except KafkaException:
+            raise InvalidInputError("--pattern is not a regular expression that the Kafka client takes") from None
+        self._subscribed = True
+        self._heard = self._checked = time.monotonic()
+
+    def read(self) -> list[Message]:
+        """Messages and events. The next `commit` says that all of them have been dealt with."""
+        try:
+            messages = self._consumer.consume(BATCH, _WAIT_SECONDS)
+        except KafkaException as error:
+            raise self._failure("can't be read", error.args[0]) from None
+        now, patience = time.monotonic(), self._patience
+        if messages:
+            self._heard = self._checked = now
+            self._uncommitted = True
+        elif now - self._checked > patience.timeout:  # A quiet topic and a dead broker look alike.
+            patience.trying(self._topics)
+            self._checked = time.monotonic()
+            if self._wanted.to_end and now - self._heard > patience.timeout + _REBALANCE_SECONDS:
+                raise self._failure("stopped short of the end of the topics", self._trouble)
+        return messages
+
+    def handle(self, event: Message) -> None:
+        error = event.error()
+        if error is None or error.code() in _REBALANCED:
+            return
+        if error.code() == KafkaError._PARTITION_EOF:
+            (self._unfinished or {}).pop((event.topic() or "", event.partition() or 0), None)
+        elif error.code() not in _NO_TOPIC:
+            raise self._failure("can't be read", error)
+        elif self._wanted.to_end and not self._wanted.topics:
+            raise LineageError(f"Kafka at {self._wanted.servers} has no topic that matches {self._wanted.pattern}")
+        else:
+            self._progress(error.str(), 0, 0)
+
+    def commit(self) -> None:
+        if self._uncommitted:
+            self._patience.trying(self._commit)
+            self._uncommitted = False
+
+    def finished(self) -> bool:
+        return self._wanted.to_end and self._unfinished == {}
+
+    def note_ends(self) -> None:
+        """A busy partition may never run dry, so the end that it had when first fetched counts too."""
+        if not (self._wanted.to_end and self._unfinished):
+            return
+        for at in self._consumer.position([TopicPartition(*key) for key in self._unfinished]):
+            key = at.topic, at.partition
+            if self._unfinished[key] is None and at.offset >= 0:
+                self._unfinished[key] = self._consumer.get_watermark_offsets(at, cached=True)[1]
+            if (end := self._unfinished[key]) is not None and 0 <= end <= at.offset:
+                del self._unfinished[key]
+
+    def _commit(self) -> None:
+        try:
+            errors = [one.error for one in self._consumer.commit(asynchronous=False) if one.error]
+        except KafkaException as failure:
+            errors = [failure.args[0]]
+        for error in errors:
+            # After a rebalance the partition's next owner reads the messages again, which changes nothing.
+            if error.code() not in (KafkaError._NO_OFFSET, *_REBALANCED, *_NO_TOPIC):
+                raise self._failure("did not take the group's offsets", error, PassingError)
+
+    def _topics(self) -> set[str]:
+        try:
+            topics = set(self._consumer.list_topics(timeout=self._patience.timeout).topics)
+        except KafkaException as error:
+            if not self._subscribed:  # Hands over the client's errors, and can't take a message yet.
+                self._consumer.poll(0)
+            cause = self._trouble or error.args[0]
+            if cause.code() == KafkaError._AUTHENTICATION:
+                raise self._failure("refused the login", cause) from None
+            raise self._failure("can't be reached", cause, PassingError) from None
+        self._trouble = None
+        return topics
+
+    def _note(self, error: KafkaError) -> None:
+        if error.code() != KafkaError._ALL_BROKERS_DOWN:  # It follows the one that tells why.
+            self._trouble = error
+
+    def _assigned(self, _: Consumer, partitions: list[TopicPartition]) -> None:
+        self._unfinished = (self._unfinished or {}) | {(one.topic, one.partition): None for one in partitions}
+
+    def _revoked(self, _: Consumer, partitions: list[TopicPartition]) -> None:
+        gone = {(one.topic, one.partition) for one in partitions}
+        self._unfinished = {key: end for key, end in (self._unfinished or {}).items() if key not in gone} or None
+
+    def _failure(
+        self, what: str, error: KafkaError | None, kind: type[UnreachableError] = UnreachableError
+    ) -> UnreachableError:
+        cause = f": {without_secrets(error.str(), self._wanted.properties)}" if error else ""
+        return kind(f"Kafka at {self._wanted.servers} {what}{cause}")

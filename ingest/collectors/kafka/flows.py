@@ -1,0 +1,86 @@
+"""From routes to lineage between tables, systems and topics. Each system that writes to a topic is a process."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Literal, NamedTuple
+
+from lineage_catalog.catalog.answers import Problem
+from lineage_catalog.catalog.entities import TOPIC_NAMESPACE, Lineage, Process, Ref, Unknown
+from lineage_catalog.catalog.names import join_name
+from lineage_catalog.ingest.collectors.kafka.headers import Route
+
+SYSTEM_NAMESPACE = "system"
+UNKNOWN_SYSTEM = "(unknown system)"
+_OVER_THE_LIMIT = "(over the limit)"
+_LEFT_OUT = "headers told of more edges than --max-edges allows, and some were left out: raise it, or fix the producer"
+
+
+class Flow(NamedTuple):
+    process: str
+    kind: Literal["table", "system", "topic", "left out"]
+    """What the source is."""
+    source: str
+    topic: str
+    system: str = ""
+    """The one that holds a table."""
+
+
+def flows_of(route: Route) -> Iterator[Flow]:
+    """A step whose topic is not told is passed over, so the edge around it is true but not direct."""
+    origin = route.system or route.steps[0].system
+    last: str | None = None
+    for step in route.steps:
+        if step.topic is None:
+            continue
+        process = step.system or UNKNOWN_SYSTEM
+        if last:
+            if last != step.topic:
+                yield Flow(process, "topic", last, step.topic)
+        elif route.table:
+            yield Flow(process, "table", route.table, step.topic, route.system or "")
+        elif origin:
+            yield Flow(process, "system", origin, step.topic)
+        last = step.topic
+
+
+def left_out(topic: str) -> Flow:
+    """The record that messages on a topic told of edges that were not kept."""
+    return Flow(_OVER_THE_LIMIT, "left out", "", topic)
+
+
+def process_of(name: str, flows: Iterable[Flow], tables: Mapping[Flow, Ref]) -> Process:
+    process = Process(name=name, kind="kafka")
+    for flow in flows:
+        target = _dotted(TOPIC_NAMESPACE, flow.topic)
+        if flow.kind == "left out":
+            process.written.append(target)
+            process.unknowns.append(Unknown(about=target, side="any", code="too-many-edges", message=_LEFT_OUT))
+            process.problems = [
+                Problem(path="", line=None, severity="warning", code="too-many-edges", message=_LEFT_OUT)
+            ]
+            continue
+        namespace = SYSTEM_NAMESPACE if flow.kind == "system" else TOPIC_NAMESPACE
+        source = tables[flow] if flow.kind == "table" else _dotted(namespace, flow.source)
+        process.lineage += [
+            Lineage(kind="CONSUMES", source=source),
+            Lineage(kind="PRODUCES", target=target),
+            Lineage(kind="DEPENDS_ON", target=target, source=source),
+        ]
+        message = f"headers show that {target.dataset} comes from {source.dataset}, but not by which columns"
+        process.unknowns += [
+            Unknown(about=source, side="read", columns_only=True, code="table-level", message=message),
+            Unknown(about=target, side="write", columns_only=True, code="table-level", message=message),
+        ]
+    return process
+
+
+def table_name(told: str, default_db: str | None) -> str:
+    """As a script would name it."""
+    parts = [part.strip('`"[] ') for part in told.lower().split(".")]
+    if not all(parts):
+        return join_name([told])
+    return join_name([*(default_db or "default").lower().split("."), *parts] if len(parts) == 1 else parts)
+
+
+def _dotted(namespace: str, name: str) -> Ref:
+    parts = name.split(".")
+    return Ref(namespace, join_name(parts if all(parts) else [name]))

@@ -1,0 +1,95 @@
+"""The flows that a source has on record. They only grow: a quiet topic is no evidence that a flow has ended."""
+
+import json
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from lineage_catalog.catalog.catalog import Catalog, ingesting
+from lineage_catalog.catalog.database import Progress
+from lineage_catalog.catalog.entities import Process, Ref
+from lineage_catalog.catalog.errors import RefusedError
+from lineage_catalog.catalog.traces.origins import memos_of, tables_meant
+from lineage_catalog.ingest.collectors.kafka.flows import Flow, flows_of, left_out, process_of, table_name
+from lineage_catalog.ingest.collectors.kafka.headers import Route
+
+
+@dataclass
+class Ledger:
+    catalog: Catalog
+    source: str
+    namespace: str
+    default_db: str | None
+    most: int
+    progress: Progress
+    opened: int = 0
+    overflowing: set[str] = field(default_factory=set)
+    """The topics whose messages told of flows beyond `most`."""
+    _known: set[Flow] = field(default_factory=set)
+
+    def load(self) -> None:
+        """Also moves the edges of a table that the catalog has since come to know under a fuller name."""
+        memos = memos_of(self.catalog, self.source)
+        self._known = _flows_in(memos)
+        if {memo for _, memo in self._processes(self._known).values()} != set(memos):
+            self._write(set())
+
+    def add(self, routes: Iterable[Route]) -> None:
+        """Takes the writers' lock only if they show something new."""
+        new: set[Flow] = set()
+        room = self.most - sum(flow.kind != "left out" for flow in self._known)
+        for route in sorted(routes, key=repr):
+            flows = set(flows_of(route)) - self._known - new
+            if len(flows) <= room:
+                room -= len(flows)
+                new |= flows
+            elif flows and (topic := route.steps[-1].topic):
+                if topic not in self.overflowing:
+                    self.progress(
+                        f"Edges told on {topic} are left out, as there are {self.most:,}: see --max-edges", 0, 0
+                    )
+                self.overflowing.add(topic)
+                new |= {left_out(topic)} - self._known
+        if new:
+            self._write(new)
+
+    def _write(self, new: set[Flow]) -> None:
+        with ingesting(self.catalog, [self.source], None, self.progress) as ingestion:
+            # Read again under the lock, as the group's other members add to the same source.
+            flows = new | _flows_in(known.memo for known in ingestion.known.values())
+            ids = {known.name: process_id for process_id, known in ingestion.known.items()}
+            changed = {}
+            for name, (process, memo) in self._processes(flows).items():
+                if name not in ids:
+                    changed[ingestion.new_process_id(name, changed)] = process, memo
+                elif ingestion.known[ids[name]].memo != memo or ingestion.outdated(ids[name]):
+                    changed[ids[name]] = process, memo
+            ingestion.declare([], [], lambda name: None)
+            ingestion.put(changed)
+            self.opened += ingestion.commit()[0]
+        self._known = flows
+
+    def _processes(self, flows: Collection[Flow]) -> dict[str, tuple[Process, str]]:
+        """Each with its memo, by name."""
+        names = {f: (f.system, table_name(f.source, self.default_db)) for f in flows if f.kind == "table"}
+        meant = tables_meant(self.catalog, self.source, self.namespace, set(names.values()))
+        tables: dict[Flow, Ref] = {flow: meant[name] for flow, name in names.items()}
+        by_process = defaultdict(list)
+        for flow in sorted(flows):
+            by_process[flow.process].append(flow)
+        return {
+            name: (process_of(name, own, tables), json.dumps({"flows": own, "tables": list(map(tables.get, own))}))
+            for name, own in by_process.items()
+        }
+
+
+def _flows_in(memos: Iterable[str]) -> set[Flow]:
+    return {Flow(*flow) for memo in memos for flow in _memo(memo)}
+
+
+def _memo(text: str) -> list[list[Any]]:
+    try:
+        return list(json.loads(text)["flows"])
+    except (ValueError, KeyError, TypeError):
+        raise RefusedError("that source holds lineage that is not from Kafka headers: give another --source") from None

@@ -1,0 +1,105 @@
+"""From messages to the routes that they took, and the sample of them that is traced. Every message passes here."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+from zlib import crc32
+
+from lineage_catalog.catalog.traces.storing import Sighting
+from lineage_catalog.ingest.collectors.kafka.headers import (
+    MOST_NAME_BYTES,
+    ROUTE_HEADERS,
+    TIMESTAMP,
+    TRACE_ID,
+    Header,
+    Route,
+    read_route,
+    text_of,
+)
+
+if TYPE_CHECKING:
+    from confluent_kafka import Message
+
+_ROUTES_REMEMBERED = 4096
+_MOST_BYTES_REMEMBERED = 8192
+_ABSENT = b"absent"
+"""Told from a header's value by identity. It passes the quick check of one."""
+
+
+@dataclass(slots=True)
+class Sifted:
+    """What is still to be written."""
+
+    routes: set[Route] = field(default_factory=set)
+    sightings: dict[Route, list[Sighting]] = field(default_factory=dict)
+    traced: int = 0
+
+
+class Sifter:
+    def __init__(self, sample: float) -> None:
+        self._below = round(sample * 2**32)
+        self._routes: dict[tuple[Any, ...], Route] = {}
+        self.sifted = Sifted()
+        self.messages = self.missing = self.malformed = self.traced = 0
+
+    def take(self) -> Sifted:
+        sifted, self.sifted = self.sifted, Sifted()
+        self.traced += sifted.traced
+        return sifted
+
+    def sift(self, messages: "list[Message]") -> "list[Message]":
+        """Gives back those that are the client's events, and no messages."""
+        events, known, below = [], self._routes.get, self._below
+        for message in messages:
+            try:
+                headers: Any = message.headers()
+            except (UnicodeDecodeError, SystemError):  # The client's two ways to say that a key is not UTF-8.
+                self.malformed += 1
+                continue
+            if not headers:
+                if message.error():
+                    events.append(message)
+                else:
+                    self.missing += 1
+                continue
+            key: list[Any] = [message.topic()]
+            trace_id = started = _ABSENT
+            for header in headers:
+                name = header[0]
+                if name in ROUTE_HEADERS:
+                    key += header
+                elif name == TRACE_ID:
+                    trace_id = header[1]
+                elif name == TIMESTAMP:
+                    started = header[1]
+            if trace_id is _ABSENT and len(key) == 1:
+                self.missing += 1
+                continue
+            try:
+                if not (trace_id and started and len(both := trace_id + started) <= MOST_NAME_BYTES and both.isascii()):
+                    text_of(trace_id)
+                    text_of(started)
+                route = known(tuple(key)) or self._read(tuple(key), headers)
+            except ValueError:
+                self.malformed += 1
+                continue
+            if crc32(trace_id) < below and trace_id is not _ABSENT:
+                self._trace(route, message, trace_id, started)
+        self.messages += len(messages) - len(events)
+        return events
+
+    def _read(self, key: tuple[Any, ...], headers: list[Header]) -> Route:
+        route = read_route(headers, key[0])
+        if len(self._routes) >= _ROUTES_REMEMBERED:
+            self._routes.clear()
+        if sum(len(part or "") for part in key) <= _MOST_BYTES_REMEMBERED:
+            self._routes[key] = route
+        self.sifted.routes.add(route)
+        return route
+
+    def _trace(self, route: Route, message: "Message", trace_id: bytes, started: bytes) -> None:
+        origin_time = None if started is _ABSENT else started.decode()
+        place = message.partition() or 0, message.offset() or 0
+        self.sifted.sightings.setdefault(route, []).append(
+            Sighting(trace_id.decode(), origin_time, *place, message.timestamp()[1])
+        )
+        self.sifted.traced += 1

@@ -1,0 +1,179 @@
+import json
+import signal
+import subprocess
+import sys
+import uuid
+from contextlib import contextmanager
+from pathlib import Path
+
+from click.testing import CliRunner
+from confluent_kafka import Consumer, Producer, TopicPartition
+from fastapi.testclient import TestClient
+
+from lineage_catalog.api import create_app
+from lineage_catalog.api.cli import main
+from lineage_catalog.catalog.times import now
+from lineage_catalog.ingest.collectors.kafka.headers import forward, stamp
+from tests.collectors.test_kafka import MALFORMED
+from tests.ingestion.repository import FEB, JAN, gap_codes, hops, names, whole_graph
+from tests.systems.processes import HOST, eventually, free_port
+
+LINEAGE = Path(sys.executable).with_name("lineage")
+JOURNEY = "MATCH path = (start:LineageNode {traceId: $id})-[:DERIVED_FROM*]->(upstream) RETURN path"
+STEPS = "MATCH (n:LineageNode) RETURN count(n), count(n.offset)"
+FLINK = """
+CREATE TABLE clean (id INT) WITH ('connector' = 'kafka', 'topic' = 'shop.Clean', 'format' = 'json');
+INSERT INTO dw.orders SELECT id FROM clean;
+"""
+
+
+def produce(broker, messages):
+    producer = Producer({"bootstrap.servers": broker, "enable.metrics.push": False})
+    for topic, headers in messages:
+        producer.produce(topic, b"\xff is not read", headers=headers)
+    assert producer.flush(60) == 0
+
+
+def lineage(*arguments, status=0):
+    result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+    assert result.exit_code == status, result.output
+    return result.stdout if status == 0 else result.output
+
+
+def collect(broker, *options):
+    return json.loads(lineage("collect", "kafka", broker, "--to-end", "--format", "json", *options))
+
+
+def committed(broker, group, topic):
+    consumer = Consumer({"bootstrap.servers": broker, "group.id": group, "enable.metrics.push": False})
+    try:
+        return consumer.committed([TopicPartition(topic, 0)], 30)[0].offset
+    finally:
+        consumer.close()
+
+
+@contextmanager
+def following(*arguments):
+    command = [LINEAGE, "collect", "kafka", *arguments, "--format", "json"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def test_headers_give_lineage_and_journeys(broker, catalog, repo, cypher):
+    repo.ingest({"ddl.sql": "CREATE TABLE shop.orders (id INT)"}, at=JAN)
+    repo.ingest({"job.sql": FLINK}, at=FEB, dialect="flink")
+    first, second = (
+        [*stamp(system="shop", table="SHOP.orders", topic="shop.raw", trace_id="raw/订单1"), ("origin.timestamp", time)]
+        for time in (b"1", b"2")
+    )
+    clean = forward(first, read_from="shop.raw", system="etl", topic="shop.Clean", stage="wash")
+    audit = forward(first, read_from="shop.raw", system="auditor", topic="shop.audit")
+    odd = [None, [(b"\xff", b"key")], *([*first, bad] for bad in MALFORMED)]
+    produce(
+        broker, [("shop.raw", first), ("shop.Clean", clean), ("shop.audit", audit), *(("shop.raw", h) for h in odd)]
+    )
+    produce(broker, [("shop.raw", second), ("not.shop.raw", stamp(system="other", topic="not.shop.raw"))])
+
+    assert collect(broker, "--topic", "shop.Clean", "--sample", 1)["traced"] == 1  # The later topic first.
+    done = collect(broker, "--pattern", r"shop\..*", "--sample", 1)
+    assert [done[key] for key in ("messages", "missing", "malformed", "traced")] == [len(odd) + 3, 1, len(odd) - 1, 3]
+    walk = catalog.downstream("shop.orders")
+    assert {("shop.orders", "shop.raw"), ("shop.raw", "shop.Clean"), ("shop.raw", "shop.audit")} < hops(walk)
+    assert "dw.orders" in names(walk)
+    assert gap_codes(catalog.downstream("shop.orders.id")) == {"table-level"}
+
+    shown = [line.partition("  partition 0 offset")[0] for line in lineage("trace", "raw/订单1").splitlines()]
+    assert shown == [
+        "shop SHOP.orders  origin.timestamp 2",
+        "└─ shop.raw  by shop  stage produce",
+        "shop SHOP.orders  origin.timestamp 1",
+        "└─ shop.raw  by shop  stage produce",
+        "   ├─ shop.Clean  by etl  stage wash",
+        "   └─ shop.audit  by auditor  stage process",
+    ]
+    client = TestClient(create_app(catalog))
+    newest = client.get("/api/traces/raw/订单1?limit=1").json()
+    assert ([j["steps"][0]["offset"] for j in newest["journeys"]], newest["truncated"]) == ([len(odd) + 1], True)
+    assert [client.get(f"/api/traces/{end}").status_code for end in ("none", f"raw/订单1?as_of={FEB}")] == [404, 404]
+    paths = {
+        tuple(node["topic"] or node["system"] for node in path.nodes) for (path,) in cypher(JOURNEY, id="raw/订单1")
+    }
+    assert {path for path in paths if len(path) == 3} == {(t, "shop.raw", "shop") for t in ("shop.Clean", "shop.audit")}
+
+    before = whole_graph(cypher)
+    assert collect(broker, "--pattern", r"shop\..*")["messages"] == 0
+    assert collect(broker, "--pattern", r"shop\..*", "--sample", 1, "--group", "again")["traced"] == 4
+    assert whole_graph(cypher) == before
+
+    # Undoing a broken ingestion leaves traces alone, and no other answer changes when they go.
+    steps, at = cypher(STEPS), now()
+    with catalog._turn() as writer:
+        writer._undo(cypher("MATCH (c:LineageCatalog) RETURN c.committed")[0][0])
+    assert cypher(STEPS) == steps
+
+    def answers():
+        return catalog.diff(JAN, at), catalog.export(as_of=at), catalog.coverage(as_of=at)
+
+    with_traces = answers()
+    cypher("MATCH (n:LineageNode) WHERE n.depth = 0 SET n.expiresAt = n.collectedAt")
+    assert collect(broker, "--topic", "shop.raw")["expired"] == 2
+    assert (cypher(STEPS), answers()) == ([(0, 0)], with_traces)
+
+
+def test_nothing_is_lost_or_doubled_by_a_kill(broker, catalog, cypher, tmp_path):
+    def send(system, number):
+        produce(broker, [("killed", stamp(system=system, topic="killed")) for _ in range(number)])
+
+    (tmp_path / "quick").write_text("session.timeout.ms=3000\nheartbeat.interval.ms=300\nenable.auto.commit=true\n")
+    options = ("--topic", "killed", "--group", "killed", "--sample", "1", "--config", tmp_path / "quick")
+    send("old", 100)
+    with following(broker, *options) as process:
+        eventually(lambda: committed(broker, "killed", "killed") == 100, "the first commit")
+        with catalog._turn():
+            send("old", 100)  # Known edges and their traces need no turn.
+            eventually(lambda: committed(broker, "killed", "killed") == 200, "a commit while another writes")
+            send("new", 100)
+            assert "aiting" in process.stderr.readline()
+            process.kill()
+            process.wait()
+    assert (committed(broker, "killed", "killed"), cypher(STEPS)) == (200, [(400, 200)])
+
+    send("new", 6000)
+    with following(broker, *options) as process:  # Killed between two writes of traces.
+        eventually(lambda: cypher(STEPS)[0][1] > 200, "more traces")
+    with following(broker, *options) as process:
+        send("new", 1)
+        eventually(lambda: committed(broker, "killed", "killed") == 6301, "the rest")
+        process.send_signal(signal.SIGTERM)
+        assert (process.wait(60), json.load(process.stdout)["messages"] > 0) == (0, True)
+    assert cypher(STEPS) == [(2 * 6301, 6301)]
+    assert cypher("MATCH (:LineageNode)-[r]->() RETURN count(r)") == [(6301,)]
+    edges = cypher("MATCH (:Dataset)-[r:DEPENDS_ON]->(d) RETURN d.namespace, d.name, r.valid_to ORDER BY d.name")
+    assert edges == [("system", "new", None), ("system", "old", None)]
+
+
+def test_failures_are_clear_show_no_secret_and_close_nothing(broker, catalog, tmp_path):
+    def failure(address, *options, settings="", status=1):
+        (file := tmp_path / "client.properties").write_text(settings)
+        quick = ("--config", file, "--timeout", 2, "--retries", 0, "--source", "bus", "--to-end")
+        said = lineage("collect", "kafka", address, *quick, *options, status=status)
+        assert "hush" not in said
+        return said
+
+    produce(broker, [("quiet", stamp(system="app", topic="quiet"))])
+    options = ("--topic", "quiet", "--group", uuid.uuid4().hex)
+    collect(broker, *options, "--source", "bus")
+    assert "no topic absent" in failure(broker, "--topic", "absent")
+    assert "no topic that matches" in failure(broker, "--pattern", "absent.*")
+    assert "regular expression" in failure(broker, "--pattern", "[", status=2)
+    assert "security.protocol" in failure(broker, *options, settings="security.protocol=hush", status=2)
+    failure(broker, *options, settings="hush", status=2)
+    login = "security.protocol=SASL_PLAINTEXT\nsasl.mechanism=PLAIN\nsasl.username=ann\nsasl.password=hush"
+    assert "SASL" in failure(broker, *options, settings=login)
+    assert "can't be reached" in failure(f"{HOST}:{free_port()}", *options)
+    assert [edge.stale for edge in catalog.upstream("quiet").edges] == [True]
+    assert collect(broker, *options, "--source", "bus")["messages"] == 0
+    assert [edge.stale for edge in catalog.upstream("quiet").edges] == [False]
