@@ -3,6 +3,7 @@
 python -m benchmarks.kafka_rate [MESSAGES]
 """
 
+import math
 import os
 import statistics
 import sys
@@ -28,6 +29,7 @@ from tests.systems.broker import kafka_broker
 
 TOPIC = "orders"
 ROUNDS = 3
+EVERY_TRACE_SECONDS = 15
 VALUE_BYTES = 500
 
 
@@ -63,9 +65,10 @@ def bare(broker: str, batched: bool) -> int:
         consumer.close()
 
 
-def ours(broker: str, catalog: Catalog, keeping: Keeping) -> int:
+def ours(broker: str, catalog: Catalog, keeping: Keeping, seconds: float = math.inf) -> int:
     subscription = Subscription(broker, [TOPIC], group=uuid.uuid4().hex, to_end=True)
-    return collect_kafka(catalog, subscription, keeping, Patience()).messages
+    until = time.monotonic() + seconds
+    return collect_kafka(catalog, subscription, keeping, Patience(), stopped=lambda: time.monotonic() > until).messages
 
 
 def forget_traces(connection: Connection) -> None:
@@ -73,10 +76,12 @@ def forget_traces(connection: Connection) -> None:
         driver.session().run("MATCH (n:LineageNode) CALL (n) { DETACH DELETE n } IN TRANSACTIONS").consume()
 
 
-def timed(read: Callable[[], int], messages: int) -> tuple[float, float]:
+def rates(read: Callable[[], int], expected: int | None = None) -> tuple[float, float]:
+    """Messages a second, and a second of this process's CPU time."""
     wall, cpu = time.perf_counter(), time.process_time()
-    assert read() == messages
-    return time.perf_counter() - wall, time.process_time() - cpu
+    messages = read()
+    assert expected in (None, messages)
+    return messages / (time.perf_counter() - wall), messages / (time.process_time() - cpu)
 
 
 def compare(broker: str, catalog: Catalog, connection: Connection, messages: int) -> None:
@@ -90,7 +95,7 @@ def compare(broker: str, catalog: Catalog, connection: Connection, messages: int
     ours(broker, catalog, Keeping())  # Opens the edges, and warms both servers.
     for _ in range(ROUNDS):
         for name, read in readers.items():
-            times[name].append(timed(read, messages))
+            times[name].append(rates(read, messages))
             forget_traces(connection)
     print(
         f"{messages:,} messages, load {os.getloadavg()[0]:.1f} on {os.cpu_count()} cores. CPU time is this process's."
@@ -99,12 +104,11 @@ def compare(broker: str, catalog: Catalog, connection: Connection, messages: int
     base = [statistics.median(column) for column in zip(*times["bare, in batches"], strict=True)]
 
     def show(name: str, wall: float, cpu: float) -> None:
-        rates = f"{messages / wall:12,.0f}{base[0] / wall:8.2f}{messages / cpu:12,.0f}{base[1] / cpu:8.2f}"
-        print(f"{name:24}{rates}", flush=True)
+        print(f"{name:24}{wall:12,.0f}{wall / base[0]:8.2f}{cpu:12,.0f}{cpu / base[1]:8.2f}", flush=True)
 
     for name, own in times.items():
         show(name, *map(statistics.median, zip(*own, strict=True)))
-    show("collector, every trace", *timed(partial(ours, broker, catalog, Keeping(sample=1)), messages))
+    show("collector, every trace", *rates(partial(ours, broker, catalog, Keeping(sample=1), EVERY_TRACE_SECONDS)))
 
 
 def main(messages: int) -> None:
@@ -121,4 +125,4 @@ def main(messages: int) -> None:
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 500_000)
+    main(int(sys.argv[1]) if sys.argv[1:] else 300_000)

@@ -46,7 +46,7 @@ def _step_lines(after: "Mapping[str | None, list[TraceStep]]", parent: str | Non
             step.system and f"by {step.system}",
             step.stage and f"stage {step.stage}",
             "(not read there)" if step.offset is None else f"partition {step.partition} offset {step.offset}",
-            step.timestamp and show_time(step.timestamp),
+            show_time(step.timestamp) if step.timestamp else None,
         )
         yield indent + ("└─ " if last else "├─ ") + "  ".join(filter(None, parts))
         yield from _step_lines(after, step.id, indent + ("   " if last else "│  "))

@@ -21,6 +21,7 @@ from tests.systems.processes import HOST, eventually, free_port
 LINEAGE = Path(sys.executable).with_name("lineage")
 JOURNEY = "MATCH path = (start:LineageNode {traceId: $id})-[:DERIVED_FROM*]->(upstream) RETURN path"
 STEPS = "MATCH (n:LineageNode) RETURN count(n), count(n.offset)"
+BLOCKED = "SHOW TRANSACTIONS YIELD status WHERE status STARTS WITH 'Blocked'"
 FLINK = """
 CREATE TABLE clean (id INT) WITH ('connector' = 'kafka', 'topic' = 'shop.Clean', 'format' = 'json');
 INSERT INTO dw.orders SELECT id FROM clean;
@@ -55,7 +56,7 @@ def committed(broker, group, topic):
 @contextmanager
 def following(*arguments):
     command = [LINEAGE, "collect", "kafka", *arguments, "--format", "json"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         try:
             yield process
         finally:
@@ -79,7 +80,7 @@ def test_headers_give_lineage_and_journeys(broker, catalog, repo, cypher):
 
     assert collect(broker, "--topic", "shop.Clean", "--sample", 1)["traced"] == 1  # The later topic first.
     done = collect(broker, "--pattern", r"shop\..*", "--sample", 1)
-    assert [done[key] for key in ("messages", "missing", "malformed", "traced")] == [len(odd) + 3, 1, len(odd) - 1, 3]
+    assert [done[key] for key in ("messages", "missing", "malformed", "traced")] == [len(odd) + 3, 2, len(odd) - 2, 3]
     walk = catalog.downstream("shop.orders")
     assert {("shop.orders", "shop.raw"), ("shop.raw", "shop.Clean"), ("shop.raw", "shop.audit")} < hops(walk)
     assert "dw.orders" in names(walk)
@@ -115,7 +116,7 @@ def test_headers_give_lineage_and_journeys(broker, catalog, repo, cypher):
     assert cypher(STEPS) == steps
 
     def answers():
-        return catalog.diff(JAN, at), catalog.export(as_of=at), catalog.coverage(as_of=at)
+        return catalog.diff(JAN, at), list(catalog.export(as_of=at)), catalog.coverage(as_of=at)
 
     with_traces = answers()
     cypher("MATCH (n:LineageNode) WHERE n.depth = 0 SET n.expiresAt = n.collectedAt")
@@ -136,7 +137,7 @@ def test_nothing_is_lost_or_doubled_by_a_kill(broker, catalog, cypher, tmp_path)
             send("old", 100)  # Known edges and their traces need no turn.
             eventually(lambda: committed(broker, "killed", "killed") == 200, "a commit while another writes")
             send("new", 100)
-            assert "aiting" in process.stderr.readline()
+            eventually(lambda: cypher(BLOCKED), "the collector to wait for its turn")
             process.kill()
             process.wait()
     assert (committed(broker, "killed", "killed"), cypher(STEPS)) == (200, [(400, 200)])

@@ -59,7 +59,7 @@ class Ledger:
             # Read again under the lock, as the group's other members add to the same source.
             flows = new | _flows_in(known.memo for known in ingestion.known.values())
             ids = {known.name: process_id for process_id, known in ingestion.known.items()}
-            changed = {}
+            changed: dict[str, tuple[Process, str]] = {}
             for name, (process, memo) in self._processes(flows).items():
                 if name not in ids:
                     changed[ingestion.new_process_id(name, changed)] = process, memo

@@ -52,7 +52,7 @@ class Sifter:
         for message in messages:
             try:
                 headers: Any = message.headers()
-            except (UnicodeDecodeError, SystemError):  # The client's two ways to say that a key is not UTF-8.
+            except (UnicodeDecodeError, SystemError):  # Some releases of the client, on a key that is not UTF-8.
                 self.malformed += 1
                 continue
             if not headers:
