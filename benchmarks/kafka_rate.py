@@ -29,7 +29,7 @@ from tests.systems.broker import kafka_broker
 
 TOPIC = "orders"
 ROUNDS = 3
-EVERY_TRACE_SECONDS = 15
+EVERY_TRACE_SECONDS = 10
 VALUE_BYTES = 500
 
 
@@ -101,13 +101,14 @@ def compare(broker: str, catalog: Catalog, connection: Connection, messages: int
         f"{messages:,} messages, load {os.getloadavg()[0]:.1f} on {os.cpu_count()} cores. CPU time is this process's."
     )
     print(f"{'':24}{'messages/s':>12}{'ratio':>8}{'per CPU s':>12}{'ratio':>8}")
-    base = [statistics.median(column) for column in zip(*times["bare, in batches"], strict=True)]
+    medians = {name: [statistics.median(column) for column in zip(*own, strict=True)] for name, own in times.items()}
+    base = max(medians["bare, in batches"], medians["bare, by poll()"])
 
     def show(name: str, wall: float, cpu: float) -> None:
-        print(f"{name:24}{wall:12,.0f}{wall / base[0]:8.2f}{cpu:12,.0f}{cpu / base[1]:8.2f}", flush=True)
+        print(f"{name:24}{wall:12,.0f}{wall / base[0]:8.3f}{cpu:12,.0f}{cpu / base[1]:8.3f}", flush=True)
 
-    for name, own in times.items():
-        show(name, *map(statistics.median, zip(*own, strict=True)))
+    for name, own in medians.items():
+        show(name, *own)
     show("collector, every trace", *rates(partial(ours, broker, catalog, Keeping(sample=1), EVERY_TRACE_SECONDS)))
 
 

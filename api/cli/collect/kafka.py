@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     help="A properties file of client settings, such as SASL and TLS.",
 )
 @click.option("--to-end", is_flag=True, help="Stop at the end of the topics.")
-@click.option("--sample", metavar="SHARE", default=0.01, show_default=True, help="Of trace ids to keep, from 0 to 1.")
+@click.option("--sample", metavar="SHARE", default=0.001, show_default=True, help="Of trace ids to keep, from 0 to 1.")
 @click.option("--keep-days", metavar="DAYS", default=7.0, show_default=True, help="How long a trace is kept.")
 @click.option("--max-edges", metavar="N", default=5000, show_default=True, help="The most that headers may create.")
 @click.option("--namespace", metavar="NAME", type=text, default="default", help="Of the tables in origin.table.")

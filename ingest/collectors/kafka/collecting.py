@@ -30,7 +30,7 @@ class Keeping:
     source: str | None = None
     namespace: str = DEFAULT_NAMESPACE
     default_db: str | None = None
-    sample: float = 0.01
+    sample: float = 0.001
     keep_days: float = 7
     max_edges: int = 5000
 

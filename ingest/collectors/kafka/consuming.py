@@ -1,8 +1,10 @@
 """A member of a consumer group: what it reads, when it has reached the end, and whether the brokers are there."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
+from itertools import islice
 
 from lineage_catalog.catalog.database import Progress
 from lineage_catalog.catalog.errors import InvalidInputError, LineageError, UnreachableError
@@ -76,14 +78,17 @@ class Member:
         self._subscribed = True
         self._heard = self._checked = time.monotonic()
 
-    def read(self) -> list[Message]:
+    def read(self) -> Iterator[Message]:
         """Messages and events. The next `commit` says that all of them have been dealt with."""
         try:
-            messages = self._consumer.consume(BATCH, _WAIT_SECONDS)
+            # One by one is quicker than the client's own batches.
+            if (first := self._consumer.poll(_WAIT_SECONDS)) is not None:
+                yield first
+                yield from islice(iter(partial(self._consumer.poll, 0), None), BATCH)
         except KafkaException as error:
             raise self._failure("can't be read", error.args[0]) from None
         now, patience = time.monotonic(), self._patience
-        if messages:
+        if first is not None:
             self._heard = self._checked = now
             self._uncommitted = True
         elif now - self._checked > patience.timeout:  # A quiet topic and a dead broker look alike.
@@ -91,7 +96,6 @@ class Member:
             self._checked = time.monotonic()
             if self._wanted.to_end and now - self._heard > patience.timeout + _REBALANCE_SECONDS:
                 raise self._failure("stopped short of the end of the topics", self._trouble)
-        return messages
 
     def handle(self, event: Message) -> None:
         error = event.error()

@@ -1,5 +1,6 @@
 """From messages to the routes that they took, and the sample of them that is traced. Every message passes here."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 from zlib import crc32
@@ -46,10 +47,12 @@ class Sifter:
         self.traced += sifted.traced
         return sifted
 
-    def sift(self, messages: "list[Message]") -> "list[Message]":
+    def sift(self, messages: "Iterable[Message]") -> "list[Message]":
         """Gives back those that are the client's events, and no messages."""
         events, known, below = [], self._routes.get, self._below
+        number = 0
         for message in messages:
+            number += 1
             try:
                 headers: Any = message.headers()
             except (UnicodeDecodeError, SystemError):  # Some releases of the client, on a key that is not UTF-8.
@@ -84,7 +87,7 @@ class Sifter:
                 continue
             if crc32(trace_id) < below and trace_id is not _ABSENT:
                 self._trace(route, message, trace_id, started)
-        self.messages += len(messages) - len(events)
+        self.messages += number - len(events)
         return events
 
     def _read(self, key: tuple[Any, ...], headers: list[Header]) -> Route:
