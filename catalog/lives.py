@@ -7,8 +7,14 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from lineage_catalog.catalog.claims import Claim, DatasetState, FieldState, merge
+from lineage_catalog.catalog.entities import Dataset, Field
 from lineage_catalog.catalog.identity import Identity
 from lineage_catalog.catalog.times import Interval, extend, segments
+
+OBSERVED = frozenset(
+    ("partition_count", "latest_partition", "partition_added_at", "created_at", "table_id", "column_ids")
+)
+"""The `ext_properties` that a day's load may change. They are no part of what a dataset is defined to be."""
 
 
 class Stage(NamedTuple):
@@ -27,7 +33,7 @@ class Life:
 
     def continue_as(self, name: str, state: DatasetState | FieldState, interval: Interval) -> None:
         last = self.stages[-1] if self.stages else None
-        same = last and (last.name, last.state.definition) == (name, state.definition)
+        same = last and last.name == name and _alike(last.state.definition, state.definition)
         self.stages.append(Stage(interval, (last.version if last else 0) + (not same), name, state))
         extend(self.intervals, interval)
 
@@ -36,6 +42,17 @@ class Life:
 
     def interval_at(self, at: datetime) -> Interval:
         return next((start, end) for start, end in self.intervals if start <= at < end)
+
+
+def without_observed(dataset: Dataset) -> Dataset:
+    lasting = {key: value for key, value in dataset.ext_properties.items() if key not in OBSERVED}
+    return dataset.model_copy(update={"ext_properties": lasting})
+
+
+def _alike(one: Dataset | Field | None, other: Dataset | Field | None) -> bool:
+    if isinstance(one, Dataset) and isinstance(other, Dataset):
+        return without_observed(one) == without_observed(other)
+    return one == other
 
 
 def lives_of(dataset_id: str, claims: Sequence[Claim], identity: Identity) -> dict[str, Life]:

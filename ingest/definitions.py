@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from lineage_catalog.catalog.entities import Dataset, Field, Rename
+from lineage_catalog.catalog.lives import OBSERVED
 from lineage_catalog.catalog.names import join_name
 from lineage_catalog.ingest.migrations import Renamed, is_migration, runs_before, swaps
 from lineage_catalog.ingest.script import Table, table_ref
@@ -154,5 +155,6 @@ def table_definition(dataset: Dataset) -> TableDef:
         ColumnDef(f.name, f.data_type, f.business_meaning, f.partition, f.insertable, f.stored) for f in dataset.fields
     )
     definition = TableDef(tuple(columns), dataset.complete, comment=dataset.description, location=dataset.location)
-    options = {key: value for key, value in dataset.ext_properties.items() if isinstance(value, str)}
+    further = dataset.ext_properties
+    options = {key: value for key, value in further.items() if isinstance(value, str) and key not in OBSERVED}
     return replace(definition, kind="view" if dataset.storage_type == "view" else "table", options=options)

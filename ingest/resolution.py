@@ -18,8 +18,7 @@ from lineage_catalog.ingest.definitions import Definitions, table_definition
 from lineage_catalog.ingest.doubt import with_doubt
 from lineage_catalog.ingest.migrations import LaterRenames, later_renames, with_new_names
 from lineage_catalog.ingest.moves import match_processes
-from lineage_catalog.ingest.script import Memo, Script, Table, ref_table, table_ref
-from lineage_catalog.ingest.sql.schema import TableDef
+from lineage_catalog.ingest.script import Memo, Script, ref_table, table_ref
 from lineage_catalog.ingest.workers import Workers
 
 _QUERY = re.compile(r"\bselect\b", re.IGNORECASE)
@@ -35,15 +34,20 @@ class Resolution:
         defined_elsewhere: Callable[[Collection[Ref]], Mapping[Ref, Dataset]],
         workers: Workers,
         progress: Progress,
+        collected: Sequence[Dataset] = (),
     ) -> None:
-        """`scripts` come in natural order. `before` holds the path and memo of each process known so far."""
+        """`scripts` come in natural order. `before` holds the path and memo of each process known so far.
+
+        `collected` are tables as their system has them now, whatever DDL the scripts hold.
+        """
         self._scripts = {script.path: script for script in scripts}
         self._before = before
         self._defined_elsewhere = defined_elsewhere
         self._workers = workers
         self._progress = progress
-        self._elsewhere: dict[Table, TableDef] = {}
-        self._asked_elsewhere: set[Table] = set()
+        self._elsewhere = {ref_table(dataset.ref): table_definition(dataset) for dataset in collected}
+        self._collected = frozenset(self._elsewhere)
+        self._asked_elsewhere = set(self._collected)
         self._digests: dict[int, tuple[object, str]] = {}
         self._later: Mapping[str, LaterRenames] = {}
         self.analyses: dict[str, Analysis] = {}
@@ -134,9 +138,19 @@ class Resolution:
         )
         if new := needed - self._asked_elsewhere:
             found = self._defined_elsewhere([table_ref(table) for table in new])
-            self._elsewhere.update((ref_table(ref), table_definition(dataset)) for ref, dataset in found.items())
+            for ref, dataset in found.items():
+                if (table := ref_table(ref)) not in self._collected:
+                    self._elsewhere[table] = table_definition(dataset)
             self._asked_elsewhere |= new
-        self._answering = Answering(self._scripts, self.memos, self._elsewhere)
+        replayed = (
+            {path: self._beside_collected(m) for path, m in self.memos.items()} if self._collected else self.memos
+        )
+        self._answering = Answering(self._scripts, replayed, self._elsewhere)
+
+    def _beside_collected(self, memo: Memo) -> Memo:
+        """A routine's DDL counts only for tables that it makes for a while."""
+        changes = [c for c in memo.changes if c.table not in self._collected and c.action != "rename"]
+        return memo.model_copy(update={"changes": changes})
 
     def _misnamed(self, path: str) -> bool:
         return self._outdated(path, "name")

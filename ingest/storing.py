@@ -1,6 +1,6 @@
 """Settling a repository's scripts against what the catalog knows, and giving it what has changed."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from lineage_catalog.catalog.answers import IngestSummary, Problem
 from lineage_catalog.catalog.database import Progress
-from lineage_catalog.catalog.entities import Process
+from lineage_catalog.catalog.entities import Dataset, Process
 from lineage_catalog.catalog.ingestion import Ingestion, Known
 from lineage_catalog.catalog.writer import batches
 from lineage_catalog.ingest.describing import described_datasets
@@ -28,14 +28,29 @@ class IngestReport:
     problems: list[Problem]
 
 
-def ingest_scripts(ingestion: Ingestion, scripts: Scripts, workers: Workers, progress: Progress) -> IngestReport:
-    before = known_memos(ingestion.known)
+@dataclass(frozen=True, slots=True)
+class Collected:
+    """For scripts that come from a running system, which itself says what tables there are."""
+
+    datasets: Sequence[Dataset]
+    untouched: Collection[str]
+    """The names of processes that were not looked at, and stay as they are."""
+
+
+def ingest_scripts(
+    ingestion: Ingestion, scripts: Scripts, workers: Workers, progress: Progress, collected: Collected | None = None
+) -> IngestReport:
+    given = collected or Collected((), ())
+    before = known_memos({key: known for key, known in ingestion.known.items() if known.name not in given.untouched})
     ready = with_dialects(scripts, (memo for _, memo in before.values()))
-    resolution = Resolution(ready, before, ingestion.defined_elsewhere, workers, progress)
+    resolution = Resolution(ready, before, ingestion.defined_elsewhere, workers, progress, given.datasets)
     resolution.settle()
     ids = resolution.process_ids
-    datasets = described_datasets(resolution.definitions, ready, resolution.memos, scripts.described)
-    ingestion.declare(datasets, resolution.renames(), scripts.config.layer_of)
+    if collected:
+        ingestion.declare(collected.datasets, (), scripts.config.layer_of)
+    else:
+        datasets = described_datasets(resolution.definitions, ready, resolution.memos, scripts.described)
+        ingestion.declare(datasets, resolution.renames(), scripts.config.layer_of)
     resolution.analyse([path for path in ids if path not in resolution.analyses and ingestion.outdated(ids[path])])
 
     taken = set(ids.values())

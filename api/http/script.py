@@ -1,14 +1,18 @@
-"""`POST /api/lineage/script`: the lineage of one script, with no database."""
+"""`POST /api/lineage/script`: the lineage of one script. It uses the catalog's schemas, and works without them."""
 
 import json
+from collections.abc import Collection, Mapping
 from typing import Literal
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
+from lineage_catalog.api.http.dependencies import AppCatalog
 from lineage_catalog.api.http.problems import documented
-from lineage_catalog.ingest import parse_script
+from lineage_catalog.api.http.schemas import Schemas
+from lineage_catalog.catalog.entities import DEFAULT_NAMESPACE, Dataset, Ref
+from lineage_catalog.ingest.informed import parse_informed
 
 router = APIRouter(tags=["analysis"])
 
@@ -19,9 +23,13 @@ class Script(BaseModel):
     ddl: str | None = Field(
         default=None,
         alias="schema",
-        description="CREATE statements for the tables that the script uses.",
+        description="CREATE statements for the tables that the script uses. They win over the catalog's.",
         examples=["CREATE TABLE users (id INT, name TEXT)"],
     )
+    default_db: str | None = Field(
+        default=None, alias="defaultDb", description="The database of tables that are named without one."
+    )
+    namespace: str | None = Field(default=None, description="Where in the catalog to look the tables up.")
 
 
 class _Result(BaseModel):
@@ -73,7 +81,22 @@ class ScriptReply(BaseModel):
 
 
 @router.post("/api/lineage/script", response_model=ScriptReply, responses=documented(422))
-def script(body: Script) -> Response:
-    """The lineage of one script. A statement that is not understood is a diagnostic, and the others still count."""
-    data = parse_script(body.sql, body.dialect or None, body.ddl)
-    return Response(json.dumps({"code": 200, "message": "success", "data": data}), media_type="application/json")
+def script(body: Script, request: Request, catalog: AppCatalog) -> Response:
+    """The lineage of one script. A statement that is not understood is a diagnostic, and the others still count.
+
+    Tables that `schema` lacks are looked up in the catalog. If that does not answer, the script is analysed without it,
+    and the reply has the header `Lineage-Schemas: unavailable`.
+    """
+    if not hasattr(state := request.app.state, "schemas"):
+        state.schemas = Schemas()
+    headers = {}
+
+    def look_up(refs: Collection[Ref]) -> Mapping[Ref, Dataset]:
+        if (found := state.schemas.look_up(catalog, refs)) is None:
+            headers["Lineage-Schemas"] = "unavailable"
+        return found or {}
+
+    namespace = body.namespace or DEFAULT_NAMESPACE
+    data = parse_informed(body.sql, body.dialect or None, body.ddl, body.default_db or None, namespace, look_up)
+    reply = json.dumps({"code": 200, "message": "success", "data": data})
+    return Response(reply, media_type="application/json", headers=headers)

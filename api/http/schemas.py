@@ -1,0 +1,51 @@
+"""Looks up tables for the analysis of a script, which must not wait for a Neo4j that is down."""
+
+import threading
+from collections.abc import Collection, Mapping
+from concurrent.futures import Future, wait
+
+from lineage_catalog.catalog import Catalog
+from lineage_catalog.catalog.collected import outlines
+from lineage_catalog.catalog.entities import Dataset, Ref
+from lineage_catalog.catalog.errors import InvalidInputError, LineageError
+
+_WAIT_SECONDS = 2
+
+
+class Schemas:
+    """After one look-up has failed, requests don't wait. One at a time goes on behind them, until one works."""
+
+    def __init__(self) -> None:
+        self._down = False
+        self._probe: Future[Mapping[Ref, Dataset] | None] | None = None
+        self._guard = threading.Lock()
+
+    def look_up(self, catalog: Catalog, refs: Collection[Ref]) -> Mapping[Ref, Dataset] | None:
+        """None where the catalog did not answer in time."""
+        with self._guard:
+            if self._down:
+                if self._probe is None or self._probe.done():
+                    self._probe = self._start(catalog, refs)
+                return None
+        if wait([asked := self._start(catalog, refs)], _WAIT_SECONDS).done:
+            return asked.result()
+        self._down, self._probe = True, asked
+        return None
+
+    def _start(self, catalog: Catalog, refs: Collection[Ref]) -> Future[Mapping[Ref, Dataset] | None]:
+        answer: Future[Mapping[Ref, Dataset] | None] = Future()
+
+        def work() -> None:
+            found: Mapping[Ref, Dataset] | None = None
+            try:
+                found = outlines(catalog, refs)
+            except (InvalidInputError, UnicodeError):  # a name that no dataset can have
+                found = {}
+            except (LineageError, OSError):
+                pass
+            finally:
+                self._down = found is None
+                answer.set_result(found)
+
+        threading.Thread(target=work, daemon=True).start()  # an executor's thread would hold up the server's exit
+        return answer

@@ -1,0 +1,2 @@
+MATCH (i:Ingestion {source: $source}) WHERE i.event_id IS NOT NULL AND i.number <= $seen
+RETURN i.event_id AS event_id ORDER BY i.number DESC LIMIT 1

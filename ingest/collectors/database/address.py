@@ -1,0 +1,80 @@
+"""Where a database is, and how to log in there."""
+
+import os
+from dataclasses import dataclass, field
+from typing import Literal
+from urllib.parse import parse_qsl, quote, unquote, urlsplit
+
+from lineage_catalog.catalog.errors import InvalidInputError
+
+PASSWORD_VARIABLE = "LINEAGE_DB_PASSWORD"
+
+System = Literal["mysql", "postgres"]
+_SYSTEMS: dict[str, System] = {"mysql": "mysql", "mariadb": "mysql", "postgresql": "postgres", "postgres": "postgres"}
+_PORTS = {"mysql": 3306, "postgres": 5432}
+_TLS_MODES = ("disable", "allow", "prefer", "require", "verify-ca", "verify-full")
+_JDBC_TLS_MODES = {
+    "disabled": "disable",
+    "preferred": "prefer",
+    "required": "require",
+    "trust": "require",
+    "verify-identity": "verify-full",
+}
+_FORM = (
+    "the address must be like mysql://user@host:3306/db, mariadb://... or postgresql://..., with or without jdbc: "
+    f"in front. Percent-encode a password's / ? # and @, or put it in {PASSWORD_VARIABLE}"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Address:
+    system: System
+    host: str
+    port: int
+    database: str | None
+    user: str | None
+    password: str | None = field(repr=False)
+    tls: dict[str, str]
+    """By libpq's names for the settings."""
+    schema: str | None
+
+    def __str__(self) -> str:
+        """With no login, and the same however it was spelled."""
+        host = f"[{self.host}]" if ":" in self.host else self.host
+        return f"{self.system}://{host}:{self.port}/{quote(self.database or '')}".rstrip("/")
+
+
+def parse_address(url: str) -> Address:
+    try:
+        parts = urlsplit(url.strip().removeprefix("jdbc:"))
+        port = parts.port
+    except ValueError:  # its message could quote the password
+        raise InvalidInputError(_FORM) from None
+    query = parts.query.replace("&amp;", "&").replace("+", "%2B")  # as it stands in hive-site.xml
+    settings = {key.lower(): value for key, value in parse_qsl(query, keep_blank_values=True)}
+    # What is left of a password that was cut at a special character would be shown as a host or a database.
+    torn = parts.fragment or any(mark in text for mark in "@;=" for text in (parts.path, *settings))
+    if parts.scheme not in _SYSTEMS or not parts.hostname or port == 0 or torn or set(parts.hostname) & set(",;=%"):
+        raise InvalidInputError(_FORM)
+    system = _SYSTEMS[parts.scheme]
+    return Address(
+        system,
+        parts.hostname,
+        port or _PORTS[system],
+        unquote(parts.path.strip("/")) or None,
+        unquote(parts.username or "") or settings.get("user"),
+        unquote(parts.password or "") or settings.get("password") or os.environ.get(PASSWORD_VARIABLE),
+        _tls(settings),
+        settings.get("currentschema"),
+    )
+
+
+def _tls(settings: dict[str, str]) -> dict[str, str]:
+    switched_on = {key for key, value in settings.items() if value.lower() in ("true", "1", "")}
+    implied = "prefer"
+    if switched_on & {"ssl", "usessl", "requiressl"}:
+        implied = "require" if settings.get("verifyservercertificate") == "false" else "verify-full"
+    mode = settings.get("sslmode", implied).lower().replace("_", "-")
+    if (mode := _JDBC_TLS_MODES.get(mode, mode)) not in _TLS_MODES:
+        raise InvalidInputError(f"sslmode must be one of {', '.join(_TLS_MODES)}")
+    return {"sslmode": mode} | {key: settings[key] for key in ("sslrootcert", "sslcert", "sslkey") if key in settings}

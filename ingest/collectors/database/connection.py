@@ -1,0 +1,140 @@
+"""One read-only transaction on a database, with time limits, retries, and errors that hold no password."""
+
+import os
+import socket
+import ssl
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
+from typing import Any, Protocol, TypeVar
+
+from lineage_catalog.catalog.errors import UnreachableError
+from lineage_catalog.ingest.collectors.database.address import Address
+from lineage_catalog.ingest.collectors.reaching import PassingError, Patience, extra
+
+T = TypeVar("T")
+Row = dict[str, Any]
+
+_PASSING_IN_MYSQL = (1040, 1053, 1205, 1213, 1317, 1412, 1927, 2003, 2006, 2013)
+"""Too many connections, a shutdown, a lock, a killed query, DDL under the snapshot, and a lost connection."""
+
+
+class Query(Protocol):
+    def __call__(self, sql: str, /, *values: Any) -> list[Row]:
+        """Names go in double quotes, whatever the system."""
+
+
+def read(address: Address, patience: Patience, work: Callable[[Query], T]) -> T:
+    """All of the work's queries see one snapshot. Another try starts from the beginning."""
+
+    def attempt() -> T:
+        with (_mysql if address.system == "mysql" else _postgres)(address, patience.timeout) as query:
+            return work(query)
+
+    return patience.trying(attempt)
+
+
+def _failure(address: Address, cause: object, passing: bool) -> UnreachableError:
+    text = str(cause).strip().partition("\n")[0] or "the connection broke"
+    text = text.replace(address.password, "***") if address.password else text
+    return (PassingError if passing else UnreachableError)(f"{address} can't be read: {text.rstrip('.')}")
+
+
+@contextmanager
+def _postgres(address: Address, timeout: float) -> Iterator[Query]:
+    with extra("database"):
+        import psycopg
+        from psycopg.rows import dict_row
+
+    def query(sql: str, /, *values: Any) -> list[Row]:
+        with _cut_off(connection.fileno(), timeout + 1):
+            return connection.execute(sql, values or None).fetchall()
+
+    place: dict[str, Any] = {"host": address.host, "port": address.port, "dbname": address.database, **address.tls}
+    login: dict[str, Any] = {"user": address.user, "password": address.password, "application_name": "lineage-catalog"}
+    try:
+        connection = psycopg.connect(
+            **place, **login, connect_timeout=max(2, round(timeout)), client_encoding="utf8", row_factory=dict_row
+        )
+        with closing(connection):
+            connection.read_only, connection.isolation_level = True, psycopg.IsolationLevel.REPEATABLE_READ
+            # With row security off, a policy that would hide rows is an error.
+            query(
+                "SELECT set_config('statement_timeout', %s, true), set_config('row_security', 'off', true),"
+                " set_config('search_path', coalesce(%s, current_setting('search_path')), true)",
+                str(max(1, round(timeout * 1000))),
+                address.schema,
+            )
+            yield query
+    except psycopg.Error as error:
+        refused = any(sign in str(error) for sign in ("authentication", "password", "does not exist", "pg_hba"))
+        raise _failure(address, error, isinstance(error, psycopg.OperationalError) and not refused) from None
+
+
+@contextmanager
+def _cut_off(descriptor: int, seconds: float) -> Iterator[None]:
+    """libpq would wait for ever on a server that has stopped answering."""
+
+    def cut() -> None:
+        with suppress(OSError):
+            line.shutdown(socket.SHUT_RDWR)
+
+    with socket.socket(fileno=os.dup(descriptor)) as line:
+        timer = threading.Timer(seconds, cut)
+        timer.start()
+        try:
+            yield
+        finally:
+            timer.cancel()
+
+
+@contextmanager
+def _mysql(address: Address, timeout: float) -> Iterator[Query]:
+    with extra("database"):
+        import pymysql
+
+    def query(sql: str, /, *values: Any) -> list[Row]:
+        with connection.cursor() as cursor:
+            cursor.execute(sql.replace('"', "`"), values or None)
+            return [{key: _text(value) for key, value in row.items()} for row in cursor.fetchall()]
+
+    try:
+        connection = pymysql.connect(
+            host=address.host,
+            port=address.port,
+            database=address.database,
+            user=address.user,
+            password=(address.password or "").encode(),
+            cursorclass=pymysql.cursors.DictCursor,
+            connect_timeout=timeout,
+            read_timeout=timeout,
+            write_timeout=timeout,
+            **_mysql_tls(address.tls),
+        )
+        with closing(connection):
+            query("SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+            query("START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY")
+            yield query
+    except pymysql.Error as error:
+        code, cause = (error.args[0], error.args[-1]) if error.args else (0, "")
+        raise _failure(address, cause, not code or code in _PASSING_IN_MYSQL) from None
+    except OSError as error:
+        raise _failure(address, error, False) from None
+
+
+def _text(value: object) -> object:
+    """MySQL gives some of its dictionary's texts as bytes."""
+    return value.decode(errors="replace") if isinstance(value, bytes) else value
+
+
+def _mysql_tls(settings: dict[str, str]) -> dict[str, Any]:
+    mode = settings["sslmode"]
+    if mode in ("disable", "allow", "prefer"):
+        return {"ssl_disabled": mode == "disable"}
+    context = ssl.create_default_context(cafile=settings.get("sslrootcert"))
+    context.check_hostname = mode == "verify-full"
+    if mode == "require":
+        context.verify_mode = ssl.CERT_NONE
+    if "sslcert" in settings:
+        context.load_cert_chain(settings["sslcert"], settings.get("sslkey"))
+    return {"ssl": context}

@@ -1,0 +1,62 @@
+"""What a MySQL login may see. Its information_schema leaves the rest out, with no sign that it did."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from lineage_catalog.ingest.collectors.database.inventory import TABLE, VIEW, Name
+
+_PART = r'\*|`(?:[^`]|``)+`|"(?:[^"]|"")+"|\w+'
+_LINE = re.compile(rf"(GRANT|REVOKE) (.+?) ON ({_PART})\.({_PART}) (?:TO|FROM) ", re.DOTALL)
+_ON_COLUMNS = re.compile(r"[A-Z ]+\([^)]*\)")
+_OF_TABLES = {"SELECT", "INSERT", "UPDATE", "REFERENCES"}
+_OF_ROUTINES = {"EXECUTE", "ALTER ROUTINE", "CREATE ROUTINE", "SHOW_ROUTINE"}
+_NEEDED = {
+    TABLE: _OF_TABLES,
+    VIEW: _OF_TABLES,
+    "procedure": _OF_ROUTINES,
+    "function": _OF_ROUTINES,
+    "trigger": {"TRIGGER"},
+    "event": {"EVENT"},
+}
+
+
+class _Grant(NamedTuple):
+    given: bool
+    privileges: set[str]
+    database: str
+    """A regular expression."""
+    table: str | None
+
+
+class Grants:
+    def __init__(self, lines: Iterable[str]) -> None:
+        """From SHOW GRANTS, which has those of the active roles too."""
+        self._grants = [_grant(*found.groups()) for line in lines if (found := _LINE.match(line))]
+
+    def would_show(self, kind: str, name: Name) -> bool:
+        if kind in ("procedure", "function") and self._allow({"SELECT"}, "mysql", "proc"):
+            return True
+        return self._allow(_NEEDED.get(kind, set()), name[-2], name[-1] if kind in (TABLE, VIEW) else None)
+
+    def _allow(self, privileges: set[str], database: str, table: str | None) -> bool:
+        verdicts = {
+            grant.given
+            for grant in self._grants
+            if grant.privileges & {*privileges, "ALL PRIVILEGES"} and grant.table in (None, table)
+            if re.fullmatch(grant.database, database, re.IGNORECASE)
+        }
+        return verdicts == {True}
+
+
+def _grant(verb: str, privileges: str, database: str, table: str) -> _Grant:
+    whole = {privilege.strip() for privilege in _ON_COLUMNS.sub("", privileges).split(",")}
+    if table != "*":
+        return _Grant(verb == "GRANT", whole, re.escape(_plain(database)), _plain(table).lower())
+    pieces = re.findall(r"\\.|.", "%" if database == "*" else _plain(database))
+    pattern = "".join({"%": ".*", "_": "."}.get(piece) or re.escape(piece[-1]) for piece in pieces)
+    return _Grant(verb == "GRANT", whole, pattern, None)
+
+
+def _plain(name: str) -> str:
+    return name[1:-1].replace(name[0] * 2, name[0]) if name[0] in '`"' else name

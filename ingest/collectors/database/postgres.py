@@ -1,0 +1,130 @@
+"""PostgreSQL's pg_catalog, as an inventory. Unlike information_schema, it shows every login everything."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+
+from lineage_catalog.catalog.entities import Dataset, Field
+from lineage_catalog.catalog.names import join_name
+from lineage_catalog.ingest.collectors.database.connection import Query, Row
+from lineage_catalog.ingest.collectors.database.inventory import (
+    TABLE,
+    VIEW,
+    Choices,
+    Code,
+    Inventory,
+    Name,
+    create_view,
+    quoted,
+)
+from lineage_catalog.ingest.readers.parts import Sql
+
+_NO_EXTENSIONS = "NOT EXISTS (SELECT FROM pg_depend WHERE classid = {0}.tableoid AND objid = {0}.oid AND deptype = 'e')"
+_RELATIONS = "n.nspname = ANY(%s) AND c.relkind IN ('r', 'p', 'f', 'v', 'm')"
+_QUERIES = {
+    "tables": f"""SELECT c.oid AS id, n.nspname AS schema, c.relname AS name, c.relkind AS kind,
+        pg_get_userbyid(c.relowner) AS owner, obj_description(c.oid, 'pg_class') AS comment,
+        CASE WHEN c.relkind IN ('v', 'm') THEN pg_get_viewdef(c.oid) END AS body,
+        CASE WHEN c.relkind = 'p' THEN pg_get_partkeydef(c.oid) END AS partitioned_by,
+        (SELECT inhparent::regclass::text FROM pg_inherits WHERE inhrelid = c.oid AND c.relispartition) AS partition_of
+        FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+        WHERE {_RELATIONS} AND {_NO_EXTENSIONS.format("c")}""",
+    "columns": f"""SELECT c.oid AS id, a.attnum AS number, a.attname AS name, a.attgenerated <> '' AS generated,
+        format_type(a.atttypid, a.atttypmod) AS type, col_description(c.oid, a.attnum) AS comment
+        FROM pg_attribute a JOIN pg_class c ON c.oid = a.attrelid JOIN pg_namespace n ON n.oid = c.relnamespace
+        WHERE {_RELATIONS} AND a.attnum > 0 AND NOT a.attisdropped ORDER BY a.attnum""",
+    "routines": f"""SELECT p.oid AS id, n.nspname AS schema, p.proname AS name, p.prokind AS kind,
+        oidvectortypes(p.proargtypes) AS arguments, p.proconfig AS settings, pg_get_functiondef(p.oid) AS body
+        FROM pg_proc p JOIN pg_namespace n ON n.oid = p.pronamespace JOIN pg_language l ON l.oid = p.prolang
+        WHERE n.nspname = ANY(%s) AND p.prokind IN ('f', 'p') AND l.lanname NOT IN ('c', 'internal')
+        AND {_NO_EXTENSIONS.format("p")}""",
+    "triggers": f"""SELECT t.tgfoid AS routine, n.nspname AS schema, t.tgname || ' on ' || c.relname AS name,
+        pg_get_triggerdef(t.oid) AS body
+        FROM pg_trigger t JOIN pg_class c ON c.oid = t.tgrelid JOIN pg_namespace n ON n.oid = c.relnamespace
+        WHERE {_RELATIONS} AND NOT t.tgisinternal ORDER BY 2, 3""",
+    "rules": f"""SELECT n.nspname AS schema, r.rulename || ' on ' || c.relname AS name, pg_get_ruledef(r.oid) AS body
+        FROM pg_rewrite r JOIN pg_class c ON c.oid = r.ev_class JOIN pg_namespace n ON n.oid = c.relnamespace
+        WHERE {_RELATIONS} AND r.rulename <> '_RETURN'""",
+}
+_TABLE_TYPES = {"m": "materialized view", "f": "foreign table"}
+
+Rows = Mapping[str, list[Row]]
+
+
+def read_postgres(query: Query, choices: Choices) -> Rows:
+    session = query("SELECT current_database() AS database, current_schemas(false)::text[] AS path")
+    # With no schema on the path, the server writes every name in a view in full.
+    query("SELECT pg_catalog.set_config('search_path', '', true)")
+    found = query("SELECT nspname FROM pg_namespace WHERE nspname !~ '^pg_' AND nspname <> 'information_schema'")
+    schemas = [row["nspname"] for row in found if choices.selects(row["nspname"])]
+    return {"session": session} | {key: query(sql, schemas) for key, sql in _QUERIES.items()}
+
+
+def postgres_inventory(rows: Rows, choices: Choices, short_names: bool) -> Inventory:
+    database, path = rows["session"][0]["database"], rows["session"][0]["path"]
+    prefix = () if short_names else (database,)
+    inventory = Inventory("postgres", choices.selects)
+
+    def code(kind: str, name: Name, text: str | None) -> Code:
+        sql = Sql(text, dialect="postgres", default_db=quoted((*prefix, "public"), '"')) if text else None
+        return Code(kind, (*prefix, *name), sql, database if short_names else None)
+
+    columns = defaultdict(list)
+    for row in rows["columns"]:
+        columns[row["id"]].append(row)
+    for row in rows["tables"]:
+        name = row["schema"], row["name"]
+        dataset = _dataset((*prefix, *name), row, columns[row["id"]], choices.namespace)
+        inventory.datasets.append(dataset)
+        if dataset.storage_type == VIEW:
+            inventory.code.append(code(VIEW, name, row["body"] and create_view(name, dataset, row["body"], '"')))
+    inventory.code += (code(*found) for found in _routines(rows, path))
+    inventory.code += (code("rule", (row["schema"], row["name"]), row["body"]) for row in rows["rules"])
+    return inventory
+
+
+def _dataset(name: Name, row: Row, columns: list[Row], namespace: str) -> Dataset:
+    further = {
+        "table_id": str(row["id"]),
+        "column_ids": [column["number"] for column in columns],
+        "table_type": _TABLE_TYPES.get(row["kind"]),
+        "partitioned_by": row["partitioned_by"],
+        "partition_of": row["partition_of"],
+    }
+    fields = [
+        Field(
+            name=column["name"],
+            data_type=column["type"],
+            business_meaning=column["comment"],
+            insertable=not column["generated"],
+            stored=not column["generated"],
+        )
+        for column in columns
+    ]
+    return Dataset(
+        namespace=namespace,
+        name=join_name(name),
+        fields=fields,
+        system="postgres",
+        storage_type=VIEW if row["kind"] in "vm" else TABLE,
+        owner=row["owner"],
+        description=row["comment"],
+        ext_properties={key: value for key, value in further.items() if value},
+    )
+
+
+def _routines(rows: Rows, usual_path: list[str]) -> Iterator[tuple[str, Name, str | None]]:
+    """A trigger goes with its function, whose NEW and OLD it gives a meaning."""
+    triggers = defaultdict(list)
+    for row in rows["triggers"]:
+        triggers[row["routine"]].append(row)
+    for row in rows["routines"]:
+        settings = dict(setting.split("=", 1) for setting in row["settings"] or ())
+        path = ", ".join(quoted([schema], '"') for schema in dict.fromkeys([*usual_path, row["schema"]]))
+        if settings.get("search_path", "").strip('"'):
+            path = settings["search_path"]
+        statements = [row["body"], *(trigger["body"] for trigger in triggers.pop(row["id"], ()))]
+        text = f"SET search_path TO {path}; " + ";\n".join(statements) if all(statements) else None
+        kind = "procedure" if row["kind"] == "p" else "function"
+        yield kind, (row["schema"], f"{row['name']}({row['arguments']})"), text
+    for row in (row for others in triggers.values() for row in others):
+        yield "trigger", (row["schema"], row["name"]), row["body"]

@@ -1,0 +1,1 @@
+"""The Hive Metastore, read from its own database."""

@@ -1,0 +1,79 @@
+"""A metastore's rows, as an inventory."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+
+from lineage_catalog.catalog.entities import Dataset
+from lineage_catalog.catalog.names import join_name
+from lineage_catalog.ingest.collectors.database.connection import Row
+from lineage_catalog.ingest.collectors.database.inventory import TABLE, VIEW, Inventory, Name, utc
+from lineage_catalog.ingest.collectors.hive.columns import fields_of, provider
+from lineage_catalog.ingest.collectors.hive.reading import Rows
+from lineage_catalog.ingest.collectors.hive.views import view_of
+from lineage_catalog.ingest.sql.statements.places import without_secrets
+
+_FORMATS = ("iceberg", "hoodie", "hbase", "parquet", "orc", "avro", "json", "csv", "rcfile", "sequencefile", "text")
+"""As they show in the names of classes, the more telling first."""
+_SPELLINGS = {"hoodie": "hudi", "text": "textfile"}
+
+
+def hive_inventory(rows: Rows, namespace: str, looked_in: Callable[[str], bool]) -> Inventory:
+    databases = {row["DB_ID"]: _database(row) for row in rows["databases"]}
+    of: dict[tuple[str, int], list[Row]] = defaultdict(list)
+    for kind in ("columns", "keys", "parameters", "serde_parameters", "partitions"):
+        for row in rows[kind]:
+            of[kind, row["TBL_ID"]].append(row)
+    inventory = Inventory("hive", looked_in)
+    for row in rows["tables"]:
+        name, key = (*databases[row["DB_ID"]], row["TBL_NAME"].lower()), row["TBL_ID"]
+        given = (*of["serde_parameters", key], *of["parameters", key])
+        parameters = {one["PARAM_KEY"]: one["PARAM_VALUE"] or "" for one in given}
+        fields, complete = fields_of(of["columns", key], of["keys", key], parameters)
+        is_view = (row["TBL_TYPE"] or "").endswith("VIEW")
+        further = {"table_id": str(key), "table_type": row["TBL_TYPE"], "created_at": utc(row["CREATE_TIME"])}
+        further |= {} if is_view else _storage(row, parameters) | _partitions(of["keys", key], of["partitions", key])
+        location = (provider(parameters) and parameters.get("path")) or row["LOCATION"]
+        dataset = Dataset(
+            namespace=namespace,
+            name=join_name(name),
+            fields=fields,
+            complete=complete,
+            system="hive",
+            storage_type=VIEW if is_view else TABLE,
+            owner=row["OWNER"] or None,
+            description=parameters.get("comment") or None,
+            location=without_secrets(location) if location and "__PLACEHOLDER__" not in location else None,
+            ext_properties={key: value for key, value in further.items() if value is not None},
+        )
+        if is_view:
+            dataset, code = view_of(name, dataset, row, parameters)
+            inventory.code.append(code)
+        inventory.datasets.append(dataset)
+    if partial := sorted(dataset.name for dataset in inventory.datasets if not dataset.complete):
+        inventory.warnings.append(
+            f"the metastore does not hold all columns of {len(partial):,} of its tables, such as {partial[0]}"
+        )
+    return inventory
+
+
+def _database(row: Row) -> Name:
+    catalog = (row.get("CTLG_NAME") or "hive").lower()
+    return (row["NAME"].lower(),) if catalog == "hive" else (catalog, row["NAME"].lower())
+
+
+def _storage(row: Row, parameters: Mapping[str, str]) -> Row:
+    classes = (parameters.get("table_type"), parameters.get("storage_handler"), row["SLIB"], row["INPUT_FORMAT"])
+    names = " ".join(name.rpartition(".")[2].lower() for name in classes if name)
+    shown = next((_SPELLINGS.get(word, word) for word in _FORMATS if word in names), None)
+    return {"format": provider(parameters) or shown, "serde": row["SLIB"], "input_format": row["INPUT_FORMAT"]}
+
+
+def _partitions(keys: list[Row], counted: list[Row]) -> Row:
+    if not counted:
+        return {"partition_count": 0} if keys else {}
+    found = counted[0]
+    return {
+        "partition_count": found["count"],
+        "latest_partition": found["latest"],
+        "partition_added_at": utc(found["added"]),
+    }

@@ -1,0 +1,52 @@
+"""A view's SQL. Hive, Spark and Trino each store it in their own way."""
+
+import base64
+import json
+import re
+from collections.abc import Mapping
+
+from lineage_catalog.catalog.entities import Dataset, Field
+from lineage_catalog.ingest.collectors.database.connection import Row
+from lineage_catalog.ingest.collectors.database.inventory import VIEW, Code, Name, create_view, quoted
+from lineage_catalog.ingest.collectors.hive.columns import numbered
+from lineage_catalog.ingest.readers.parts import Sql
+
+_TRINO = re.compile(r"/\* Presto (?:Materialized )?View: ([\w+/=]+) \*/")
+_STAR = re.compile(r"(?:\bselect|\bdistinct|\ball|\*/|[,.\n])\s*\*", re.IGNORECASE)
+
+
+def view_of(name: Name, dataset: Dataset, row: Row, parameters: Mapping[str, str]) -> tuple[Dataset, Code]:
+    """The dataset comes back with other columns where those are stored with the text."""
+    if packed := _TRINO.fullmatch(row["VIEW_ORIGINAL_TEXT"] or ""):
+        return _trino_view(name, dataset, packed[1])
+    if not (query := row["VIEW_EXPANDED_TEXT"] or row["VIEW_ORIGINAL_TEXT"]):
+        return dataset, Code(VIEW, name, None)
+    home = numbered(parameters, "view.catalogAndNamespace.part")
+    if not (home or "view.default.database" in parameters):
+        sql = Sql(create_view(name, dataset, query, "`"), dialect="hive", default_db=quoted(name[:-1], "`"))
+        return dataset, Code(VIEW, name, sql)
+    # Spark keeps the text as it was typed, with the database that was current, and the columns that `*` then meant.
+    home = home or [parameters["view.default.database"]]
+    home = [*name[:-2], *home[1:]] if home[0] == "spark_catalog" and len(home) > 1 else home
+    outputs = numbered(parameters, "view.query.out.col")
+    if _STAR.search(query) and len(set(outputs)) == len(outputs) > 0 and all(map(str.isidentifier, outputs)):
+        query = f"SELECT {', '.join(quoted([output], '`') for output in outputs)} FROM ({query.rstrip('; ')}\n) v"
+    text = create_view(name, dataset, query, "`")
+    if len(home) > 1 and len(name) == 2:  # the view itself is not in that other catalog
+        text = create_view(("spark_catalog", *name), dataset, query, "`")
+    return dataset, Code(VIEW, name, Sql(text, dialect="spark", default_db=quoted(home, "`")), "spark_catalog")
+
+
+def _trino_view(name: Name, dataset: Dataset, packed: str) -> tuple[Dataset, Code]:
+    try:
+        view = json.loads(base64.b64decode(packed))
+        fields = [
+            Field(name=one["name"].lower(), data_type=one["type"], business_meaning=one.get("comment"))
+            for one in view["columns"]
+        ]
+        dataset = dataset.model_copy(update={"fields": fields, "complete": True})
+        text = create_view(name, dataset, view["originalSql"], '"')
+    except (ValueError, LookupError, TypeError, AttributeError):
+        return dataset.model_copy(update={"fields": [], "complete": False}), Code(VIEW, name, None)
+    home = quoted((*name[:-2], view.get("schema") or name[-2]), '"')
+    return dataset, Code(VIEW, name, Sql(text, dialect="trino", default_db=home), view.get("catalog") or "hive")
