@@ -22,7 +22,7 @@ def once_defined_by(catalog: Store, source: str, refs: Collection[Ref]) -> set[R
 
     def read(snapshot: Snapshot) -> set[Ref]:
         ids = {snapshot.identity.id_of(ref, snapshot.at): ref for ref in refs}
-        history = by_dataset(snapshot.run("read/claim_history_seen", ids=list(ids)))
+        history = by_dataset(snapshot.run("read/claim_history", ids=list(ids)))
         return {ids[key] for key, claims in history.items() if any(c.source == source and c.definition for c in claims)}
 
     return catalog._read(LATEST, read)

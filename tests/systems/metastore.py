@@ -73,10 +73,13 @@ class Metastore:
 
 
 def create_metastore(server, folder, database="metastore", model=None):
-    """An empty one. Its tables come from the `package.jdo` in `model`, a metastore jar: by default, pyspark's."""
+    """An empty one. Its tables come from the `package.jdo` in Hive's jar: pyspark's, or the one in `model`.
+
+    That is a folder, which may also hold the DataNucleus that its release needs.
+    """
     own = next(pyspark().parent.parent.glob("lib/*/site-packages/pyspark/jars"))
     made = folder / database
-    with zipfile.ZipFile(model or own / f"hive-metastore-{HIVE_VERSION}.jar") as jar:
+    with zipfile.ZipFile(next((model or own).glob("hive-*metastore-*.jar"))) as jar:
         jar.extractall(made / "model", [n for n in jar.namelist() if n == "package.jdo" or "/metastore/model/" in n])
     # Hive's own scripts make latin1 tables too. Its longest keys fit in no wider character set.
     server.execute(f"CREATE DATABASE {database}" + " CHARACTER SET latin1" * (server.scheme == "mysql"))
@@ -87,7 +90,8 @@ def create_metastore(server, folder, database="metastore", model=None):
         "datanucleus.connectionPoolingType": "None",
     }
     file = write_properties(made / "schema.properties", metastore.connection() | settings)
-    path = ":".join(map(str, (made / "model", own / "*", _further_jars())))
+    libraries = model if model and any(model.glob("datanucleus-*")) else own
+    path = ":".join(map(str, (made / "model", libraries / "*", _further_jars())))
     java = (program("java", "default-jdk-headless"), *QUICK_JVM, "-cp", path)
     run(*java, "org.datanucleus.store.schema.SchemaTool", "-create", "-props", file, "model/package.jdo", cwd=made)
     return metastore
@@ -118,12 +122,12 @@ for line in sys.stdin:
 
 @contextmanager
 def spark_sql(folder):
-    """Gives `execute(metastore, *statements, engine="spark")`. With the engine "hive", Hive's own compiler runs them."""
+    """Gives `execute(metastore, *statements, engine="spark")`. The engine "hive" is Hive's own compiler."""
     ours, theirs = os.pipe()
     environment = {**os.environ, "SPARK_LOCAL_IP": HOST, "SPARK_TESTING": "1"}
     options = {"stdin": subprocess.PIPE, "pass_fds": [theirs], "cwd": folder, "env": environment, "text": True}
     command = [pyspark(), "-c", _SESSION, theirs]
-    with running(command, folder / "spark.log", lambda: True, **options) as process, process.stdin, open(ours) as said:
+    with running(command, folder / "spark.log", lambda: True, **options) as process, process.stdin, os.fdopen(ours) as said:
         os.close(theirs)
 
         def execute(metastore, *statements, engine="spark"):

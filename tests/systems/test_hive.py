@@ -32,6 +32,17 @@ BY_SPARK = (
     "ALTER TABLE ods.orders ADD COLUMNS (note STRING)",
 )
 BY_HIVE = "CREATE VIEW ods.doubled (k, twice) AS SELECT id, amount * 2 FROM ods.orders"
+LATER = {
+    3: ["org.apache.hive:hive-standalone-metastore:3.1.3"],
+    4: [
+        "org.apache.hive:hive-standalone-metastore-server:4.0.1",
+        "org.datanucleus:datanucleus-core:5.2.10",
+        "org.datanucleus:datanucleus-rdbms:5.2.10",
+        "org.datanucleus:datanucleus-api-jdo:5.2.8",
+        "org.datanucleus:javax.jdo:3.2.0-release",
+        "javax.transaction:javax.transaction-api:1.3",
+    ],
+}
 
 
 @pytest.fixture(scope="module")
@@ -119,11 +130,10 @@ def inventory_of(metastore):
     return hive_inventory(rows, "default", lambda _: True)
 
 
-@pytest.mark.parametrize("artifact", ["hive-standalone-metastore:3.1.3", "hive-standalone-metastore-server:4.0.1"])
-def test_later_schemas_give_the_same(artifact, on_postgres, postgres, tmp_path):
+@pytest.mark.parametrize("release", LATER)
+def test_later_schemas_give_the_same(release, on_postgres, postgres, tmp_path):
     """The tables are made from that release's own model, and hold copies of the rows that Hive 2.3 wrote."""
-    model = next(jars(f"org.apache.hive:{artifact}", alone=True).iterdir())
-    later = create_metastore(postgres, tmp_path, f"hive_{artifact[-5]}", model)
+    later = create_metastore(postgres, tmp_path, f"hive_{release}", jars(*LATER[release], alone=True))
     tables = "DBS SERDES SERDE_PARAMS SDS COLUMNS_V2 TBLS TABLE_PARAMS PARTITION_KEYS PARTITIONS NOTIFICATION_LOG"
     with postgres.connect(later.database) as connection:
         connection.execute("SET session_replication_role = replica")  # foreign keys are not checked
@@ -162,7 +172,7 @@ def test_following(on_postgres, postgres, execute, catalog, cypher, tmp_path):
         end = postgres.execute('SELECT max("NEXT_EVENT_ID") - 1 FROM "NOTIFICATION_SEQUENCE"', store.database)[0][0]
         eventually(lambda: last_event_id(catalog, source) == end, f"event {end}; see {log}", 60)
 
-    with following(store, log, "--settle=2"):
+    with following(store, log, "--settle=4"):
         hive("CREATE DATABASE dw", *(f"CREATE TABLE dw.{name} (x INT, y INT)" for name in ("a", "t", "t_new", "gone")))
         caught_up()
         a, t = catalog.show("dw.a"), catalog.show("dw.t")
