@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import zipfile
 from contextlib import contextmanager
@@ -81,6 +82,10 @@ def create_metastore(server, folder, database="metastore", model=None):
     made = folder / database
     with zipfile.ZipFile(next((model or own).glob("hive-*metastore-*.jar"))) as jar:
         jar.extractall(made / "model", [n for n in jar.namelist() if n == "package.jdo" or "/metastore/model/" in n])
+    # SchemaTool refuses the keys of Hive 4's MV_TABLES_USED and KEY_CONSTRAINTS, which the collector does not read.
+    mapping = made / "model" / "package.jdo"
+    unread = r'(?s)<class name="(?:MMVSource|MCreationMetadata|MConstraint)".*?</class>'
+    mapping.write_text(re.sub(unread, "", mapping.read_text()))
     # Hive's own scripts make latin1 tables too. Its longest keys fit in no wider character set.
     server.execute(f"CREATE DATABASE {database}" + " CHARACTER SET latin1" * (server.scheme == "mysql"))
     metastore = Metastore(server, database, made / "warehouse")
@@ -90,8 +95,9 @@ def create_metastore(server, folder, database="metastore", model=None):
         "datanucleus.connectionPoolingType": "None",
     }
     file = write_properties(made / "schema.properties", metastore.connection() | settings)
-    libraries = model if model and any(model.glob("datanucleus-*")) else own
-    path = ":".join(map(str, (made / "model", libraries / "*", _further_jars())))
+    newer = list(model.glob("[!h]*.jar")) if model else []
+    others = [jar for jar in own.iterdir() if not (newer and jar.name.startswith("datanucleus"))]
+    path = ":".join(map(str, (made / "model", *newer, *others, _further_jars())))
     java = (program("java", "default-jdk-headless"), *QUICK_JVM, "-cp", path)
     run(*java, "org.datanucleus.store.schema.SchemaTool", "-create", "-props", file, "model/package.jdo", cwd=made)
     return metastore
@@ -127,7 +133,11 @@ def spark_sql(folder):
     environment = {**os.environ, "SPARK_LOCAL_IP": HOST, "SPARK_TESTING": "1"}
     options = {"stdin": subprocess.PIPE, "pass_fds": [theirs], "cwd": folder, "env": environment, "text": True}
     command = [pyspark(), "-c", _SESSION, theirs]
-    with running(command, folder / "spark.log", lambda: True, **options) as process, process.stdin, os.fdopen(ours) as said:
+    with (
+        running(command, folder / "spark.log", lambda: True, **options) as process,
+        process.stdin,
+        os.fdopen(ours) as said,
+    ):
         os.close(theirs)
 
         def execute(metastore, *statements, engine="spark"):

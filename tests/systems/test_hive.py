@@ -40,7 +40,6 @@ LATER = {
         "org.datanucleus:datanucleus-rdbms:5.2.10",
         "org.datanucleus:datanucleus-api-jdo:5.2.8",
         "org.datanucleus:javax.jdo:3.2.0-release",
-        "javax.transaction:javax.transaction-api:1.3",
     ],
 }
 
@@ -137,6 +136,8 @@ def test_later_schemas_give_the_same(release, on_postgres, postgres, tmp_path):
     tables = "DBS SERDES SERDE_PARAMS SDS COLUMNS_V2 TBLS TABLE_PARAMS PARTITION_KEYS PARTITIONS NOTIFICATION_LOG"
     with postgres.connect(later.database) as connection:
         connection.execute("SET session_replication_role = replica")  # foreign keys are not checked
+        # From Hive 4's model, SchemaTool makes this key without CD_ID.
+        connection.execute('ALTER TABLE "COLUMNS_V2" DROP CONSTRAINT IF EXISTS "COLUMNS_PK"')
         for table in tables.split():
             rows = postgres.execute(f'SELECT json_agg(t) FROM "{table}" t', on_postgres.database)[0][0]
             required = "SELECT column_name FROM information_schema.columns WHERE table_name = %s AND is_nullable = 'NO'"
