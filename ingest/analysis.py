@@ -19,9 +19,9 @@ from lineage_catalog.ingest.readers.parts import FILE, KAFKA, Copy, Note, Part, 
 from lineage_catalog.ingest.script import REPORT, Memo, Naming, Script, Table
 from lineage_catalog.ingest.sql import ANALYSER_VERSION, analyse
 from lineage_catalog.ingest.sql.result import Diagnostic, ScriptLineage
-from lineage_catalog.ingest.sql.schema import CreateTable, RenameTable
+from lineage_catalog.ingest.sql.schema import AlterColumn, ColumnDef, CreateTable, RenameTable, SchemaChange
 
-_READER_VERSION = 2
+_READER_VERSION = 3
 """Raise it when the same parts and analysis would give other entities."""
 
 _LINE_IN_MESSAGE = re.compile(r"(?<=\bon line )\d+")
@@ -158,7 +158,7 @@ def _remember(analysis: Analysis, lineage: ScriptLineage, session: Session, line
     memo, placed = analysis.memo, session.placed
     writes = [(write.table, write) for write in lineage.writes if write.table]
     created = {change.table: change for change in lineage.changes if isinstance(change, CreateTable)}
-    for change in lineage.changes:
+    for change in map(_without_formulas, lineage.changes):
         change = replace(change, to=placed(change.to)) if isinstance(change, RenameTable) else change
         memo.changes.append(replace(change, table=placed(change.table), line=line_of(change.line)))
     for name in _named(lineage):
@@ -180,6 +180,19 @@ def _remember(analysis: Analysis, lineage: ScriptLineage, session: Session, line
         analysis.faults[error.statement] = Fault(set(map(placed, error.writes)), set(map(placed, error.mentions)))
         memo.faults.append(error.statement)
         memo.suspected += map(placed, error.writes)
+
+
+def _without_formulas(change: SchemaChange) -> SchemaChange:
+    """The memo is stored, and a formula may hold a key."""
+
+    def plain(column: ColumnDef) -> ColumnDef:
+        return replace(column, formula=None, formula_names=()) if column.formula else column
+
+    if isinstance(change, CreateTable) and any(column.formula for column in change.definition.columns):
+        return replace(
+            change, definition=replace(change.definition, columns=tuple(map(plain, change.definition.columns)))
+        )
+    return replace(change, new=plain(change.new)) if isinstance(change, AlterColumn) and change.new else change
 
 
 def _as_created(naming: Naming, change: CreateTable) -> Naming:

@@ -56,9 +56,13 @@ class Copier:
         for table, line in list(lineage.inputs.items()):
             for source in self._ties(table, connectors):
                 self._tie(source, table, line)
+                for kept in self._ties(source, False) if self._system(table) != FILE else ():
+                    self._tie(kept, source, line)
         for table, line in written.items():
             for target in self._ties(table, connectors):
                 self._tie(table, target, line)
+                for kept in self._ties(target, False) if self._system(table) != FILE else ():
+                    self._tie(target, kept, line)
 
     def _ties(self, table: TableName, connectors: bool) -> list[TableName]:
         if self._system(table) == FILE:
@@ -80,14 +84,21 @@ class Copier:
         self._tied.add(ends)
         stand_in = next((table for table in (source, target) if behind(self._definition(table))), None)
         if stand_in:  # A connector table lists what it reads and writes, under the outside names.
-            names = [column.name for column in self._definition_of(stand_in).columns if column.stored]
+            stored = [column for column in self._definition_of(stand_in).columns if column.stored]
+            names = [column.name for column in stored]
             outside = [name.lower() for name in names]
             pairs = zip(outside, names, strict=True) if stand_in == target else zip(names, outside, strict=True)
             columns = [_copied(source, old, new, line) for old, new in pairs]
             self._read(source, columns, line)
             self._add(Write(target, line, columns, frozenset(), None, frozenset([source])))
+            if stand_in == source and self._system(target) == FILE:
+                own = tuple(ColumnDef(column.name.lower(), partition=column.partition) for column in stored)
+                self._own[target] = TableDef(own)
         else:
             self._copy(source, target, line, self._file_match(target), None, None, self._partitions(source), tie=True)
+            # Partition columns are in the folders' names, so they pair up by name whatever the files' format.
+            keys = [name for name in self._partitions(source) if name in self._partitions(target)]
+            self._lineage.writes[-1].columns += [_copied(source, name, name, line) for name in keys]
 
     def _load(self, write: Write, table: TableName, file: TableName) -> None:
         if write.file_columns == ():  # It transforms the fields, so their positions aren't known.

@@ -13,7 +13,7 @@ from lineage_catalog.ingest.readers.names import VARIABLE
 from lineage_catalog.ingest.redaction import redacted
 from lineage_catalog.ingest.script import table_ref
 from lineage_catalog.ingest.sql.result import STAR, Column, ColumnLineage, ScriptLineage, Write
-from lineage_catalog.ingest.sql.schema import DropTable, RenameTable, TableName
+from lineage_catalog.ingest.sql.schema import AlterColumn, CreateTable, DropTable, RenameTable, TableName
 
 _GAPS_OF_THEIR_OWN = ("unexpanded-star", "ambiguous-column")
 """Diagnostics whose gaps are made from the lineage, which tells just where they lie."""
@@ -40,7 +40,7 @@ class ProcessBuilder:
     def add(self, script: ScriptLineage) -> None:
         lines = ConditionLines(script)
         edges = [edge for write in script.writes if write.table for edge in self._write(write, write.table, lines)]
-        edges += self._swaps(script)
+        edges += [*self._swaps(script), *self._computed(script)]
         shown: dict[Ref | None, list[Lineage]] = defaultdict(list)
         for edge in edges:
             if not edge.only_if_known:
@@ -176,6 +176,26 @@ class ProcessBuilder:
                 excluded=tuple(sorted(excluded)),
                 beside=tuple(self.ref(table) for table in sorted(joined - {source.table})),
             )
+
+    def _computed(self, script: ScriptLineage) -> Iterator[Lineage]:
+        """A computed column comes from other columns of its own table."""
+        known: dict[TableName, set[str]] = defaultdict(set)
+        for change in script.changes:
+            columns = change.definition.columns if isinstance(change, CreateTable) else ()
+            columns = (change.new,) if isinstance(change, AlterColumn) and change.new else columns
+            names = known[change.table]
+            names.update(column.name for column in columns)
+            for column in (column for column in columns if column.formula):
+                if isinstance(change, AlterColumn) and (definition := self._session.table(change.table)):
+                    names |= definition.names
+                for name in sorted(names.intersection(column.formula_names) - {column.name}):
+                    yield Lineage(
+                        kind="DERIVED_FROM",
+                        target=self.ref(change.table, column.name),
+                        source=self.ref(change.table, name),
+                        line=change.line,
+                        transformation=redacted(column.formula or ""),
+                    )
 
     def _swaps(self, script: ScriptLineage) -> Iterator[Lineage]:
         """A table that is filled elsewhere and swapped in here hands all its columns to the name that it takes."""

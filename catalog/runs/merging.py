@@ -27,7 +27,9 @@ def by_run(events: Iterable[Received]) -> dict[str, list[Received]]:
 
 
 def ending(run: Sequence[Received]) -> Received | None:
-    return next((one for one in reversed(run) if one.event.status != "RUNNING"), None)
+    """A failure wins: after a failed CTAS, OpenLineage's Spark listener sends COMPLETE too."""
+    ends = [one for one in reversed(run) if one.event.status != "RUNNING"]
+    return min(ends, key=lambda one: one.event.status == "COMPLETE", default=None)
 
 
 def run_facets(run: Iterable[Received]) -> Facets:

@@ -18,6 +18,10 @@ class ColumnDef:
     """False for a computed or virtual column, which takes no position in an INSERT."""
     stored: bool = True
     """False for a metadata or computed column, which the system behind a connector does not have."""
+    formula: str | None = None
+    """Of a computed column."""
+    formula_names: tuple[str, ...] = ()
+    """The words in the formula that could be columns."""
 
 
 @dataclass(frozen=True)

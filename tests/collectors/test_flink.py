@@ -178,11 +178,11 @@ def test_tables_that_the_catalog_knows_tie_a_bare_job_to_its_topic(catalog, repo
     assert gap_codes(catalog.upstream("dw.clicks.a")) == {"table-level"}
 
 
-def test_a_computed_column_in_sql_is_a_gap_and_a_deleted_file_ends_its_job(catalog, tmp_path):
+def test_a_computed_column_in_sql_is_followed_and_a_deleted_file_ends_its_job(catalog, tmp_path):
     (tmp_path / "a.sql").write_text(sql("s", "t").replace("(a INT)", "(b INT, a AS b * 2)"))
     (tmp_path / "b.sql").write_text(sql("r", "u", "p"))
     collect_flink(catalog, tmp_path)
-    assert gap_codes(catalog.downstream("t.b")) == {"computed-column"}
+    assert "default_database.o.x" in names(catalog.downstream("s.b", namespace="default"))
     (tmp_path / "a.sql").unlink()
     done = collect_flink(catalog, tmp_path)
     assert (done.jobs, done.opened, done.closed > 0) == (1, 0, True)

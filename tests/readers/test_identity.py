@@ -237,3 +237,30 @@ def test_a_routines_temporary_table_under_two_spellings_is_no_dataset():
         CREATE TEMPORARY TABLE etl.more AS SELECT a FROM etl.work; INSERT INTO d.o (x) SELECT a FROM more;
     END"""
     assert Analysed({"p.sql": sql}, dialect="mysql").columns == {("s.t.a", "d.o.x")}
+
+
+@pytest.mark.parametrize(
+    ("dialect", "column"),
+    [
+        ("mysql", "c INT GENERATED ALWAYS AS (`a` * B) STORED COMMENT 'k'"),
+        ("postgres", "c INT GENERATED ALWAYS AS (CASE WHEN a IS NOT NULL THEN b END) STORED"),
+        ("tsql", "c AS [a] + LEN(b) PERSISTED"),
+        ("clickhouse", "c Int32 MATERIALIZED a + b"),
+        ("flink", "c AS k(a, b.k, 'k')"),
+    ],
+)
+def test_a_computed_column_comes_from_those_that_it_names(dialect, column):
+    created = {"t.sql": f"CREATE TABLE d.t (a INT, b INT, k INT, {column})"}
+    altered = {"t.sql": "CREATE TABLE d.t (a INT, b INT, k INT)", "u.sql": f"ALTER TABLE d.t ADD {column}"}
+    for files in created, altered:
+        assert Analysed(files, dialect=dialect).columns == {("d.t.a", "d.t.c"), ("d.t.b", "d.t.c")}
+
+
+def test_a_flink_script_reaches_the_tables_at_its_paths():
+    def table(name, columns):
+        return f"CREATE TABLE {name} {columns} WITH ('connector' = 'filesystem', 'path' = '/{name}');"
+
+    job = table("i", "(x INT, dt STRING)") + table("o", "(dt STRING, y INT) PARTITIONED BY (dt)")
+    hive = "CREATE TABLE d.i (x INT) LOCATION '/i'; CREATE TABLE d.o (z INT) PARTITIONED BY (dt STRING) LOCATION '/o'"
+    found = Analysed({"job.sql": f"{job} INSERT INTO o SELECT dt, x FROM i", "hive.sql": hive}).columns
+    assert {("d.i.x", "file:/i.x"), ("file:/o.y", "d.o.z"), ("file:/o.dt", "d.o.dt")} <= found

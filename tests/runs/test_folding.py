@@ -65,6 +65,7 @@ def test_only_a_complete_run_replaces_and_a_run_shows_its_state_then(catalog, mo
             event("r1", 1, "START", ["s.a"], ["d.t"], job_facets=said),
             event("r1", 1, outputs=[traced], hour=1),
             event("r2", 2, "FAIL", ["s.b"], ["d.t"], errorMessage={"message": "full"}),
+            event("r2", 2, "COMPLETE", hour=1),
             event("r3", 3, inputs=["s.c"], outputs=[table("d.t", columns={"x": "s.c.x"})]),
         ],
     )
@@ -87,7 +88,7 @@ def test_only_a_complete_run_replaces_and_a_run_shows_its_state_then(catalog, mo
     steps, after = [], folding.after
     monkeypatch.setattr(folding, "after", lambda *given: steps.append(1) or after(*given))
     ingest_events(catalog, [event("last", 30, inputs=["s.a"], outputs=[traced])])
-    assert len(steps) == 6
+    assert len(steps) == 7
 
     assert catalog.retire("openlineage:etl") == 4
     with pytest.raises(UnknownNameError):

@@ -6,6 +6,7 @@ from pathlib import Path
 from lineage_catalog.catalog.answers import Answer, Problem
 from lineage_catalog.catalog.catalog import Catalog, ingesting
 from lineage_catalog.catalog.entities import DEFAULT_NAMESPACE
+from lineage_catalog.catalog.pulses import record_pulses
 from lineage_catalog.catalog.runs.events import Event
 from lineage_catalog.catalog.times import now
 from lineage_catalog.ingest.collectors.flink.cluster import read_runs
@@ -13,7 +14,6 @@ from lineage_catalog.ingest.collectors.flink.files import PLAN, SQL, read_jobs
 from lineage_catalog.ingest.collectors.flink.loading import load
 from lineage_catalog.ingest.collectors.flink.matching import fits
 from lineage_catalog.ingest.collectors.flink.processes import properties_of
-from lineage_catalog.ingest.collectors.flink.pulse import record_pulses
 from lineage_catalog.ingest.collectors.flink.runs import events_of, process_id
 from lineage_catalog.ingest.collectors.reaching import Patience, reaching
 from lineage_catalog.ingest.collectors.rest import RestApi

@@ -12,13 +12,11 @@ from lineage_catalog.catalog.ingestion import Ingestion, Known
 from lineage_catalog.ingest.collectors.flink.cluster import Run
 from lineage_catalog.ingest.collectors.flink.jobs import Job
 from lineage_catalog.ingest.collectors.flink.matching import settled
-from lineage_catalog.ingest.collectors.flink.paths import partition_edges
 from lineage_catalog.ingest.collectors.flink.processes import completed, refs_for, script_of
 from lineage_catalog.ingest.collectors.flink.runs import process_id
 from lineage_catalog.ingest.definitions import table_definition
 from lineage_catalog.ingest.describing import described_datasets
 from lineage_catalog.ingest.resolution import Resolution
-from lineage_catalog.ingest.script import ref_table
 from lineage_catalog.ingest.scripts import with_dialects
 from lineage_catalog.ingest.sql.schema import TableDef
 from lineage_catalog.ingest.storing import known_memos
@@ -63,11 +61,9 @@ def load(
     gone = [key for key in ingestion.known if key not in ids.values()]
     changed = list(resolution.analyses)
     ingestion.remove(gone)
-    own = resolution.definitions.current()
     for name in changed:
         process, memo = resolution.take(name)
-        process.lineage += list(partition_edges(process, lambda ref: own.get(ref_table(ref)) or defined(ref)))
-        process = completed(process, jobs[name], datasets)
+        process = completed(process, jobs[name])
         kept[name] = Kept(
             job=jobs[name],
             read=sorted({edge.source for edge in process.lineage if edge.kind == "CONSUMES" and edge.source}),

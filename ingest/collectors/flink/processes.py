@@ -1,14 +1,13 @@
 """Between jobs and the SQL analysis: the script that it takes, and what a job adds to its result."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from lineage_catalog.catalog.answers import Problem
-from lineage_catalog.catalog.entities import Dataset, Process, Ref, Unknown
+from lineage_catalog.catalog.entities import Process, Ref, Unknown
 from lineage_catalog.catalog.ids import digest
 from lineage_catalog.catalog.names import join_name
 from lineage_catalog.ingest.collectors.flink.jobs import HOME, Job, Name, as_in_scripts
-from lineage_catalog.ingest.collectors.flink.paths import path_parts
 from lineage_catalog.ingest.readers.parts import Sql
 from lineage_catalog.ingest.script import Script
 from lineage_catalog.ingest.sql import Options
@@ -27,7 +26,7 @@ def script_of(job: Job, namespace: str, defined: Callable[[Ref], TableDef | None
     """`defined` gives other sources' tables."""
     ways = [refs_for(table, namespace) for table in (*job.reads, *job.writes)]
     aliases = {way[0].dataset: way[-1].dataset for way in ways if defined(way[-1]) and not defined(way[0])}
-    parts = (Sql(job.sql, dialect="flink"), *path_parts(job, lambda table: defined(refs_for(table, namespace)[0])))
+    parts = (Sql(job.sql, dialect="flink"),)
     options = Options("flink", engine_defaults=True)
     return Script(job.name, "flink", parts, digest(job.model_dump_json(), *parts), namespace, options, aliases)
 
@@ -46,10 +45,10 @@ def problems_of(job: Job) -> list[Problem]:
     return [Problem(path="", line=None, severity="warning", code=code, message=text) for code, text in found]
 
 
-def completed(process: Process, job: Job, datasets: Sequence[Dataset]) -> Process:
+def completed(process: Process, job: Job) -> Process:
     process.path, process.ext_properties = job.file, properties_of(job)
     process.problems = [*process.problems, *problems_of(job)]
-    process.unknowns += [*_gaps(process, job), *_computed_gaps(process, datasets)]
+    process.unknowns += _gaps(process, job)
     if job.basis != "sql":  # Nobody has seen these lines.
         for edge in process.lineage:
             edge.line, edge.other_lines = None, []
@@ -71,14 +70,3 @@ def _gaps(process: Process, job: Job) -> Iterator[Unknown]:
         for edge in process.lineage:
             if edge.kind in ("CONSUMES", "PRODUCES") and (about := edge.source or edge.target):
                 yield Unknown(about=about, side="any", code=code, message=message)
-
-
-def _computed_gaps(process: Process, datasets: Sequence[Dataset]) -> Iterator[Unknown]:
-    """The SQL analysis doesn't follow a computed column to those that it is made of. A plan has it written out."""
-    derived = [edge for edge in process.lineage if edge.kind == "DERIVED_FROM"]
-    untraced = {edge.source for edge in derived} - {edge.target for edge in derived}
-    for dataset, field in ((one, field) for one in datasets for field in one.fields):
-        if not (field.stored or field.data_type) and (ref := dataset.ref._replace(column=field.name)) in untraced:
-            message = f"what the computed column {dataset.name}.{field.name} is made of is not followed: give the plan"
-            yield Unknown(about=ref, side="write", columns_only=True, code="computed-column", message=message)
-            yield Unknown(about=ref.whole, side="read", columns_only=True, code="computed-column", message=message)

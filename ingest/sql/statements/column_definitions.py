@@ -2,10 +2,15 @@
 
 from typing import NamedTuple
 
+from sqlglot.tokenizer_core import TokenType
+
 from lineage_catalog.ingest.sql.dialects import words
+from lineage_catalog.ingest.sql.naming import Part
 from lineage_catalog.ingest.sql.schema import ColumnDef
 from lineage_catalog.ingest.sql.script import Script
 from lineage_catalog.ingest.sql.text.cursor import Cursor
+from lineage_catalog.ingest.sql.text.tokens import STRINGS
+from lineage_catalog.ingest.sql.text.wording import wording
 
 _CONSTRAINTS = words("CONSTRAINT UNIQUE") | {"PRIMARY KEY", "FOREIGN KEY"}
 _TWO_WORD_CONSTRAINTS = {
@@ -22,7 +27,9 @@ _AFTER_TYPE = _CONSTRAINTS | words(
     " CASESPECIFIC FIRST AFTER CASCADE RESTRICT USING ENABLE MASKING SUM MIN MAX REPLACE REPLACE_IF_NOT_NULL"
     " BITMAP_UNION HLL_UNION"
 )
-_COMPUTED = words("AS MATERIALIZED ALIAS VIRTUAL")
+_BEFORE_FORMULA = words("AS MATERIALIZED ALIAS")
+_AFTER_FORMULA = words("COMMENT STORED VIRTUAL PERSISTED PERSISTENT FIRST AFTER CODEC TTL")
+_COMPUTED = _BEFORE_FORMULA | {"VIRTUAL"}
 
 
 class ColumnList(NamedTuple):
@@ -57,6 +64,7 @@ def column_definition(script: Script, cursor: Cursor) -> ColumnDef:
     name = ".".join(map(script.names.column, cursor.name()))
     type_text = data_type(cursor)
     comment, insertable, stored = None, True, True
+    formula: tuple[str | None, tuple[str, ...]] = None, ()
     while cursor and cursor.peek() not in ("FIRST", "AFTER"):
         here = cursor.peek()
         if cursor.take("COMMENT"):
@@ -69,7 +77,22 @@ def column_definition(script: Script, cursor: Cursor) -> ColumnDef:
             insertable &= here not in _COMPUTED
             stored &= here not in _COMPUTED and here != "METADATA"
             cursor.skip()
-    return ColumnDef(name, type_text, comment, insertable=insertable, stored=stored)
+            if here in _BEFORE_FORMULA and not formula[0] and cursor.peek() != "ROW":
+                formula = _formula(script, Cursor(cursor.statement, cursor.at, cursor.end))
+    return ColumnDef(name, type_text, comment, False, insertable, stored, *formula)
+
+
+def _formula(script: Script, cursor: Cursor) -> tuple[str | None, tuple[str, ...]]:
+    start = cursor.at
+    while cursor and not (cursor.at > start and cursor.peek() in _AFTER_FORMULA):
+        cursor.skip()
+    inner, names = Cursor(cursor.statement, start, cursor.at), []
+    while inner:
+        token = inner.tokens[inner.at]
+        if token.token_type not in STRINGS and inner.peek(1) != "(" and inner.peek(-1) != ".":
+            names.append(script.names.column(Part(token.text, token.token_type is TokenType.IDENTIFIER)))
+        inner.at += 1
+    return wording(cursor.statement, start, cursor.at) or None, tuple(dict.fromkeys(names))
 
 
 def data_type(cursor: Cursor) -> str | None:
