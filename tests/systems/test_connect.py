@@ -9,8 +9,10 @@ from types import SimpleNamespace
 
 import pytest
 import requests
+from click.testing import CliRunner
 from confluent_kafka import OFFSET_BEGINNING, Consumer, TopicPartition
 
+from lineage_catalog.api.cli import main
 from lineage_catalog.ingest.collectors.connect import collect_connect
 from tests.ingestion.repository import changes, hops, names, whole_graph
 from tests.systems.broker import kafka_java
@@ -20,13 +22,11 @@ from tests.systems.processes import HOST, eventually
 
 EXAMPLES = Path(__file__).parents[2] / "examples" / "connect"
 DATABASE = "connect_shop"
-DDL = """
+SHOP = """
 CREATE TABLE public.orders (id text PRIMARY KEY, amount int, card text);
 CREATE SCHEMA crm;
 CREATE TABLE crm.visits_1 (page text);
 CREATE TABLE crm.visits_2 (page text);
-"""
-ROWS = """
 CREATE TABLE crm."Leads" (region text, n int, PRIMARY KEY (region, n));
 INSERT INTO orders VALUES ('订单1', 5, '4111'), ('kept', 7, '4222');
 INSERT INTO crm.visits_1 VALUES ('a');
@@ -63,7 +63,7 @@ def header(record, name):
 def cluster(postgres, broker, tmp_path_factory):
     for database in DATABASE, "connect_dw":
         postgres.execute(f"CREATE DATABASE {database}")
-    postgres.execute(DDL + ROWS, DATABASE)
+    postgres.execute(SHOP, DATABASE)
     configs = {
         "orders-source": {
             **example("orders-source"),
@@ -113,14 +113,15 @@ def test_the_headers_are_on_the_records_and_a_tombstone_passes(cluster, postgres
     assert len({uuid.UUID(header(visit, "trace.id")) for visit in visits}) == 2
 
 
-def test_the_graph_is_what_the_connectors_really_do(cluster, postgres, catalog, repo, cypher):
-    repo.ingest({"shop.sql": DDL}, dialect="postgres")
+def test_the_graph_is_what_the_connectors_really_do(cluster, postgres, catalog, cypher):
+    collected = CliRunner().invoke(main, ["collect", "database", postgres.url(DATABASE)])
+    assert collected.exit_code == 0, collected.output
     assert collect_connect(catalog, cluster.url).summary.files_with_lineage == 3
 
     processes = {process.name: process for process in catalog.processes(source=cluster.url).items}
     for name in "orders-source", "crm":
         assert set(processes[name].outputs) == used_topics(cluster.url, name)
-    assert set(processes["crm"].inputs) == {"crm.visits_1", "crm.visits_2", "connect_shop.crm.leads"}
+    assert set(processes["crm"].inputs) == {f"{DATABASE}.crm.{name}" for name in ("visits_1", "visits_2", "Leads")}
     assert [processes["crm"].ext_properties[key] for key in ("state", "tasks")] == ["RUNNING", ["RUNNING"]]
 
     landed = "SELECT concat_ws('.', table_catalog, table_schema, table_name, column_name)"
@@ -135,7 +136,9 @@ def test_the_graph_is_what_the_connectors_really_do(cluster, postgres, catalog, 
 
     assert requests.delete(f"{cluster.url}/connectors/orders-sink", timeout=60).ok
     collect_connect(catalog, cluster.url)
-    assert hops(catalog.downstream("public.orders.amount")) == {("public.orders.amount", "raw-orders.amount")}
+    assert hops(catalog.downstream("public.orders.amount")) == {
+        (f"{DATABASE}.public.orders.amount", "raw-orders.amount")
+    }
 
 
 PROBE = """
