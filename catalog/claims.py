@@ -15,6 +15,11 @@ from lineage_catalog.catalog.times import Interval, from_store
 INFERRED = ""
 """The source of the claims on fields that are known only through a `*`."""
 
+OBSERVED = frozenset(
+    ("partition_count", "latest_partition", "partition_added_at", "created_at", "table_id", "column_ids")
+)
+"""The `ext_properties` that a day's load may change. They are no part of what a dataset is defined to be."""
+
 Described = TypeVar("Described", Dataset, Field)
 _OF_DATASETS = ("system", "storage_type", "layer", "owner", "domain", "description", "location")
 _OF_FIELDS = ("data_type", "business_meaning", "metric_definition")
@@ -54,8 +59,16 @@ class Claim:
         }
         key = digest(*properties.values())
         if self.definition:
-            properties |= {"definition_key": digest(properties["definition"]), "defined_at": self.start.isoformat()}
+            lasting = properties["definition"]
+            if not OBSERVED.isdisjoint(self.definition.ext_properties):
+                lasting = without_observed(self.definition).model_dump_json(exclude_defaults=True)
+            properties |= {"definition_key": digest(lasting), "defined_at": self.start.isoformat()}
         return key, Wanted(Shape("Claim"), {**properties, "key": key}, intervals)
+
+
+def without_observed(dataset: Dataset) -> Dataset:
+    lasting = {key: value for key, value in dataset.ext_properties.items() if key not in OBSERVED}
+    return dataset.model_copy(update={"ext_properties": lasting})
 
 
 def keep_definition_times(change: Difference) -> None:

@@ -47,3 +47,10 @@ def outlines(catalog: Store, refs: Collection[Ref]) -> dict[Ref, Dataset]:
 def _outline(dataset: Dataset) -> Dataset:
     fields = [Field(name=f.name, partition=f.partition, insertable=f.insertable) for f in dataset.fields]
     return Dataset(name=dataset.name, fields=fields, complete=dataset.complete, storage_type=dataset.storage_type)
+
+
+def claimed_like(catalog: Store, namespace: str, last_parts: Collection[str]) -> list[tuple[str, bool]]:
+    """The name of each claim on a name that ends so, and whether a PostgreSQL server gave it."""
+    shorts = [part.lower() for part in last_parts]
+    rows = catalog._read(LATEST, lambda s: s.run("read/claimed_like", namespace=namespace, shorts=shorts))
+    return [(name, collected) for name, collected in rows]

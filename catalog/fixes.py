@@ -37,6 +37,7 @@ FIXES = {
     "stale": "Correct the statement that is not understood, and ingest again",
     "syntax-error": "Correct the statement. If it is valid, give its dialect with --dialect or in lineage.toml",
     "table-level": "List the columns on both sides, or add the DDL of both tables",
+    "too-many-edges": "Correct the producers' headers, or raise --max-edges",
     "too-large": "Split the statement, or exclude the file in lineage.toml",
     "unexpanded-star": "Add the table's DDL, ingest the source that has it, or list the columns",
     "unknown-call": _RESTATE,

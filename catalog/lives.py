@@ -6,15 +6,10 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from lineage_catalog.catalog.claims import Claim, DatasetState, FieldState, merge
+from lineage_catalog.catalog.claims import Claim, DatasetState, FieldState, merge, without_observed
 from lineage_catalog.catalog.entities import Dataset, Field
 from lineage_catalog.catalog.identity import Identity
 from lineage_catalog.catalog.times import Interval, extend, segments
-
-OBSERVED = frozenset(
-    ("partition_count", "latest_partition", "partition_added_at", "created_at", "table_id", "column_ids")
-)
-"""The `ext_properties` that a day's load may change. They are no part of what a dataset is defined to be."""
 
 
 class Stage(NamedTuple):
@@ -42,11 +37,6 @@ class Life:
 
     def interval_at(self, at: datetime) -> Interval:
         return next((start, end) for start, end in self.intervals if start <= at < end)
-
-
-def without_observed(dataset: Dataset) -> Dataset:
-    lasting = {key: value for key, value in dataset.ext_properties.items() if key not in OBSERVED}
-    return dataset.model_copy(update={"ext_properties": lasting})
 
 
 def _alike(one: Dataset | Field | None, other: Dataset | Field | None) -> bool:

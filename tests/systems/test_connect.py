@@ -114,7 +114,7 @@ def test_the_headers_are_on_the_records_and_a_tombstone_passes(cluster, postgres
 
 
 def test_the_graph_is_what_the_connectors_really_do(cluster, postgres, catalog, cypher):
-    collected = CliRunner().invoke(main, ["collect", "database", postgres.url(DATABASE)])
+    collected = CliRunner().invoke(main, ["collect", "database", postgres.url(DATABASE), "--long-names"])
     assert collected.exit_code == 0, collected.output
     assert collect_connect(catalog, cluster.url).summary.files_with_lineage == 3
 

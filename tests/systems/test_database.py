@@ -75,7 +75,7 @@ def test_postgres(postgres, catalog, cypher):
     db = new_database(postgres, IN_POSTGRES)
     postgres.execute(f"CREATE ROLE {db} LOGIN PASSWORD 'no-rights-at-all'")
     url = replace(postgres, user=db, password="no-rights-at-all").url(db)
-    done = collect(url)
+    done = collect(url, "--long-names")
     assert (done["tables"], done["views"], done["routines"], done["problems"]) == (3, 2, 3, [])
     orders = catalog.show(f"{db}.public.orders")
     assert (orders.system, orders.owner, orders.description) == ("postgres", "tester", "One row an order")
@@ -142,7 +142,7 @@ def test_what_a_login_cannot_see_is_not_gone(mariadb, catalog, monkeypatch):
 
 def test_an_empty_reply_or_a_refused_login_closes_nothing(postgres, catalog):
     db = new_database(postgres, "CREATE TABLE t (x int); CREATE VIEW v AS SELECT x FROM t")
-    collect(postgres.url(db))
+    collect(postgres.url(db), "--long-names")
     refused = lineage("collect", "database", replace(postgres, password="not-this-one").url(db))
     assert refused.exit_code == 1 and "authentication failed" in refused.stderr
     assert "not-this-one" not in refused.stderr
@@ -155,10 +155,18 @@ def test_an_empty_reply_or_a_refused_login_closes_nothing(postgres, catalog):
     assert not catalog.datasets().items
 
 
+def test_postgres_tables_are_named_as_other_sources_name_them(postgres, catalog, repo):
+    first, second, third = (new_database(postgres, f"CREATE TABLE {name} (x int)") for name in "ttu")
+    repo.ingest({"u.sql": f"CREATE VIEW d.v AS SELECT x FROM {third}.public.u"}, dialect="postgres")
+    for db in first, second, third, first:
+        collect(postgres.url(db))
+    assert {d.name for d in catalog.datasets().items} == {"public.t", f"{second}.public.t", f"{third}.public.u", "d.v"}
+
+
 def test_collected_schemas_expand_stars_and_positions(postgres, catalog, repository):
     db = new_database(postgres, "CREATE TABLE a (x int, y int); CREATE TABLE b (p int, q int)")
     postgres.execute("COMMENT ON COLUMN a.y IS 'hush-hush'", db)
-    collect(postgres.url(db), "--short-names")
+    collect(postgres.url(db))
     sql = "INSERT INTO b SELECT * FROM a"
     repository("repo", dialect="postgres").ingest({"load.sql": sql})
     assert names(catalog.downstream("public.a.y")) == {"public.b.q"}

@@ -87,8 +87,12 @@ def hive(
 
 @click.command()
 @_schema_options
-@click.option("--short-names", is_flag=True, help="Name PostgreSQL's tables schema.table, without their database.")
-def database(url: str, timeout: float, retries: int, form: str, short_names: bool, **choices: Any) -> None:
+@click.option(
+    "--short-names/--long-names",
+    default=None,
+    help="Name PostgreSQL's tables schema.table, or db.schema.table. By default, as the catalog's other sources do.",
+)
+def database(url: str, timeout: float, retries: int, form: str, short_names: bool | None, **choices: Any) -> None:
     """Read tables, views and stored routines from MySQL, MariaDB or PostgreSQL.
 
     URL is like mysql://user@host, mariadb://user@host/shop or postgresql://user@host/shop, with or without jdbc: in
