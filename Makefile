@@ -1,11 +1,13 @@
 # make demo   Install, ingest the example (or DIR=folder [NAME=column] [DIALECT=hive]) and show an impact answer.
 # make test   Install and run the tests.
-# make test-systems   Fetch and start real databases, Hive, Spark, Flink and Kafka, and test the collectors on them.
-# make lint   Check style, types and import directions.
+# make test-systems   Test on real databases, Hive, Spark, Flink, Kafka and Chromium (docs/operating.md has what it needs).
+# make lint   Check style, types and import directions, the explorer's too. Needs Node.js.
 
 PYTHON ?= python3
 BIN := .venv/bin
 PACKAGES := api catalog cypher ingest
+# Installing builds the explorer from these.
+WEB := $(wildcard web/*.json web/public/* web/src/*.* web/src/*/*)
 
 # Taken from make's command line only, as some systems have a NAME in the environment.
 DIR :=
@@ -31,7 +33,7 @@ demo: .venv/.installed
 
 test: .venv/.installed-dev
 	@$(BIN)/python -m compileall -q $(PACKAGES)
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
 test-systems: .venv/.installed-dev
 	$(BIN)/python -m pytest tests/systems
@@ -44,15 +46,16 @@ lint: .venv/.installed-dev
 	@for package in $(PACKAGES); do ln -sfn ../../$$package .lint_cache/lineage_catalog/$$package; done
 	cd .lint_cache && ../$(BIN)/mypy --config-file ../pyproject.toml $(PACKAGES:%=-p lineage_catalog.%)
 	cd .lint_cache && ../$(BIN)/lint-imports --no-cache --no-logo ../pyproject.toml
+	cd web && npm ci && npm run lint
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or newer is needed. Name one: make PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
 
-.venv/.installed: pyproject.toml | $(BIN)/pip
+.venv/.installed: pyproject.toml $(WEB) | $(BIN)/pip
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable .
 	@touch $@
 
-.venv/.installed-dev: pyproject.toml | $(BIN)/pip
+.venv/.installed-dev: pyproject.toml $(WEB) | $(BIN)/pip
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
 	@touch $@ .venv/.installed

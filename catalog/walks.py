@@ -43,7 +43,7 @@ def describe(snapshot: Snapshot, root: Entity, found: Reach, depth: int | None) 
         root=root.name,
         as_of=snapshot.at,
         nodes=nodes,
-        edges=_edges(snapshot, found.direction, hops),
+        edges=merged_edges(snapshot, found.direction, hops),
         truncated=found.truncated,
         gaps=gaps(snapshot, found, found.depths, root.kind == "field"),
     )
@@ -77,7 +77,7 @@ def route(snapshot: Snapshot, start: Entity, end: Entity, depth: int | None, ind
         found=arrived,
         as_of=snapshot.at,
         nodes=nodes,
-        edges=_edges(snapshot, "upstream", hops),
+        edges=merged_edges(snapshot, "upstream", hops),
         truncated=found.truncated and not arrived,
         gaps=gaps(snapshot, found, way[1:] if arrived else found.depths, columns),
     )
@@ -93,7 +93,13 @@ def processes(snapshot: Snapshot, ids: Iterable[str | None]) -> dict[str, tuple[
 def gaps(snapshot: Snapshot, found: Reach, place_ids: Iterable[str], columns: bool) -> list[Gap]:
     on_the_way = set(place_ids)
     datasets = list({found.places[place_id].dataset_id for place_id in on_the_way})
-    behind = "write" if found.direction == "downstream" else "read"
+    return gaps_at(snapshot, datasets, on_the_way, columns, "write" if found.direction == "downstream" else "read")
+
+
+def gaps_at(
+    snapshot: Snapshot, datasets: list[str], on_the_way: set[str], columns: bool, behind: str | None
+) -> list[Gap]:
+    """Those of the side `behind` hide nothing that the walk is after."""
     rows = [
         row
         for row in snapshot.run("read/gaps", ids=datasets)
@@ -119,7 +125,7 @@ def _nodes(found: Reach, ids: Iterable[str]) -> list[Node]:
     ]
 
 
-def _edges(snapshot: Snapshot, direction: Direction, hops: list[tuple[str, Hop]]) -> list[Edge]:
+def merged_edges(snapshot: Snapshot, direction: Direction, hops: list[tuple[str, Hop]]) -> list[Edge]:
     """The same edge from several processes is one edge, shown under the first that isn't stale.
 
     A run's edge joins the scripts' edges between the same two ends, whatever its text.

@@ -1,7 +1,7 @@
 """Every query, as named files.
 
 Values travel as parameters. What Cypher can't take as a parameter (a label, a relationship type, a path bound) is a
-`<<slot>>`, and only integers and bare identifiers go into one. `HOLDS(x)` stands for the text of parts/holds.cypher.
+`<<slot>>`, and only integers and bare identifiers go into one. `HOLDS(x)` and `HOP(x)` stand for the files in parts/.
 """
 
 import re
@@ -12,7 +12,7 @@ __all__ = ["query"]
 
 _FOLDER = Path(__file__).parent
 _SLOT = re.compile(r"<<(\w+)>>")
-_HOLDS = re.compile(r"\bHOLDS\((\w+)\)")
+_PART = re.compile(r"\b(HOLDS|HOP)\((\w+)\)")
 _SAFE = re.compile(r"[A-Za-z0-9_|]*")
 
 
@@ -20,7 +20,7 @@ _SAFE = re.compile(r"[A-Za-z0-9_|]*")
 def _text(name: str) -> str:
     lines = (_FOLDER / f"{name}.cypher").read_text(encoding="utf-8").splitlines()
     text = "\n".join(line for line in lines if not line.lstrip().startswith("//")).strip()
-    return _HOLDS.sub(lambda match: query("parts/holds", x=match[1]), text)
+    return _PART.sub(lambda match: query(f"parts/{match[1].lower()}", x=match[2]), text)
 
 
 def query(name: str, /, **slots: str | int) -> str:
@@ -33,3 +33,8 @@ def query(name: str, /, **slots: str | int) -> str:
 
 def names_in(folder: str) -> list[str]:
     return sorted(f"{folder}/{file.stem}" for file in (_FOLDER / folder).glob("*.cypher"))
+
+
+def favourites() -> list[Path]:
+    """The queries and the stylesheet for Neo4j Browser. A query's first line is its title."""
+    return sorted((_FOLDER / "favourites").iterdir())

@@ -72,6 +72,35 @@ def status(show_password: bool, form: str) -> None:
     _show(_configured(settings) if settings.neo4j_uri else _local(settings), form, show_password)
 
 
+@db.command()
+@click.option("--open/--no-open", "opens", default=True, show_default=True, help="Open it in your web browser.")
+@output_format("text", "json")
+def browser(opens: bool, form: str) -> None:
+    """Open Neo4j Browser, or say how to connect one, and where its favourites and stylesheet are."""
+    import webbrowser
+    from urllib.parse import urlencode
+
+    from lineage_catalog.catalog.local import LocalNeo4j
+    from lineage_catalog.catalog.settings import load_settings
+    from lineage_catalog.cypher import favourites
+
+    settings = load_settings()
+    if settings.neo4j_uri:
+        facts = _configured(settings)
+        output.note("Connect that server's Neo4j Browser, or any other, with these:")
+    else:
+        with show_progress() as progress:
+            LocalNeo4j(settings, progress).start()
+        facts = _local(settings)
+        url = facts["browser_url"] = f"{facts['browser_url']}?{urlencode({'connectURL': facts['uri']})}"
+        if not (opens and webbrowser.open(url)):
+            output.note("Open the browser_url, and log in with these:")
+    shown = {key: facts.get(key) for key in ("browser_url", "uri", "username", "problem")}
+    _show({**shown, "favourites": str(favourites()[0].parent)}, form)
+    output.note("`lineage db status --show-password` gives the password.")
+    output.note("Drop a file of the favourites folder on Browser's page, to save its query or apply its style.")
+
+
 def _local(settings: "Settings") -> dict[str, object]:
     from lineage_catalog.catalog.local import LocalNeo4j
 

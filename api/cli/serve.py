@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 @click.option("--require-tokens", is_flag=True, help="Ask for tokens on loopback too, as behind a proxy on this host.")
 @output_format("text", "json")
 def serve(host: str, port: int, require_tokens: bool, form: str) -> None:
-    """Serve the HTTP API, with its reference at /docs. Off loopback, every client needs a token."""
+    """Serve the explorer and the HTTP API, whose reference is at /docs. Off loopback, every client needs a token."""
     import uvicorn
 
     from lineage_catalog.api import create_app
@@ -87,7 +87,9 @@ def _listen(place: tuple[Any, ...], host: str, port: int) -> socket.socket:
 
 def _warm(catalog: "Catalog") -> None:
     """Connect ahead of the first request. The server runs either way, and each request tries again."""
+    from lineage_catalog.catalog.picture.drawing import warm_up
+
     try:
-        catalog.ping()
+        catalog._read(None, warm_up)
     except (LineageError, OSError) as error:
         output.note(f"Warning: only script analysis works until Neo4j does: {error}")

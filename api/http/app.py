@@ -13,6 +13,7 @@ from lineage_catalog.api.http import (
     coverage,
     diff,
     edits,
+    explorer,
     links,
     problems,
     records,
@@ -54,6 +55,7 @@ def create_app(catalog: Catalog | None = None, *, require_tokens: bool = False) 
         summary="Column-level data lineage, with history.",
         version=version("lineage-catalog"),
         lifespan=lifespan,
+        docs_url=None,
         redoc_url=None,
         generate_unique_id_function=lambda route: route.name,
     )
@@ -70,4 +72,6 @@ def create_app(catalog: Catalog | None = None, *, require_tokens: bool = False) 
     )
     for routes in (script, walks, diff, coverage, links, records, edits, tags, search, runs, traces, bulk, service):
         app.include_router(routes.router)
+    app.include_router(explorer.router)
+    explorer.serve_files(app)
     return app

@@ -16,13 +16,11 @@ from lineage_catalog.catalog.governance.records import (
     Page,
     ProcessRecord,
 )
-from lineage_catalog.catalog.runs.records import DatasetWithRuns, OperationRecord, ProcessWithRuns
+from lineage_catalog.catalog.runs.records import OperationRecord
 
 router = APIRouter(prefix="/api", tags=["entities"], responses=documented(404, 409, 422, 503, 504))
 
 Name = Annotated[str, Path(description="An id, a name, or any unique ending of a name. It may hold slashes.")]
-_Dataset = DatasetWithRuns | DatasetRecord
-_Process = ProcessWithRuns | ProcessRecord
 
 
 class _PageQuestion(AsOf):
@@ -75,7 +73,7 @@ def processes(catalog: AppCatalog, question: Annotated[_ProcessesQuestion, Query
     return as_json(catalog.processes(**question.model_dump()))
 
 
-@router.get("/datasets/{name:path}", response_model=_Dataset)
+@router.get("/datasets/{name:path}", response_model=DatasetRecord)
 def dataset(catalog: AppCatalog, name: Name, question: Annotated[_OneQuestion, Query()]) -> Response:
     """One dataset, with its fields, tags, versions and changes."""
     return as_json(catalog.show(name, kind="dataset", **question.model_dump()))
@@ -87,13 +85,13 @@ def field(catalog: AppCatalog, name: Name, question: Annotated[_OneQuestion, Que
     return as_json(catalog.show(name, kind="field", **question.model_dump()))
 
 
-@router.get("/processes/{name:path}", response_model=_Process)
+@router.get("/processes/{name:path}", response_model=ProcessRecord)
 def process(catalog: AppCatalog, name: Name, question: Annotated[_OneQuestion, Query()]) -> Response:
     """One script or job. Its source stands for its namespace."""
     return as_json(catalog.show(name, kind="process", **question.model_dump()))
 
 
-@router.get("/show", response_model=_Dataset | FieldRecord | _Process | OperationRecord)
+@router.get("/show", response_model=DatasetRecord | FieldRecord | ProcessRecord | OperationRecord)
 def show(catalog: AppCatalog, question: Annotated[_ShowQuestion, Query()]) -> Response:
     """Whatever has the name: a dataset, field, process or run."""
     return as_json(catalog.show(**question.model_dump()))
@@ -104,9 +102,9 @@ def as_json(answer: BaseModel) -> Response:
 
 
 ENTITIES: list[tuple[str, EntityKind, Any]] = [
-    ("datasets", "dataset", _Dataset),
+    ("datasets", "dataset", DatasetRecord),
     ("fields", "field", FieldRecord),
-    ("processes", "process", _Process),
+    ("processes", "process", ProcessRecord),
     ("operations", "operation", OperationRecord),
 ]
 """Each kind's part of a path, and its record."""

@@ -3,7 +3,6 @@
 from typing import Literal
 
 from fastapi import APIRouter
-from fastapi.responses import RedirectResponse
 from pydantic import BaseModel, Field
 
 from lineage_catalog.api.http.dependencies import AppCatalog
@@ -37,8 +36,3 @@ def health(catalog: AppCatalog) -> Health:
     """Whether the service can answer from Neo4j."""
     catalog.ping()
     return Health(status="ok")
-
-
-@router.get("/", include_in_schema=False)
-async def home() -> RedirectResponse:
-    return RedirectResponse("docs")

@@ -7,8 +7,7 @@ from datetime import datetime
 from pydantic import BaseModel
 
 from lineage_catalog.api.render.text import shorten
-from lineage_catalog.catalog.governance.records import Change, DatasetRecord, FieldRecord, Record, Tag
-from lineage_catalog.catalog.runs.records import DatasetWithRuns, ProcessWithRuns
+from lineage_catalog.catalog.governance.records import Change, DatasetRecord, FieldRecord, ProcessRecord, Record, Tag
 from lineage_catalog.catalog.search.hits import Hit
 from lineage_catalog.catalog.times import show_time
 
@@ -27,7 +26,7 @@ def record_lines(record: Record) -> Iterator[str]:
     if isinstance(record, DatasetRecord | FieldRecord) and len(record.versions) > 1:
         rows = [(str(one.version), one.name, f"from {_value(one.valid_from)}") for one in record.versions]
         yield from ("", "Versions:", *table(rows))
-    if isinstance(record, DatasetWithRuns | ProcessWithRuns) and record.runs:
+    if isinstance(record, DatasetRecord | ProcessRecord) and record.runs:
         yield from (
             "",
             "Last runs:",

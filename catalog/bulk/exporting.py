@@ -99,4 +99,4 @@ def _jobs(snapshot: Snapshot, ids: Sequence[str]) -> list[Job]:
 
 
 def _object(name: str, record: BaseModel) -> dict[str, Any]:
-    return {"type": name, **record.model_dump(mode="json", exclude={"fields", "changes"})}
+    return {"type": name, **record.model_dump(mode="json", exclude={"fields", "changes", "runs"})}

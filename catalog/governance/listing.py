@@ -29,10 +29,15 @@ def all_datasets(snapshot: Snapshot, filters: Filters, ids: Sequence[str] | None
         yield from (record for record in dataset_records(snapshot, batch) if matches(record, filters))
 
 
-def all_fields(snapshot: Snapshot, filters: Filters, dataset_id: str | None) -> Iterator[FieldRecord]:
+def page_of_fields(
+    snapshot: Snapshot, filters: Filters, dataset_id: str | None, tags: Sequence[str], limit: int, offset: int
+) -> Page[FieldRecord]:
     """The filters are on their datasets."""
-    for dataset in all_datasets(snapshot, filters, [dataset_id] if dataset_id else None):
-        yield from dataset.fields
+    ids = [dataset_id] if dataset_id else None
+    if (tagged := with_tags(snapshot, tags)) is not None and not dataset_id:
+        ids = [row["id"] for row in snapshot.run("read/datasets_of", ids=list(tagged))]
+    fields = (field for dataset in all_datasets(snapshot, filters, ids) for field in dataset.fields)
+    return page(snapshot, (field for field in fields if tagged is None or field.id in tagged), (), limit, offset)
 
 
 def all_processes(snapshot: Snapshot, filters: Filters) -> Iterator[ProcessRecord]:

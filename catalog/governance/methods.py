@@ -65,8 +65,7 @@ class Governance(Store):
 
         def work(snapshot: Snapshot) -> Page[FieldRecord]:
             dataset_id = None if dataset is None else find(snapshot, dataset, namespace, "dataset").id
-            fields = listing.all_fields(snapshot, {"namespace": namespace}, dataset_id)
-            return listing.page(snapshot, fields, tags, limit, offset)
+            return listing.page_of_fields(snapshot, {"namespace": namespace}, dataset_id, tags, limit, offset)
 
         return self._read(as_of, work)
 

@@ -46,6 +46,14 @@ class Change(Answer):
     approver: str | None = None
 
 
+class RecentRun(Answer):
+    run_id: str
+    process: str
+    status: str
+    started_at: datetime
+    ended_at: datetime | None
+
+
 class Record(Answer):
     id: str
     name: str
@@ -87,6 +95,7 @@ class DatasetRecord(Record):
     partition_keys: list[str]
     sources: list[str] = Field(description="The sources that define or use it.")
     versions: list[Version] = []
+    runs: list[RecentRun] = Field(default=[], description="The last few that read or wrote it. Left out of lists.")
     fields: list[FieldRecord] = Field(default=[], description="Left out of lists.")
 
 
@@ -101,6 +110,7 @@ class ProcessRecord(Record):
     description: str | None = None
     inputs: list[str]
     outputs: list[str]
+    runs: list[RecentRun] = Field(default=[], description="The last few, newest first. Left out of lists.")
 
 
 class EdgeRecord(Answer):

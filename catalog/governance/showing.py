@@ -24,7 +24,6 @@ from lineage_catalog.catalog.notes import Notes, by_entity, noted
 from lineage_catalog.catalog.properties import dataset_properties, field_properties
 from lineage_catalog.catalog.runs.events import JOB
 from lineage_catalog.catalog.runs.reading import latest_runs, operation_records
-from lineage_catalog.catalog.runs.records import DatasetWithRuns, ProcessWithRuns
 from lineage_catalog.catalog.snapshot import Snapshot
 from lineage_catalog.catalog.times import from_store, to_store
 
@@ -36,15 +35,14 @@ def show(snapshot: Snapshot, subject: Subject) -> Record:
     if subject.kind == "operation":
         return _operation(snapshot, subject)
     if subject.kind == "process":
-        (record,) = process_records(snapshot, [subject.id])
-        if runs := latest_runs(snapshot, _RECENT_RUNS, process_id=subject.id):
-            record = ProcessWithRuns(**dict(record), runs=runs)
+        (record,) = (process,) = process_records(snapshot, [subject.id])
+        process.runs = latest_runs(snapshot, _RECENT_RUNS, process_id=subject.id)
     else:
         (record,) = (dataset,) = dataset_records(snapshot, [subject.about], also=subject.id)
         if subject.kind == "field":
             record = next(field for field in dataset.fields if field.id == subject.id)
-        elif runs := latest_runs(snapshot, _RECENT_RUNS, dataset_id=subject.id):
-            record = DatasetWithRuns(**dict(record), runs=runs)
+        else:
+            dataset.runs = latest_runs(snapshot, _RECENT_RUNS, dataset_id=subject.id)
     add_tags(snapshot, [record, *getattr(record, "fields", ())])
     record.changes = changes(snapshot, subject)
     return record

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 
+from lineage_catalog.catalog.governance.records import RecentRun
 from lineage_catalog.catalog.governance.tags import own_tags
 from lineage_catalog.catalog.notes import by_entity, noted
 from lineage_catalog.catalog.runs.inbox import in_order
 from lineage_catalog.catalog.runs.merging import by_run
 from lineage_catalog.catalog.runs.operations import described
-from lineage_catalog.catalog.runs.records import OperationRecord, RecentRun
+from lineage_catalog.catalog.runs.records import OperationRecord
 from lineage_catalog.catalog.snapshot import Snapshot
 from lineage_catalog.catalog.times import from_store, to_store
 

@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import Field
 
 from lineage_catalog.catalog.answers import Answer
-from lineage_catalog.catalog.governance.records import DatasetRecord, ProcessRecord, Record
+from lineage_catalog.catalog.governance.records import Record
 from lineage_catalog.catalog.runs.events import Status
 
 
@@ -26,22 +26,6 @@ class OperationRecord(Record):
     description: str | None = None
     inputs: list[str]
     outputs: list[str]
-
-
-class RecentRun(Answer):
-    run_id: str
-    process: str
-    status: Status
-    started_at: datetime
-    ended_at: datetime | None
-
-
-class DatasetWithRuns(DatasetRecord):
-    runs: list[RecentRun] = Field(description="The last few that read or wrote it, newest first.")
-
-
-class ProcessWithRuns(ProcessRecord):
-    runs: list[RecentRun] = Field(description="The last few, newest first.")
 
 
 class Intake(Answer):

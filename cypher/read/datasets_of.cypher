@@ -1,1 +1,3 @@
-MATCH (f:Field) WHERE f.field_id IN $ids RETURN DISTINCT f.dataset_id AS id
+MATCH (f:Field) WHERE f.field_id IN $ids
+MATCH (d:Dataset {dataset_id: f.dataset_id})
+RETURN DISTINCT d.dataset_id AS id, d.name AS name ORDER BY name, id

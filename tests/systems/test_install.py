@@ -12,13 +12,14 @@ from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[2]
 PACKAGES = ("api", "catalog", "cypher", "ingest")
 PIP = (sys.executable, "-m", "pip", "--disable-pip-version-check")
 
 
-def run(*command, cwd):
+def run(*command, cwd, **changes):
     environment = {name: value for name, value in os.environ.items() if not name.startswith(("PYTHONPATH", "GIT_DIR"))}
+    environment |= changes
     result = subprocess.run(command, cwd=cwd, env=environment, capture_output=True, text=True)
     assert result.returncode == 0, result.stdout + result.stderr
     return result.stdout
@@ -28,8 +29,9 @@ def run(*command, cwd):
 def source(tmp_path_factory):
     """A repository of the working tree, so that uncommitted changes count and no build litters the checkout."""
     folder = tmp_path_factory.mktemp("source")
-    for package in PACKAGES:
-        shutil.copytree(ROOT / package, folder / package, ignore=shutil.ignore_patterns("__pycache__", ".*"))
+    for package in (*PACKAGES, "web"):
+        litter = shutil.ignore_patterns("__pycache__", "node_modules", "static")
+        shutil.copytree(ROOT / package, folder / package, ignore=litter)
     for file in filter(Path.is_file, ROOT.iterdir()):
         if file.name not in (".env", ".git"):
             shutil.copy(file, folder)
@@ -64,7 +66,12 @@ def test_an_installed_copy_ingests_and_answers(origin, request, neo4j_env, tmp_p
     folders = {"base": tmp_path / "venv", "platbase": tmp_path / "venv"}
     scripts, site_packages = (Path(sysconfig.get_path(name, "venv", folders)) for name in ("scripts", "purelib"))
     venv.create(tmp_path / "venv", symlinks=os.name == "posix")
-    run(*PIP, "--python", tmp_path / "venv", "install", "--no-deps", request.getfixturevalue(origin), cwd=tmp_path)
+    (tmp_path / "bin").mkdir()
+    for name in ("git", "sh", "env"):  # and so no Node.js
+        (tmp_path / "bin" / name).symlink_to(shutil.which(name))
+    install = (*PIP, "--python", tmp_path / "venv", "install", "--no-deps", request.getfixturevalue(origin))
+    run(*install, cwd=tmp_path, PATH=str(tmp_path / "bin"))
+    assert (site_packages / "lineage_catalog" / "api" / "http" / "static" / "explorer.js").is_file()
     # Borrow the dependencies. Python reads no .pth file in a folder added this way, so the checkout stays hidden.
     (site_packages / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
     location = run(scripts / "python", "-c", "import lineage_catalog.api as api; print(api.__file__)", cwd=tmp_path)

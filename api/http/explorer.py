@@ -1,0 +1,80 @@
+"""The explorer's page and files, the API reference, and the two routes that only the explorer uses."""
+
+from pathlib import Path
+from typing import Annotated, cast
+
+from fastapi import APIRouter, FastAPI, Query, Response
+from fastapi.responses import FileResponse, PlainTextResponse
+from fastapi.staticfiles import StaticFiles
+from pydantic import Field, StringConstraints
+
+from lineage_catalog.api.http.dependencies import AppCatalog
+from lineage_catalog.api.http.inputs import AsOf, InNamespace
+from lineage_catalog.api.http.records import as_json
+from lineage_catalog.catalog.picture import drawing
+from lineage_catalog.catalog.picture.records import Framing, Mark, Side
+from lineage_catalog.catalog.times import parse_time
+
+_STATIC = Path(__file__).with_name("static")
+_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; base-uri 'none'; object-src 'none'"
+    ),
+    "Cache-Control": "no-cache",
+}
+_NOT_BUILT = "This copy was installed without its pages, as no Node.js could be had. Install it again. The API works.\n"
+
+router = APIRouter(include_in_schema=False)
+
+
+class _About(InNamespace):
+    name: str = Field(min_length=1)
+
+
+class _PictureQuestion(_About, AsOf):
+    since: str | None = None
+    open: list[Annotated[str, StringConstraints(pattern=r"^(up|down|columns):\w+:[0-9]{1,5}$")]] = Field(
+        [], max_length=200
+    )
+    only: bool = False
+    indirect: bool = True
+
+    def framing(self) -> Framing:
+        opened, widened = {}, {}
+        for what, dataset_id, count in (item.split(":") for item in self.open):
+            if what == "columns":
+                widened[dataset_id] = int(count)
+            else:
+                opened[cast(Side, what), dataset_id] = int(count)
+        return Framing(opened, widened, self.only, self.indirect)
+
+
+@router.get("/api/explorer/picture")
+def picture(catalog: AppCatalog, q: Annotated[_PictureQuestion, Query()]) -> Response:
+    since = parse_time(q.since) if q.since else None
+    return as_json(catalog._read(q.as_of, lambda s: drawing.picture(s, q.name, q.namespace, since, q.framing())))
+
+
+@router.get("/api/explorer/marks")
+def marks(catalog: AppCatalog, q: Annotated[_About, Query()]) -> list[Mark]:
+    return catalog._read(None, lambda snapshot: drawing.marks(snapshot, q.name, q.namespace))
+
+
+@router.get("/")
+async def explorer() -> Response:
+    return _page("index.html")
+
+
+@router.get("/docs")
+async def reference() -> Response:
+    return _page("docs.html")
+
+
+def serve_files(app: FastAPI) -> None:
+    if _STATIC.is_dir():
+        app.mount("/static", StaticFiles(directory=_STATIC))
+
+
+def _page(name: str) -> Response:
+    page = _STATIC / name
+    return FileResponse(page, headers=_HEADERS) if page.is_file() else PlainTextResponse(_NOT_BUILT, 404)

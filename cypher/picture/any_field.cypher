@@ -1,0 +1,1 @@
+MATCH (f:Field)-[r:FIELD_OF]->() WHERE HOLDS(r) RETURN f.field_id AS id LIMIT 1

@@ -1,0 +1,18 @@
+import { Fragment, type ReactNode } from "react";
+
+/** Those with no value are left out. */
+export function Facts({ facts }: { facts: Record<string, ReactNode> }) {
+  return (
+    <dl>
+      {Object.entries(facts).map(
+        ([label, value]) =>
+          value && (
+            <Fragment key={label}>
+              <dt>{label}</dt>
+              <dd>{value}</dd>
+            </Fragment>
+          ),
+      )}
+    </dl>
+  );
+}

@@ -1,0 +1,117 @@
+import { useAnswer } from "../api";
+import { Await, Name, Table } from "../parts";
+import { usePlace } from "../place";
+import { count, place } from "../words";
+
+interface Where {
+  path: string;
+  line: number | null;
+}
+
+interface Finding extends Where {
+  severity: string;
+  message: string;
+  fix: string;
+}
+
+interface Named {
+  name: string;
+  namespace: string;
+}
+
+type Disputed = { from: string; to: string }[];
+
+interface Answer {
+  files: number;
+  files_with_lineage: number;
+  files_with_problems: number;
+  problems: Finding[];
+  stale: Finding[];
+  assumptions: Finding[];
+  undefined_tables: (Named & { used_by: Where[] })[];
+  outside_inputs: (Named & { used_by: Where[] })[];
+  undeclared_columns: (Named & { used_by: Where[] })[];
+  datasets_without_owner: Named[];
+  fields_without_meaning: (Named & { fields: string[] })[];
+  disagreements: (Named & { only_declared: Disputed; only_observed: Disputed })[];
+}
+
+const FINDINGS = { problems: "Not fully understood", stale: "Stale", assumptions: "Assumed" } as const;
+const UNACCOUNTED = {
+  undefined_tables: "Tables that are read but never defined or written",
+  outside_inputs: "Files and topics that are read but never written",
+  undeclared_columns: "Columns that are missing from their table's definition",
+} as const;
+
+function keysOf<Keyed extends object>(titles: Keyed) {
+  return Object.keys(titles) as (keyof Keyed)[];
+}
+
+function link(one: Named) {
+  return <Name key="name" name={one.name} namespace={one.namespace} />;
+}
+
+function edges(disputed: Disputed): string {
+  return disputed.map((edge) => `${edge.from} → ${edge.to}`).join("\n");
+}
+
+export function Coverage() {
+  const query = useAnswer<Answer>("lineage/coverage", { as_of: usePlace().as_of });
+  return (
+    <main className="report">
+      <Await query={query}>
+        {(coverage) => (
+          <>
+            <h1>
+              {count(coverage.files, "file")}: {coverage.files_with_lineage.toLocaleString("en")} with lineage,{" "}
+              {coverage.files_with_problems.toLocaleString("en")} not fully understood
+            </h1>
+            <p className="quiet">What the catalog does not know. Read it before you trust an empty impact answer.</p>
+            {keysOf(FINDINGS).map((key) => (
+              <Table
+                key={key}
+                title={FINDINGS[key]}
+                head={["Where", "Cause", "Fix"]}
+                rows={coverage[key]}
+                cells={(one) => [
+                  place(one.path, one.line),
+                  <span key="cause" className={one.severity}>
+                    {one.message}
+                  </span>,
+                  one.fix,
+                ]}
+              />
+            ))}
+            {keysOf(UNACCOUNTED).map((key) => (
+              <Table
+                key={key}
+                title={UNACCOUNTED[key]}
+                head={["Name", "Used by"]}
+                rows={coverage[key]}
+                cells={(one) => [link(one), one.used_by.map((user) => place(user.path, user.line)).join(", ")]}
+              />
+            ))}
+            <Table
+              title="Where scripts and runs disagree"
+              head={["Table", "Only in scripts", "Only in runs"]}
+              rows={coverage.disagreements}
+              cells={(one) => [link(one), edges(one.only_declared), edges(one.only_observed)]}
+            />
+            <Table
+              title="Datasets with no owner"
+              head={["Name"]}
+              rows={coverage.datasets_without_owner}
+              cells={(one) => [link(one)]}
+            />
+            <Table
+              title="Datasets whose columns lack a meaning"
+              head={["Name", "Columns"]}
+              rows={coverage.fields_without_meaning}
+              cells={(one) => [link(one), one.fields.join(", ")]}
+            />
+          </>
+        )}
+      </Await>
+    </main>
+  );
+}
