@@ -41,7 +41,11 @@ class Use(BaseModel):
     """Properties of a Dataset."""
     lineage: list[Lineage] | None = None
     """Its column lineage, if the event has any for it."""
+    inputs: list[Ref] | None = None
+    """The datasets that feed it, if the event says which of its inputs do."""
     renamed_from: Ref | None = None
+    path: Ref | None = None
+    """The folder that holds this table, as other events may name it."""
 
     def then(self, later: "Use") -> "Use":
         return Use(
@@ -50,7 +54,9 @@ class Use(BaseModel):
             written=self.written or later.written,
             facets=self.facets | later.facets,
             lineage=self.lineage if later.lineage is None else later.lineage,
+            inputs=self.inputs if later.inputs is None else later.inputs,
             renamed_from=later.renamed_from or self.renamed_from,
+            path=later.path or self.path,
         )
 
 

@@ -75,7 +75,8 @@ def after(before: Knowledge, step: Step, places: Mapping[Ref, Placement], identi
             for edge in use.lineage or ()
             if edge.target and edge.source
         ]
-        new, has_columns = _output(use, edges, inputs, len(written)), use.lineage is not None
+        feeding, outputs_fed = (inputs, len(written)) if use.inputs is None else (set(map(ids, use.inputs)), 1)
+        new, has_columns = _output(use, edges, feeding, outputs_fed), use.lineage is not None
         if ids(use.ref) in said:  # two names of one dataset
             other, had_columns = said[ids(use.ref)]
             new, has_columns = (

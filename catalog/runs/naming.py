@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
-from lineage_catalog.catalog.entities import Ref
+from lineage_catalog.catalog.entities import FILE_NAMESPACE, Ref
 from lineage_catalog.catalog.identity import Identity
 from lineage_catalog.catalog.ids import dataset_scope, digest
 from lineage_catalog.catalog.runs.aliases import Aliases
@@ -23,9 +23,8 @@ class Naming:
         """Places the names that may be affected by the fresh events, or with `review` all names."""
         self._writer = writer
         new = [row for one in fresh for row in _rows(one)]
-        shorts = list({row["short_name"] for row in new})
-        found = writer.read("write/all_run_names") if review else writer.read("write/run_names", shorts=shorts)
-        self._stored: dict[str, Row] = {row["name"]["key"]: row["name"] for row in found}
+        found = [row["name"] for row in writer.read("write/all_run_names")] if review else _related(writer, new)
+        self._stored: dict[str, Row] = {row["key"]: row for row in found}
         self._rows = dict(self._stored)
         for row in new:
             old = self._rows.get(row["key"], row)
@@ -41,7 +40,11 @@ class Naming:
             )
         names = {name for ref, seen in self._sightings.items() for name in (ref.dataset, seen.was) if name}
         scripts = writer.read("write/script_names", shorts=list(set(map(short_name, names)))) if names else []
-        self.places = place(self._sightings, (Ref(*row) for row in scripts), Aliases(aliases))
+        folders = defaultdict(set)
+        for row in self._rows.values():
+            if row["namespace"] == FILE_NAMESPACE and "twin" in row:
+                folders[_reported(row)].add(Ref(*row["twin"]))
+        self.places = place(self._sightings, (Ref(*row) for row in scripts), Aliases(aliases), folders)
 
     def __bool__(self) -> bool:
         return bool(self._rows)
@@ -73,6 +76,17 @@ class Naming:
         return jobs, moves
 
 
+def _related(writer: Writer, rows: Sequence[Row]) -> list[Row]:
+    """The stored names that end like these. A table and its folder are placed together."""
+    found: list[Row] = []
+    asked: set[str] = set()
+    while shorts := {short_name(name) for row in rows for name in (row["name"], *row.get("twin", ())[1:])} - asked:
+        asked |= shorts
+        rows = [row["name"] for row in writer.read("write/run_names", shorts=list(shorts))]
+        found += rows
+    return found
+
+
 def _rename_marks(identity: Identity) -> dict[tuple[str, str], set[str]]:
     """The renames of datasets by scope and name, and those of columns by their dataset's id and an empty name."""
     marks = defaultdict(set)
@@ -87,18 +101,27 @@ def _either(one: str | None, other: str | None) -> str | None:
 
 
 def _rows(received: Received) -> Iterator[Row]:
-    job_id = received.event.job_id
-    for ref, was in received.event.names():
-        yield {
-            "key": digest(job_id, *ref),
-            "job": job_id,
+    event = received.event
+
+    def row(ref: Ref, was: Ref | None, twin: Sequence[str] = ()) -> Row:
+        return {
+            "key": digest(event.job_id, *ref, *twin),
+            "job": event.job_id,
             "namespace": ref.namespace,
             "name": ref.dataset,
             "short_name": short_name(ref.dataset),
-            **received.event.servers[ref.namespace]._asdict(),
+            **event.servers[ref.namespace]._asdict(),
             "first": received.time.isoformat(),
             "was": was and was.dataset,
+            **({"twin": list(twin)} if twin else {}),
         }
+
+    for ref, was in event.names():
+        yield row(ref, was)
+    for use in event.datasets:
+        if use.path:
+            yield row(use.ref, None, use.path[:2])
+            yield row(use.path, None, use.ref[:2])
 
 
 def _reported(row: Row) -> Ref:

@@ -32,7 +32,13 @@ def short_name(name: str) -> str:
     return split_name(name)[-1].lower()
 
 
-def place(sightings: Mapping[Ref, Sighting], scripts: Iterable[Ref], aliases: Aliases) -> dict[Ref, Placement]:
+def place(
+    sightings: Mapping[Ref, Sighting],
+    scripts: Iterable[Ref],
+    aliases: Aliases,
+    folders: Mapping[Ref, Collection[Ref]] | None = None,
+) -> dict[Ref, Placement]:
+    """`folders` has the tables that events have shown to be kept at a path."""
     named: dict[tuple[str, str], list[str]] = defaultdict(list)
     for ref in sorted(scripts):
         named[ref.namespace, short_name(ref.dataset)].append(ref.dataset)
@@ -61,6 +67,10 @@ def place(sightings: Mapping[Ref, Sighting], scripts: Iterable[Ref], aliases: Al
             continue
         home = within(DEFAULT_NAMESPACE, ref) or Ref(DEFAULT_NAMESPACE, ref.dataset)
         places[ref] = _unless_taken(ref, home, server.system, takers)
+    for path, tables in (folders or {}).items():
+        is_free = not aliases.of_dataset(path) and not within(FILE_NAMESPACE, path)
+        if is_free and len({places[table].ref for table in tables}) == 1:
+            places[path] = places[min(tables)]
     return places
 
 

@@ -1,6 +1,6 @@
-"""The columnLineage facet, as edges."""
+"""The facets columnLineage and lineage, as edges."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from lineage_catalog.catalog.entities import Lineage, Ref
 from lineage_catalog.ingest.openlineage.names import Names
@@ -14,22 +14,39 @@ def column_lineage(facet: Value, output: Ref, names: Names) -> list[Lineage] | N
     """None where it says nothing, and no edges where it is deleted."""
     if facet["_deleted"].flag():
         return []
+    return _edges(facet, "inputFields", facet["dataset"], output, names) or None
+
+
+def stated_lineage(facet: Value, output: Ref, names: Names) -> list[Lineage]:
+    """Of a `lineage` facet, where an input may also be a job or a whole dataset."""
+    return _edges(facet, "inputs", filter(_is_column, facet["inputs"]), output, names)
+
+
+def is_dataset(entity: Value) -> bool:
+    return _word(entity["type"]) != "JOB"
+
+
+def _is_column(given: Value) -> bool:
+    return is_dataset(given) and bool(given["field"])
+
+
+def _edges(facet: Value, key: str, shaping: Iterable[Value], output: Ref, names: Names) -> list[Lineage]:
     edges: list[Lineage] = []
     for name, column in facet["fields"].members():
         target = names.column(output, name)
-        for given in column["inputFields"]:
+        for given in filter(_is_column, column[key]) if key == "inputs" else column[key]:
             source = names.column(names.dataset(given), given["field"])
             changes = list(given["transformations"])
             direct = [change for change in changes if not _role(change)]
             edges += _shaping(target, source, changes)
             if direct or not changes:
                 edges.append(_derived(target, source, direct, column))
-    for given in facet["dataset"]:
+    for given in shaping:
         source = names.column(names.dataset(given), given["field"])
         edges += list(_shaping(output, source, list(given["transformations"]))) or [
             Lineage(kind="SHAPED_BY", target=output, source=source)
         ]
-    return edges or None
+    return edges
 
 
 def _word(value: Value) -> str:

@@ -6,7 +6,7 @@ from lineage_catalog.catalog.entities import Ref
 from lineage_catalog.catalog.errors import InvalidInputError
 from lineage_catalog.catalog.runs.events import Event, Job, Status, Use
 from lineage_catalog.catalog.times import parse_time
-from lineage_catalog.ingest.openlineage.columns import column_lineage
+from lineage_catalog.ingest.openlineage.columns import column_lineage, is_dataset, stated_lineage
 from lineage_catalog.ingest.openlineage.facets import dataset_facets, job_facets, run_facets
 from lineage_catalog.ingest.openlineage.names import Names, namespace_of
 from lineage_catalog.ingest.openlineage.values import Value
@@ -31,7 +31,13 @@ def read_event(raw: object) -> Event:
     if not event["job"]:
         names.link(event["dataset"])
         use = _described(event["dataset"], names)
-        return Event(time=time, datasets=[use], servers=names.servers)
+        stated = event["dataset"]["facets"]["lineage"]
+        said = _stated(use, stated, names)
+        if not any(one.read for one in said):
+            return Event(time=time, datasets=[use], servers=names.servers)
+        # Every edge belongs to a process.
+        job = Job(use.ref.namespace, use.ref.dataset)
+        return Event(time=time, job=job, datasets=_each_once(said), servers=dict(sorted(names.servers.items())))
     kind = event["eventType"].name(20).upper() if event["eventType"] else "OTHER"
     if kind not in _STATUSES:
         event["eventType"].refuse(f"must be one of {', '.join(_STATUSES)}")
@@ -68,6 +74,28 @@ def _uses(event: Value, names: Names) -> list[Use]:
         use.written, use.lineage = True, column_lineage(dataset["facets"]["columnLineage"], use.ref, names)
         sources = {edge.source.whole for edge in use.lineage or () if edge.source}
         said += [use, *(Use(ref=source, read=True) for source in sources)]
+        said += _stated(use, dataset["facets"]["lineage"], names)
+    stated = event["job"]["facets"]["lineage"]
+    for entry in () if stated["_deleted"].flag() else stated["entries"]:
+        if is_dataset(entry):
+            said += _stated(Use(ref=names.dataset(entry)), entry, names)
+        elif not entry["name"] or entry["name"].raw == event["job"]["name"].raw:
+            said += [Use(ref=names.dataset(given), read=True) for given in filter(is_dataset, entry["inputs"])]
+    return _each_once(said)
+
+
+def _stated(output: Use, facet: Value, names: Names) -> list[Use]:
+    """The output and its inputs, by a `lineage` facet or one of its entries."""
+    if not facet or facet["_deleted"].flag():
+        return []
+    edges = stated_lineage(facet, output.ref, names)
+    holders = (facet, *(column for _, column in facet["fields"].members()))
+    inputs = {names.dataset(given) for holder in holders for given in holder["inputs"] if is_dataset(given)}
+    update = {"written": True, "lineage": edges or output.lineage, "inputs": sorted(inputs)}
+    return [output.model_copy(update=update), *(Use(ref=ref, read=True) for ref in inputs)]
+
+
+def _each_once(said: list[Use]) -> list[Use]:
     uses: dict[Ref, Use] = {}
     for use in said:
         uses[use.ref] = uses[use.ref].then(use) if use.ref in uses else use
@@ -82,7 +110,7 @@ def _change(dataset: Value) -> str:
 
 def _described(dataset: Value, names: Names) -> Use:
     ref = names.dataset(dataset)
-    use = Use(ref=ref, facets=dataset_facets(dataset, ref, names))
+    use = Use(ref=ref, facets=dataset_facets(dataset, ref, names), path=names.folder(dataset))
     if _change(dataset) == "RENAME" and (old := dataset["facets"]["lifecycleStateChange"]["previousIdentifier"]):
         use.renamed_from = earlier if (earlier := names.earlier(old, ref)) != ref else None
     return use

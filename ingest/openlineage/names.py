@@ -17,6 +17,8 @@ _SYSTEMS = {"postgresql": "postgres", "sqlserver": "tsql", "mssql": "tsql", "aws
 _PART = r'"[^"]+"|`[^`]+`|[^."`/]+'
 _DOTTED = re.compile(rf"(?:{_PART})(?:\.(?:{_PART}))*")
 _GLUE = "arn:aws:glue:"
+_SESSION_CATALOG = "spark_catalog"
+"""Spark's word for the metastore, which other reporters leave out."""
 _LONGEST_NAMESPACE = 500
 _LONGEST_COLUMN = 500
 
@@ -61,6 +63,10 @@ class Names:
         given = _as_given(dataset)
         return _path(given) if given in self._tables and _FILE_SYSTEM.fullmatch(given.namespace) else None
 
+    def folder(self, dataset: Value) -> Ref | None:
+        """That path, as an event with no symlink names it."""
+        return self._named(_as_given(dataset)) if self.location(dataset) else None
+
     def column(self, dataset: Ref, column: Value) -> Ref:
         return dataset._replace(column=_folded(column.name(_LONGEST_COLUMN), self.servers[dataset.namespace], True))
 
@@ -77,7 +83,8 @@ class Names:
         if server.system == TOPIC_NAMESPACE or not _DOTTED.fullmatch(name):
             return Ref(namespace, join_name([without_secrets(name) if "://" in name[1:].split("?")[0] else name]))
         parts = (part.strip('"`') or part for part in re.findall(_PART, name))
-        return Ref(namespace, join_name(_folded(part, server, False) for part in parts))
+        folded = [_folded(part, server, False) for part in parts]
+        return Ref(namespace, join_name(folded[len(folded) == 3 and folded[0] == _SESSION_CATALOG :]))
 
 
 def _as_given(dataset: Value) -> Ref:
