@@ -72,15 +72,17 @@ def _name(what: str, text: str) -> str:
 def _ends(
     snapshot: Snapshot, names: tuple[str, str], namespace: str | None, kind: Kind | None
 ) -> tuple[list[Entity], list[str]]:
-    """One end may be new. `kind` is that end's."""
+    """One end may be new, or both if one is a column of a known table. `kind` is a new end's."""
     found: dict[str, Entity] = {}
     for name in names:
         with suppress(UnknownNameError):
             found[name] = _in(snapshot, _name("a name", name), namespace)
+    of_column = any(entity.kind == "field" for entity in found.values())
     if not found:
-        find(snapshot, names[0], namespace, None)
-    known = next(iter(found.values()))
-    ends = [found.get(name) or _new(snapshot, name.strip(), known, namespace, kind) for name in names]
+        if kind == "dataset" or not any(_table_of(snapshot, split_name(name.strip())) for name in names):
+            find(snapshot, names[0], namespace, None)
+        of_column = True
+    ends = [found.get(name) or _new(snapshot, name.strip(), of_column, namespace, kind) for name in names]
     return ends, [end.name for name, end in zip(names, ends, strict=True) if name not in found]
 
 
@@ -92,14 +94,18 @@ def _in(snapshot: Snapshot, name: str, namespace: str | None) -> Entity:
     return find(snapshot, name, None, None)
 
 
-def _new(snapshot: Snapshot, name: str, other: Entity, namespace: str | None, kind: Kind | None) -> Entity:
+def _table_of(snapshot: Snapshot, parts: tuple[str, ...]) -> Entity | None:
+    with suppress(UnknownNameError):
+        return find(snapshot, join_name(parts[:-1]), None, "dataset") if len(parts) > 1 else None
+    return None
+
+
+def _new(snapshot: Snapshot, name: str, of_column: bool, namespace: str | None, kind: Kind | None) -> Entity:
     parts = split_name(name)
     ref = Ref(namespace or DEFAULT_NAMESPACE, join_name(parts))
     if kind != "dataset" and len(parts) > 1:
-        try:
-            dataset = find(snapshot, join_name(parts[:-1]), None, "dataset")
-        except UnknownNameError:
-            if kind == "field" or (other.kind == "field" and len(parts) > 2):
+        if (dataset := _table_of(snapshot, parts)) is None:
+            if kind == "field" or (of_column and len(parts) > 2):
                 ref = Ref(ref.namespace, join_name(parts[:-1]), parts[-1])
         else:
             ref = dataset.ref._replace(column=parts[-1])

@@ -7,6 +7,7 @@ from collections import defaultdict, deque
 from collections.abc import Mapping
 
 from lineage_catalog.catalog.governance.categories import HIGHLY_SENSITIVE, LEVELS, SENSITIVITY
+from lineage_catalog.catalog.governance.old_names import stand_ins
 from lineage_catalog.catalog.governance.records import Tag
 from lineage_catalog.catalog.governance.tags import Tags, with_inherited
 from lineage_catalog.catalog.snapshot import Snapshot
@@ -27,6 +28,9 @@ def tagged_with(snapshot: Snapshot, category: str, value: str) -> set[str]:
     rows = snapshot.run("read/tagged", category=category, value=value)
     fields = {field_id: row["dataset_id"] for row in rows for field_id in row["field_ids"]}
     if category == SENSITIVITY:
+        tagged = {row["id"] for row in rows}
+        # A column that only such scripts name is no longer among its renamed table's fields.
+        fields.update(renamed for renamed, _ in (stand_ins(snapshot) if rows else ()) if renamed.dataset_id in tagged)
         tags = _spread(snapshot, fields, downstream=True)
     else:
         tags = {key: own[category] for key, own in with_inherited(snapshot, fields).items()}
@@ -69,8 +73,13 @@ def _lineage_around(
     fields = dict(start)
     feeds = defaultdict(list)
     level = list(start)
+    across = defaultdict(list)
+    for renamed, stand_in in stand_ins(snapshot) if level else ():
+        one, other = (renamed, stand_in) if downstream else (stand_in, renamed)
+        across[one.id].append((one.id, *other))
     while level:
-        rows = snapshot.run("read/fields_fed" if downstream else "read/fields_feeding", ids=level)
+        stored = snapshot.run("read/fields_fed" if downstream else "read/fields_feeding", ids=level)
+        rows = [*map(tuple, stored), *(row for key in level for row in across[key])]
         level = []
         for near, far, dataset_id in rows:
             feeds[near if downstream else far].append(far if downstream else near)

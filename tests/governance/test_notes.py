@@ -124,3 +124,16 @@ def test_links_join_the_walks_and_outlast_ingestions(users, catalog):
 )
 def test_layers_are_inferred_from_names(name, layer):
     assert inferred_layer(name) == layer
+
+
+def test_a_link_may_start_at_a_column_that_no_script_names(users, catalog):
+    users.ingest({"raw.sql": "INSERT INTO ads.raw SELECT * FROM ext.raw"})
+    catalog.tag("ext.raw", "sensitivity", "sensitive")
+    assert catalog.link("ads.raw.mail", "bi.list.mail", process="List").created == ["ads.raw.mail", "bi.list.mail"]
+    assert [tag.value for tag in catalog.show("bi.list.mail", kind="field").tags] == ["sensitive"]
+
+
+def test_a_flow_names_the_datasets_that_its_columns_are_linked_to(users, catalog):
+    catalog.link("ads.contacts.contact", "crm_api", process="Sync")
+    (gap,) = (gap for gap in catalog.flow("ods.users.phone").gaps if gap.process == "Sync")
+    assert "ads.contacts.contact also goes to crm_api" in gap.message

@@ -98,3 +98,26 @@ def test_there_and_back_again(users, catalog):
 def test_refusals(users, catalog, old, new, cause):
     with pytest.raises(LineageError, match=cause):
         catalog.rename(old, new)
+
+
+@pytest.mark.parametrize("tagged", ["ods.users", "ods.users.phone"])
+@pytest.mark.parametrize(
+    "migration",
+    [
+        "ALTER TABLE ods.users RENAME COLUMN phone TO mobile",
+        "ALTER TABLE ods.users RENAME TO ods.members",
+        "ALTER TABLE ods.users RENAME TO ods.members; ALTER TABLE ods.members RENAME COLUMN phone TO mobile",
+    ],
+)
+def test_a_script_that_keeps_the_old_name_still_passes_sensitivity_on(users, catalog, tagged, migration):
+    catalog.tag(tagged, "sensitivity", "highly-sensitive")
+    users.ingest({"V2.sql": migration})
+    assert tags(catalog.show("ads.contacts.contact")) == {"sensitivity": ("highly-sensitive", "propagated")}
+    assert "ads.contacts.contact" in [hit.name for hit in catalog.search("highly-sensitive").items]
+
+
+def test_a_new_table_of_the_old_name_has_no_sensitivity(users, catalog):
+    describe(catalog)
+    users.ingest({"V2.sql": "ALTER TABLE ods.users RENAME TO ods.members"})
+    users.ingest({"V3.sql": "CREATE TABLE ods.users (id INT, phone TEXT, city TEXT)"})
+    assert tags(catalog.show("dwd.users.phone")) == {}
