@@ -33,7 +33,7 @@ demo: .venv/.installed
 
 test: .venv/.installed-dev
 	@$(BIN)/python -m compileall -q $(PACKAGES)
-	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadgroup
 
 test-systems: .venv/.installed-dev
 	$(BIN)/python -m pytest tests/systems

@@ -19,7 +19,7 @@ def sections(context: click.Context) -> Iterator[str]:
 
 
 def page() -> str:
-    context = click.Context(main, info_name="lineage", terminal_width=116, max_content_width=116)
+    context = click.Context(main, info_name="lineage", terminal_width=116, **main.context_settings)
     head = "# Commands\n\nWhat `--help` prints. `python -m scripts.command_reference` writes this page.\n"
     return "\n".join([head, *sections(context)])
 

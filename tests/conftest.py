@@ -33,6 +33,14 @@ def pytest_configure():
     os.environ.update(SMALL_SERVER, LINEAGE_CACHE=str(Settings().cache))
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """One worker takes all that needs Neo4j: a second server would spend minutes on planning the same queries."""
+    for item in items:
+        if "neo4j_connection" in item.fixturenames:
+            item.add_marker(pytest.mark.xdist_group("neo4j"))
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _throwaway_home(tmp_path_factory):
     """A test that names no database gets this home, and not the user's default one."""

@@ -104,7 +104,7 @@ def test_other_failures(error, status, shown):
 
 def test_the_reference_is_typed(neo4j_down):
     with serving() as client:
-        assert client.get("/", follow_redirects=True).url.path == "/docs"
+        assert "static/swagger-ui-bundle.js" in client.get("/docs").text
         responses = client.get("/openapi.json").json()["paths"]["/api/lineage/impact"]["get"]["responses"]
     assert responses.pop("200")["content"]["application/json"]["schema"] == {"$ref": "#/components/schemas/Impact"}
     assert {status: list(response["content"]) for status, response in responses.items()} == {

@@ -9,7 +9,7 @@ from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi import checks
 
 from lineage_catalog.api import create_app
-from tests.access.conftest import EVENT, RUN
+from tests.access.conftest import EVENT, RUN, local, tokens, users  # noqa: F401
 
 CHECKS = [
     not_a_server_error,
@@ -27,7 +27,7 @@ NAMES = {
 }
 
 
-def test_no_request_breaks_the_server_or_its_spec(users, catalog, local, tokens):
+def test_no_request_breaks_the_server_or_its_spec(users, catalog, local, tokens):  # noqa: F811
     assert local.post("/api/v1/lineage", json=EVENT).is_success
     schema = schemathesis.openapi.from_asgi("/openapi.json", create_app(catalog, require_tokens=True))
     failures = {}
