@@ -1,5 +1,6 @@
 # make demo   Install, ingest the example (or DIR=folder [NAME=column] [DIALECT=hive]) and show an impact answer.
 # make test   Install and run the tests.
+# make test-slow   Run the long ones: crashes, random histories, runs, roles and collectors.
 # make test-systems   Test on real databases, Hive, Spark, Flink, Kafka and Chromium (docs/operating.md has what it needs).
 # make lint   Check style, types and import directions, the explorer's too. Needs Node.js.
 
@@ -15,7 +16,7 @@ NAME :=
 DIALECT :=
 export DIR NAME DIALECT
 
-.PHONY: demo test test-systems lint
+.PHONY: demo test test-slow test-systems lint
 
 demo: .venv/.installed
 	@set -e; \
@@ -33,7 +34,10 @@ demo: .venv/.installed
 
 test: .venv/.installed-dev
 	@$(BIN)/python -m compileall -q $(PACKAGES)
-	$(BIN)/python -m pytest --numprocesses 2 --dist loadgroup
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadgroup -m 'not slow'
+
+test-slow: .venv/.installed-dev
+	$(BIN)/python -m pytest -m slow
 
 test-systems: .venv/.installed-dev
 	$(BIN)/python -m pytest tests/systems

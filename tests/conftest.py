@@ -39,6 +39,8 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if "neo4j_connection" in item.fixturenames:
             item.add_marker(pytest.mark.xdist_group("neo4j"))
+            if item.path.parent.name == "collectors":
+                item.add_marker(pytest.mark.slow)
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -8,6 +8,8 @@ from tests.api.conftest import neo4j_down  # noqa: F401
 from tests.check.conftest import breaks, changes, downstream
 from tests.ingestion.repository import Repository, whole_graph
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def other(catalog, tmp_path):

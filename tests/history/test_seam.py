@@ -7,6 +7,8 @@ from lineage_catalog.catalog.writer import Writer
 from tests.history.git_repository import day, load, sources, spans
 from tests.ingestion.repository import APR, FEB, JAN, MAR, MAY, Repository, changes
 
+pytestmark = pytest.mark.slow
+
 CREATE = "CREATE TABLE o.t (x INT, y INT);"
 LOAD = load("d.a", "x", "o.t")
 

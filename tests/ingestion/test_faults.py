@@ -10,6 +10,8 @@ from lineage_catalog.catalog.database import Database
 from lineage_catalog.catalog.errors import FormatError, RefusedError
 from tests.ingestion.repository import FEB, JAN, MAR, names, whole_graph
 
+pytestmark = pytest.mark.slow
+
 BEFORE = {
     "V1.sql": "CREATE TABLE s.t (a INT, b INT, c INT)",
     "load.sql": "INSERT INTO d.t (v) SELECT a FROM s.t WHERE c > 0",

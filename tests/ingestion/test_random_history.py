@@ -9,6 +9,8 @@ import pytest
 from lineage_catalog.catalog.errors import UnknownNameError
 from tests.ingestion.repository import depths, hops
 
+pytestmark = pytest.mark.slow
+
 TABLES = [f"d.t{n}" for n in range(6)]
 COLUMNS = "abc"
 START = datetime(2025, 1, 1, tzinfo=UTC)

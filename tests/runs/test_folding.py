@@ -9,6 +9,8 @@ from lineage_catalog.ingest import ingest_events
 from tests.ingestion.repository import gap_codes, names
 from tests.runs.events import event, schema, table
 
+pytestmark = pytest.mark.slow
+
 _STAMPS = ("opened_by", "closed_by", "was_valid_to")
 
 

@@ -4,6 +4,7 @@ import time
 import uuid
 from datetime import UTC, datetime, timedelta
 
+import pytest
 from openlineage.client import OpenLineageClient
 from openlineage.client.event_v2 import InputDataset, Job, JobEvent, OutputDataset, Run, RunEvent, RunState
 from openlineage.client.facet_v2 import column_lineage_dataset as columns
@@ -13,6 +14,8 @@ from lineage_catalog.catalog.runs.methods import receive
 from lineage_catalog.ingest.openlineage.intake import read_events
 from tests.api.running import lineage, lineage_json, serving
 from tests.runs.events import HIVE, event
+
+pytestmark = pytest.mark.slow
 
 
 def eventually(http, path):

@@ -102,7 +102,7 @@ def analysed(job):
         scripts = with_dialects([script_of(job, "default", lambda _: None)], ())
         resolution = Resolution(scripts, {}, lambda _: {}, workers, lambda *_: None)
         resolution.settle()
-    return completed(resolution.take(job.name)[0], job, resolution.definitions.datasets())
+    return completed(resolution.take(job.name)[0], job)
 
 
 def both_ways(flink, insert, settings=None):
