@@ -84,9 +84,12 @@ class Ingestion:
         return found
 
     def declare(
-        self, datasets: Sequence[Dataset], renames: Sequence[Rename], layer_of: Callable[[str], str | None]
+        self, datasets: Sequence[Dataset], renames: Sequence[Rename] | None, layer_of: Callable[[str], str | None]
     ) -> None:
-        """Give all the datasets that the source defines, all its renames in order, and each name's layer."""
+        """Give all the datasets that the source defines, all its renames in order, and each name's layer.
+
+        A source that tells each rename once, by `rename`, gives None: then none is taken back for being left out.
+        """
         self._layer_of = layer_of
         self._declared = datasets
         self._renames.record(renames, datasets)

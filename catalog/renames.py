@@ -23,17 +23,17 @@ class RenameLog:
         self.added: list[Renaming] = []
         self._defined: set[Ref] = set()
 
-    def record(self, renames: Sequence[Rename], datasets: Sequence[Dataset]) -> None:
+    def record(self, renames: Sequence[Rename] | None, datasets: Sequence[Dataset]) -> None:
         """`renames` are all that the source has, in order, and `datasets` what it defines after them."""
         occurrences: Counter[str] = Counter()
         steps = {}
-        for rename in renames:
+        for rename in renames or ():
             statement = digest(*rename.old, rename.new)
             occurrences[statement] += 1
             steps[digest(statement, occurrences[statement])] = rename
         last = {r.step: r for r in self._identity.renamings if r.at <= self._at or r.source != self._source}
         gone = [r for step, r in last.items() if step not in steps and r.source == self._source and not r.undo]
-        if gone:
+        if gone and renames is not None:
             self._take_back(gone, datasets)
         if steps or last:
             self._defined = {d.ref._replace(column=f) for d in datasets for f in (None, *(f.name for f in d.fields))}

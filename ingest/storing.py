@@ -47,7 +47,7 @@ def ingest_scripts(
     resolution.settle()
     ids = resolution.process_ids
     if collected:
-        ingestion.declare(collected.datasets, (), scripts.config.layer_of)
+        ingestion.declare(collected.datasets, None, scripts.config.layer_of)
     else:
         datasets = described_datasets(resolution.definitions, ready, resolution.memos, scripts.described)
         ingestion.declare(datasets, resolution.renames(), scripts.config.layer_of)

@@ -155,6 +155,16 @@ def test_an_empty_reply_or_a_refused_login_closes_nothing(postgres, catalog):
     assert not catalog.datasets().items
 
 
+def test_a_new_table_under_an_old_name_does_not_undo_its_rename(postgres, catalog):
+    db = new_database(postgres, "CREATE TABLE a (x int)")
+    collect(postgres.url(db))
+    first = catalog.show("public.a").id
+    for change in "ALTER TABLE a RENAME TO b", "DROP TABLE b; CREATE TABLE a (y int)":
+        postgres.execute(change, db)
+        collect(postgres.url(db))
+    assert catalog.show("public.a").id != first
+
+
 def test_postgres_tables_are_named_as_other_sources_name_them(postgres, catalog, repo):
     first, second, third = (new_database(postgres, f"CREATE TABLE {name} (x int)") for name in "ttu")
     repo.ingest({"u.sql": f"CREATE VIEW d.v AS SELECT x FROM {third}.public.u"}, dialect="postgres")
