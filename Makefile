@@ -1,6 +1,6 @@
 # make demo   Install, ingest the example (or DIR=folder [NAME=column] [DIALECT=hive]) and show an impact answer.
 # make test   Install and run the tests.
-# make test-slow   Run the long ones: crashes, random histories, runs, roles and collectors.
+# make test-slow   Run the long ones: crashes, histories, runs, access and collectors.
 # make test-systems   Test on real databases, Hive, Spark, Flink, Kafka and Chromium (docs/operating.md has what it needs).
 # make lint   Check style, types and import directions, the explorer's too. Needs Node.js.
 

@@ -12,6 +12,8 @@ from lineage_catalog.catalog import LineageError
 from tests.access.conftest import ELSEWHERE, cause, ok
 from tests.api.running import lineage, lineage_json
 
+pytestmark = pytest.mark.slow
+
 JSON = {"content-type": "application/json"}
 ZIPPED = JSON | {"content-encoding": "gzip"}
 

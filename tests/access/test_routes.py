@@ -1,10 +1,13 @@
 import time
 from urllib.parse import quote
 
+import pytest
 from fastapi.testclient import TestClient
 
 from lineage_catalog.api import create_app
 from tests.access.conftest import cause, ok
+
+pytestmark = pytest.mark.slow
 
 
 def test_entities_are_read_and_changed(users, local, catalog):

@@ -7,6 +7,8 @@ from lineage_catalog.catalog.times import now
 from tests.history.git_repository import day, load, sources
 from tests.ingestion.repository import APR, FEB, JAN, MAR, MAY, changes
 
+pytestmark = pytest.mark.slow
+
 
 def test_each_commit_holds_from_its_time_and_the_work_tree_is_left_alone(repo, catalog, cypher):
     first = repo.commit(JAN, {"a.sql": load("d.a", "x", "o.one"), "b.sql": load("d.b", "x", "d.a")})
