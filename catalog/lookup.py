@@ -148,7 +148,7 @@ def _renamed(snapshot: Snapshot, parts: tuple[str, ...]) -> str | None:
 
 def _nearest(snapshot: Snapshot, parts: tuple[str, ...]) -> list[str]:
     """Near datasets first, and then the near columns in them: a catalog has too many columns to compare them all."""
-    datasets = {row["id"]: row["name"] for row in snapshot.run("read/dataset_names")}
+    datasets = {row["id"]: row["name"] for row in snapshot.run("read/dataset_refs")}
     near = set(_closest(parts, datasets.values(), 3) + _closest(parts[:-1], datasets.values(), 3))
     ids = [dataset_id for dataset_id, name in datasets.items() if name in near]
     if len(parts) == 1:

@@ -22,8 +22,8 @@ _AT_ONCE = 200
 
 def all_datasets(snapshot: Snapshot, filters: Filters, ids: Sequence[str] | None = None) -> Iterator[DatasetRecord]:
     if ids is None:
-        rows = snapshot.run("read/dataset_names")
-        names = {key: snapshot.identity.name_at(key, snapshot.at, name) for key, name in rows}
+        rows = snapshot.run("read/dataset_refs")
+        names = {key: snapshot.identity.name_at(key, snapshot.at, name) for key, _, name in rows}
         ids = sorted(names, key=lambda key: (names[key], key))
     for batch in batches(ids, _AT_ONCE):
         yield from (record for record in dataset_records(snapshot, batch) if matches(record, filters))

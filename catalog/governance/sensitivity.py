@@ -25,6 +25,15 @@ def field_tags(snapshot: Snapshot, fields: Mapping[str, str]) -> dict[str, Tags]
 
 def tagged_with(snapshot: Snapshot, category: str, value: str) -> set[str]:
     """The ids of all that has a tag, by whatever origin."""
+    others, fields = _reached_by(snapshot, category, value)
+    if category == SENSITIVITY:
+        for level in LEVELS[LEVELS.index(value) + 1 :]:  # a higher level may reach them from elsewhere
+            fields -= _reached_by(snapshot, category, level)[1]
+    return others | fields
+
+
+def _reached_by(snapshot: Snapshot, category: str, value: str) -> tuple[set[str], set[str]]:
+    """What a tag was put on that is no field, and the fields that get it from where it was put."""
     rows = snapshot.run("read/tagged", category=category, value=value)
     fields = {field_id: row["dataset_id"] for row in rows for field_id in row["field_ids"]}
     if category == SENSITIVITY:
@@ -35,11 +44,7 @@ def tagged_with(snapshot: Snapshot, category: str, value: str) -> set[str]:
     else:
         tags = {key: own[category] for key, own in with_inherited(snapshot, fields).items()}
     others = {row["id"] for row in rows if row["id"] not in fields}
-    if category == SENSITIVITY and value != LEVELS[-1]:  # a higher level may reach them from elsewhere
-        others_higher = (tagged_with(snapshot, category, level) for level in LEVELS[LEVELS.index(value) + 1 :])
-        higher = set().union(*others_higher)
-        tags = {key: tag for key, tag in tags.items() if key not in higher}
-    return others | {key for key, tag in tags.items() if tag.value == value}
+    return others, {key for key, tag in tags.items() if tag.value == value}
 
 
 def highly_sensitive(snapshot: Snapshot) -> frozenset[str]:

@@ -9,11 +9,11 @@ from lineage_catalog.catalog.database import Progress
 from lineage_catalog.catalog.errors import InvalidInputError
 from lineage_catalog.catalog.names import join_name, split_name
 from lineage_catalog.ingest.collectors.database.address import Address
-from lineage_catalog.ingest.collectors.database.connection import read
+from lineage_catalog.ingest.collectors.database.connection import Rows, read
 from lineage_catalog.ingest.collectors.database.inventory import Choices
 from lineage_catalog.ingest.collectors.database.loading import Collection, load
 from lineage_catalog.ingest.collectors.database.mysql import mysql_inventory, read_mysql
-from lineage_catalog.ingest.collectors.database.postgres import Rows, postgres_inventory, read_postgres
+from lineage_catalog.ingest.collectors.database.postgres import postgres_inventory, read_postgres
 from lineage_catalog.ingest.collectors.reaching import Patience, reaching
 
 

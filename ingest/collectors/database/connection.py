@@ -4,7 +4,7 @@ import os
 import socket
 import ssl
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from typing import Any, Protocol, TypeVar
 
@@ -14,6 +14,7 @@ from lineage_catalog.ingest.collectors.reaching import PassingError, Patience, e
 
 T = TypeVar("T")
 Row = dict[str, Any]
+Rows = Mapping[str, list[Row]]
 
 _PASSING_IN_MYSQL = (1040, 1053, 1205, 1213, 1317, 1412, 1927, 2003, 2006, 2013)
 """Too many connections, a shutdown, a lock, a killed query, DDL under the snapshot, and a lost connection."""

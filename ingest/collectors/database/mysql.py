@@ -2,11 +2,11 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from lineage_catalog.catalog.entities import Dataset, Field
 from lineage_catalog.catalog.names import join_name
-from lineage_catalog.ingest.collectors.database.connection import Query, Row
+from lineage_catalog.ingest.collectors.database.connection import Query, Row, Rows
 from lineage_catalog.ingest.collectors.database.grants import Grants
 from lineage_catalog.ingest.collectors.database.inventory import (
     TABLE,
@@ -50,8 +50,6 @@ _DATABASES = """SELECT SCHEMA_NAME AS db, EXISTS (SELECT 1 FROM information_sche
     WHERE TABLE_SCHEMA = 'mysql' AND TABLE_NAME = 'proc' AND COLUMN_NAME = 'body' AND PRIVILEGES LIKE '%select%'
     ) AS exact FROM information_schema.SCHEMATA"""
 _QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*'|`[^`]*`|/\*.*?\*/|(?:--\s|#)[^\n]*|"((?:[^"]|"")*)\"""", re.DOTALL)
-
-Rows = Mapping[str, list[Row]]
 
 
 def read_mysql(query: Query, choices: Choices) -> Rows:

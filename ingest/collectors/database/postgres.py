@@ -1,11 +1,11 @@
 """PostgreSQL's pg_catalog, as an inventory. Unlike information_schema, it shows every login everything."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from lineage_catalog.catalog.entities import Dataset, Field
 from lineage_catalog.catalog.names import join_name
-from lineage_catalog.ingest.collectors.database.connection import Query, Row
+from lineage_catalog.ingest.collectors.database.connection import Query, Row, Rows
 from lineage_catalog.ingest.collectors.database.inventory import (
     TABLE,
     VIEW,
@@ -46,8 +46,6 @@ _QUERIES = {
         WHERE {_RELATIONS} AND r.rulename <> '_RETURN'""",
 }
 _TABLE_TYPES = {"m": "materialized view", "f": "foreign table"}
-
-Rows = Mapping[str, list[Row]]
 
 
 def read_postgres(query: Query, choices: Choices) -> Rows:

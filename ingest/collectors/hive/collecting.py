@@ -9,11 +9,11 @@ from lineage_catalog.catalog.collected import EVENT_ID, last_event_id
 from lineage_catalog.catalog.database import Progress
 from lineage_catalog.catalog.errors import InvalidInputError, RefusedError, UnavailableError, UnreachableError
 from lineage_catalog.ingest.collectors.database.address import Address
-from lineage_catalog.ingest.collectors.database.connection import Query, read
+from lineage_catalog.ingest.collectors.database.connection import Query, Rows, read
 from lineage_catalog.ingest.collectors.database.inventory import Choices
 from lineage_catalog.ingest.collectors.database.loading import Collection, load
 from lineage_catalog.ingest.collectors.hive.events import News, news_in
-from lineage_catalog.ingest.collectors.hive.reading import Rows, read_log, read_tables
+from lineage_catalog.ingest.collectors.hive.reading import read_log, read_tables
 from lineage_catalog.ingest.collectors.hive.tables import hive_inventory
 from lineage_catalog.ingest.collectors.reaching import Patience, reaching
 

@@ -1,10 +1,8 @@
 """The queries on a metastore's tables. They hold for the schemas of Hive 2.3, 3 and 4."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 
-from lineage_catalog.ingest.collectors.database.connection import Query, Row
-
-Rows = Mapping[str, list[Row]]
+from lineage_catalog.ingest.collectors.database.connection import Query, Row, Rows
 
 _WANTED = 't."DB_ID" IN ({0})'
 _QUERIES = {

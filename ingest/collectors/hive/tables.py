@@ -5,10 +5,9 @@ from collections.abc import Callable, Mapping
 
 from lineage_catalog.catalog.entities import Dataset
 from lineage_catalog.catalog.names import join_name
-from lineage_catalog.ingest.collectors.database.connection import Row
+from lineage_catalog.ingest.collectors.database.connection import Row, Rows
 from lineage_catalog.ingest.collectors.database.inventory import TABLE, VIEW, Inventory, Name, utc
 from lineage_catalog.ingest.collectors.hive.columns import fields_of, provider
-from lineage_catalog.ingest.collectors.hive.reading import Rows
 from lineage_catalog.ingest.collectors.hive.views import view_of
 from lineage_catalog.ingest.sql.statements.places import without_secrets
 

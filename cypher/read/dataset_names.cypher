@@ -1,2 +1,0 @@
-MATCH (c:Claim) WHERE HOLDS(c)
-RETURN DISTINCT c.dataset_id AS id, c.name AS name
