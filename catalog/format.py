@@ -5,7 +5,7 @@ from lineage_catalog.catalog.errors import FormatError
 from lineage_catalog.catalog.spans import NODE_LABELS
 from lineage_catalog.cypher import names_in
 
-FORMAT = 1
+FORMAT = 2
 """The files in cypher/format/N/ take a database from format N - 1 to N, and then N.cypher records that."""
 
 RESERVED_LABELS = (*NODE_LABELS, "Ingestion", "Operation", "RunEvent", "RunName", "NameAlias", "LineageNode")

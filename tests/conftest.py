@@ -3,12 +3,15 @@
 import os
 import re
 import secrets
+from contextlib import closing
+from pathlib import Path
 
 import neo4j
 import pytest
 
 from lineage_catalog.catalog import Catalog
-from lineage_catalog.catalog.format import FORMAT
+from lineage_catalog.catalog.database import Database
+from lineage_catalog.catalog.format import FORMAT, migrate
 from lineage_catalog.catalog.local import LocalNeo4j
 from lineage_catalog.catalog.local.jars import NEO4J_VERSION
 from lineage_catalog.catalog.settings import Connection, Settings
@@ -32,6 +35,13 @@ def pytest_addoption(parser):
         "--neo4j-version",
         metavar="VERSION",
         help="Run only the tests that share a Neo4j, on an empty one of this Community release, such as 2026.08.1.",
+    )
+    parser.addoption(
+        "--neo4j-home",
+        metavar="FOLDER",
+        type=Path,
+        help="Keep the tests' Neo4j in this folder and leave it running, which makes the next run quicker. "
+        "Its data is deleted. Stop it with `LINEAGE_HOME=FOLDER lineage db stop`.",
     )
 
 
@@ -75,6 +85,12 @@ def neo4j_connection(tmp_path_factory, pytestconfig):
         with other_neo4j(version, tmp_path_factory.mktemp("other-release")) as connection:
             yield connection
         return
+    if home := pytestconfig.getoption("neo4j_home"):
+        connection = LocalNeo4j(Settings(home=home.resolve())).start()
+        with closing(Database(Settings(home=home.resolve()), None)) as database:
+            migrate(database, 0, FORMAT)  # for the indexes that are new since it was last used
+        yield connection
+        return
     if _docker_answers():
         yield from _container()
         return
@@ -105,10 +121,11 @@ def neo4j_env(neo4j_connection, neo4j_driver, monkeypatch):
 
 @pytest.fixture
 def catalog(neo4j_env, neo4j_driver):
-    """An empty catalog. Where the indexes are there from an earlier test, only the format's last step is run."""
+    """An empty catalog. Where the indexes are there from an earlier test, only each format's last step is run."""
     if neo4j_driver.execute_query("SHOW FULLTEXT INDEXES YIELD name").records:
-        for statement in filter(str.strip, query(f"format/{FORMAT}").split(";")):
-            neo4j_driver.execute_query(statement)
+        for number in range(1, FORMAT + 1):
+            for statement in filter(str.strip, query(f"format/{number}").split(";")):
+                neo4j_driver.execute_query(statement)
     with Catalog() as opened:
         yield opened
 

@@ -8,6 +8,7 @@ import pytest
 from lineage_catalog.catalog import Catalog
 from lineage_catalog.catalog.database import Database
 from lineage_catalog.catalog.errors import FormatError, RefusedError
+from lineage_catalog.catalog.format import FORMAT
 from tests.ingestion.repository import FEB, JAN, MAR, names, whole_graph
 
 pytestmark = pytest.mark.slow
@@ -146,14 +147,14 @@ def test_a_newer_format_or_foreign_nodes_are_refused_untouched(neo4j_env, cypher
 def test_nodes_under_other_labels_are_left_alone(repo, cypher):
     cypher("CREATE (:Person {name: 'x'})")
     repo.ingest(BEFORE)
-    assert cypher("MATCH (c:LineageCatalog), (p:Person) RETURN c.format, p.name") == [(1, "x")]
+    assert cypher("MATCH (c:LineageCatalog), (p:Person) RETURN c.format, p.name") == [(FORMAT, "x")]
 
 
 def test_an_older_format_is_migrated_on_opening(repo, cypher, monkeypatch):
     repo.ingest(BEFORE)
     run = []
-    monkeypatch.setattr("lineage_catalog.catalog.format.FORMAT", 3)
+    monkeypatch.setattr("lineage_catalog.catalog.format.FORMAT", FORMAT + 2)
     monkeypatch.setattr(Database, "run_script", lambda self, name: run.append(name))
     with Catalog() as catalog:
         catalog.ping()
-    assert run == ["format/2", "format/3"]
+    assert run == [f"format/{FORMAT + 1}", f"format/{FORMAT + 2}"]
