@@ -18,6 +18,19 @@ _PAIR_IN_A_WORD = re.compile(rb"(?<=[A-Za-z])[\xc0-\xff]{2}(?=[a-z])")  # as in 
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
 
 
+class UnreadableError(InvalidInputError):
+    """A file's content can't be had as text. The message names the cause."""
+
+    def __init__(self, cause: str, *, salvaged: str | None = None, binary: bool = False) -> None:
+        super().__init__(cause)
+        self.salvaged = salvaged
+        """Its text with the undecodable bytes replaced: good for finding names in, never for analysis.
+
+        None where the content was not to be had at all.
+        """
+        self.binary = binary
+
+
 def decode(data: bytes) -> str:
     """Read UTF-8, UTF-16, UTF-32, GBK or Windows-1252, and end every line with a line feed."""
     encoding = next((name for mark, name in _MARKS if data.startswith(mark)), None) or _unmarked(data)
@@ -25,13 +38,14 @@ def decode(data: bytes) -> str:
         text = data.decode(encoding)
     except UnicodeDecodeError as error:
         line = data[: error.start].count(b"\n") + 1
-        raise InvalidInputError(
+        raise UnreadableError(
             f"line {line} is not {encoding.removesuffix('-sig').upper()} like the rest, or the file is in an encoding "
-            "other than UTF-8, UTF-16, GBK and Windows-1252: save it as UTF-8"
+            "other than UTF-8, UTF-16, GBK and Windows-1252: save it as UTF-8",
+            salvaged=data.decode(encoding, "replace"),
         ) from None
     text = text.rstrip("\x00\x1a")
     if "\x00" in text or len(_CONTROL.findall(text, 0, 4096)) > 40:
-        raise InvalidInputError("it is a binary file, not text")
+        raise UnreadableError("it is a binary file, not text", salvaged=text, binary=True)
     return (_LINE_END.sub("\n", text) if "\r" in text else text).replace("\ufeff", "")
 
 

@@ -91,3 +91,8 @@ class Job:
     """The reader's name: sql, shell, python, dbt, datax or connect."""
     parts: tuple[Part, ...] = ()
     described: tuple[Described, ...] = ()
+    unfollowed: tuple[str, ...] | None = None
+    """Pieces of text that may use tables in a way that the reader didn't follow. Only digests of their words are kept.
+
+    With None they are worked out: all of the file that is not in a part or a comment.
+    """
