@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from lineage_catalog.catalog.answers import Problem
 from lineage_catalog.catalog.entities import Dataset, Process, Ref, Rename
+from lineage_catalog.ingest.defaults import with_dialects
 from lineage_catalog.ingest.resolution import Resolution
-from lineage_catalog.ingest.scripts import Choices, read_scripts, with_dialects
+from lineage_catalog.ingest.scripts import Choices, read_scripts
 from lineage_catalog.ingest.trees import Tree
 from lineage_catalog.ingest.workers import Workers
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from pathlib import PurePosixPath
@@ -15,9 +15,8 @@ from lineage_catalog.ingest.files import natural_key
 from lineage_catalog.ingest.readers import read_jobs
 from lineage_catalog.ingest.readers.files import Files
 from lineage_catalog.ingest.readers.parts import Described, Job, Sql
-from lineage_catalog.ingest.script import Memo, Script
-from lineage_catalog.ingest.sql import Options, detect_dialect, dialect_name
-from lineage_catalog.ingest.sql.dialects import dialect_named
+from lineage_catalog.ingest.script import Script
+from lineage_catalog.ingest.sql import Options, dialect_name
 from lineage_catalog.ingest.trees import Tree
 
 _MORE_THAN_A_QUERY = re.compile(r"^\s*(?:create|insert|update|merge|delete|alter)\s", re.IGNORECASE | re.MULTILINE)
@@ -101,31 +100,3 @@ def _report_names(jobs: Iterable[Job]) -> dict[str, tuple[str, ...]]:
         for path in queries
         if (stem := path.stem.lower())
     }
-
-
-def with_dialects(
-    scripts: Sequence[Script], memos: Iterable[Memo], detect: Callable[[Sequence[Script]], Iterable[str]] | None = None
-) -> list[Script]:
-    """A file that doesn't show its dialect takes the one that most of the others in its namespace show."""
-    known = {memo.content: memo.detected for memo in memos if memo.detected is not None}
-    new = [script for script in scripts if script.content not in known]
-    known.update(zip((s.content for s in new), detect(new) if detect else map(shown_dialect, new), strict=True))
-    votes: dict[str, Counter[str]] = {script.namespace: Counter() for script in scripts}
-    for script in scripts:
-        if shown := script.options.dialect or known[script.content]:
-            votes[script.namespace][shown] += 1
-    usual = {key: max(sorted(found), key=found.__getitem__, default=None) for key, found in votes.items()}
-    settled = []
-    for script in scripts:
-        # A bare name must mean one table, whatever dialect each file seems to have.
-        dialect = usual[script.namespace]
-        own_db = (dialect_named(dialect).default_db if dialect else None) or "default"
-        options = replace(script.options, fallback_dialect=dialect)
-        own = None if options.default_db else own_db
-        settled.append(replace(script, options=options, own_db=own, detected=known[script.content]))
-    return settled
-
-
-def shown_dialect(script: Script) -> str:
-    told = (part.dialect for part in script.parts if isinstance(part, Sql) and part.dialect)
-    return next(told, None) or detect_dialect(script.sql) or ""

@@ -11,11 +11,12 @@ from lineage_catalog.catalog.database import Progress
 from lineage_catalog.catalog.entities import Dataset, Process
 from lineage_catalog.catalog.ingestion import Ingestion, Known
 from lineage_catalog.catalog.writer import batches
+from lineage_catalog.ingest.defaults import with_dialects
 from lineage_catalog.ingest.describing import described_datasets
 from lineage_catalog.ingest.drafting import Drafting
 from lineage_catalog.ingest.resolution import Resolution
 from lineage_catalog.ingest.script import Memo
-from lineage_catalog.ingest.scripts import Scripts, with_dialects
+from lineage_catalog.ingest.scripts import Scripts
 from lineage_catalog.ingest.workers import Workers
 
 _PROCESSES_AT_ONCE = 200

@@ -13,8 +13,8 @@ import loky  # type: ignore[import-untyped]
 from lineage_catalog.catalog.errors import LineageError
 from lineage_catalog.ingest.analysis import Analysis, analyse_script
 from lineage_catalog.ingest.asking import Answers
+from lineage_catalog.ingest.defaults import shown_dialect
 from lineage_catalog.ingest.script import Script
-from lineage_catalog.ingest.scripts import shown_dialect
 
 T = TypeVar("T")
 Job = tuple[Script, Answers, str | None]

@@ -14,10 +14,10 @@ from lineage_catalog.ingest.collectors.flink.jobs import Job
 from lineage_catalog.ingest.collectors.flink.matching import settled
 from lineage_catalog.ingest.collectors.flink.processes import completed, refs_for, script_of
 from lineage_catalog.ingest.collectors.flink.runs import process_id
+from lineage_catalog.ingest.defaults import with_dialects
 from lineage_catalog.ingest.definitions import table_definition
 from lineage_catalog.ingest.describing import described_datasets
 from lineage_catalog.ingest.resolution import Resolution
-from lineage_catalog.ingest.scripts import with_dialects
 from lineage_catalog.ingest.sql.schema import TableDef
 from lineage_catalog.ingest.storing import known_memos
 from lineage_catalog.ingest.workers import Workers
