@@ -8,12 +8,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
-from lineage_catalog.catalog.errors import InvalidInputError
 from lineage_catalog.ingest.git import GitError, git, start_git
-from lineage_catalog.ingest.text import decode
-from lineage_catalog.ingest.trees import is_hidden
+from lineage_catalog.ingest.text import UnreadableError, check_size, decode
+from lineage_catalog.ingest.trees import hidden_texts, is_hidden, missing_file, printable
 
-_MOST_BYTES = 500 * 2**20
 _CACHED_CHARACTERS = 200 * 2**20
 
 
@@ -39,7 +37,7 @@ class Blobs:
         self._process: subprocess.Popen[bytes] | None = None
         self._texts: OrderedDict[str, str] = OrderedDict()
         self._characters = 0
-        self._refused: dict[str, str] = {}
+        self._refused: dict[str, UnreadableError] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -55,12 +53,12 @@ class Blobs:
 
     def text(self, blob: str) -> str:
         if blob in self._refused:
-            raise InvalidInputError(self._refused[blob])
+            raise self._refused[blob].with_traceback(None)
         if blob not in self._texts:
             try:
                 self._texts[blob] = decode(self._read(blob))
-            except InvalidInputError as error:
-                self._refused[blob] = str(error)
+            except UnreadableError as error:
+                self._refused[blob] = error
                 raise
             self._characters += len(self._texts[blob])
         self._texts.move_to_end(blob)
@@ -80,10 +78,12 @@ class Blobs:
         if not header:  # git gives up when a partial clone can't fetch a blob
             self.close()
         if len(header) != 3:
-            raise InvalidInputError("its content is not in this clone of the repository")
-        if (size := int(header[2])) > _MOST_BYTES:
+            raise UnreadableError("its content is not in this clone of the repository")
+        try:
+            check_size(size := int(header[2]))
+        except UnreadableError:
             self.close()
-            raise InvalidInputError(f"it is over {_MOST_BYTES // 2**20} MB: exclude it, or split it up")
+            raise
         data = process.stdout.read(size + 1)
         if len(data) <= size:
             raise GitError(f"git stopped in the middle of the object {blob}: check the repository with `git fsck`")
@@ -95,14 +95,20 @@ class BlobTree:
 
     def __init__(self, blobs: Blobs, files: Mapping[str, str]) -> None:
         self._blobs = blobs
-        self._files = {_printable(path): blob for path, blob in files.items()}
+        self._files = {printable(path): blob for path, blob in files.items()}
 
     def paths(self) -> list[str]:
         return [path for path in self._files if not is_hidden(path)]
 
+    def hidden_paths(self) -> list[str]:
+        return hidden_texts(self, self._files)
+
+    def absent(self) -> dict[str, str]:
+        return {}
+
     def text(self, path: str) -> str:
         if path not in self._files:
-            raise InvalidInputError("there is no such file")
+            raise missing_file(path, self.absent())
         return self._blobs.text(self._files[path])
 
 
@@ -117,12 +123,3 @@ class CommitTree(BlobTree):
 
     def __exit__(self, *_: object) -> None:
         self._blobs.close()
-
-
-def _printable(path: str) -> str:
-    """A name that isn't UTF-8 is likely GBK."""
-    try:
-        path.encode()
-    except UnicodeEncodeError:
-        return os.fsencode(path).decode("gb18030", "backslashreplace")
-    return path

@@ -16,6 +16,11 @@ _LINE_END = re.compile(r"\r+\n|\r")
 _HIGH_RUN = re.compile(rb"[\x80-\xff]+")
 _PAIR_IN_A_WORD = re.compile(rb"(?<=[A-Za-z])[\xc0-\xff]{2}(?=[a-z])")  # as in größe
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
+_LFS_POINTER = re.compile(
+    rb"version https://(?:git-lfs|hawser)\.github\.com/spec/v1\r?\n"
+    rb"(?:ext-.*\n)*oid sha256:([0-9a-f]{64})\r?\nsize \d+\s*"
+)
+_MOST_BYTES = 500 * 2**20
 
 
 class UnreadableError(InvalidInputError):
@@ -31,8 +36,22 @@ class UnreadableError(InvalidInputError):
         self.binary = binary
 
 
+def check_size(size: int) -> None:
+    """Refuse a file that is too large to hold in memory."""
+    if size > _MOST_BYTES:
+        raise UnreadableError(f"it is over {_MOST_BYTES // 2**20} MB: exclude it, or split it up")
+
+
+def lfs_object(data: bytes) -> str | None:
+    """The id of the content that a Git LFS pointer stands for, or None for any other file."""
+    pointer = _LFS_POINTER.fullmatch(data)
+    return pointer[1].decode() if pointer else None
+
+
 def decode(data: bytes) -> str:
     """Read UTF-8, UTF-16, UTF-32, GBK or Windows-1252, and end every line with a line feed."""
+    if lfs_object(data):
+        raise UnreadableError("it is a Git LFS pointer, not the content: run `git lfs pull`")
     encoding = next((name for mark, name in _MARKS if data.startswith(mark)), None) or _unmarked(data)
     try:
         text = data.decode(encoding)

@@ -1,94 +1,188 @@
 """The files of a repository at one time: in a folder, in a git commit, or in memory."""
 
 import os
+import re
 import stat
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Protocol
 
 from pathspec import GitIgnoreSpec
 
-from lineage_catalog.catalog.errors import InvalidInputError, LineageError
-from lineage_catalog.ingest.git import GitError, git
-from lineage_catalog.ingest.text import decode
+from lineage_catalog.catalog.errors import InvalidInputError
+from lineage_catalog.ingest.text import UnreadableError, check_size, decode
+from lineage_catalog.ingest.worktree import read_index
 
-_MOST_BYTES = 500 * 2**20
-_FOREIGN_FOLDERS = frozenset({"node_modules", "__pycache__", "site-packages"})
+_TOOL_FOLDERS = frozenset(
+    {"node_modules", "__pycache__", "site-packages", ".git", ".hg", ".svn", ".bzr", ".jj", ".venv", ".tox", ".nox"}
+    | {".eggs", ".conda", ".pixi", ".direnv", ".cache", ".mypy_cache", ".pytest_cache", ".ruff_cache", ".hypothesis"}
+    | {".ipynb_checkpoints", ".history", ".idea", ".vs", ".metadata", ".gradle", ".m2", ".npm", ".yarn", ".terraform"}
+)
+_EXTENSION = re.compile(r"\.[A-Za-z]\w{0,9}$")
+VIRTUAL_ENVIRONMENT_MARK = "pyvenv.cfg"
+DANGLING_LINK = "it is a link to something that is not there"
 
 Rules = list[tuple[str, int, GitIgnoreSpec]]
 
 
 class Tree(Protocol):
     def paths(self) -> list[str]:
-        """Relative, with forward slashes, in any order, and without those that git ignores."""
+        """Relative, with forward slashes, in any order, and without those that are hidden or that git ignores."""
+
+    def hidden_paths(self) -> list[str]:
+        """The text files that `paths` leaves out only for being hidden. Never a tool's own, as in .git or .venv."""
+
+    def absent(self) -> dict[str, str]:
+        """The cause, for each path or "folder/" whose content should be there but isn't. None of them is in `paths`."""
 
     def text(self, path: str) -> str:
-        """The decoded text. Raises InvalidInputError with the cause, also for a file that isn't there.
+        """The decoded text. Raises UnreadableError with the cause, also for a file that isn't there.
 
         It also reads a file that git ignores, such as dbt's manifest.
         """
 
 
 def is_hidden(path: str) -> bool:
-    return any(part.startswith(".") or part in _FOREIGN_FOLDERS for part in path.split("/"))
+    return any(part.startswith(".") or part in _TOOL_FOLDERS for part in path.split("/"))
+
+
+def belongs_to_a_tool(path: str) -> bool:
+    return not _TOOL_FOLDERS.isdisjoint(path.split("/"))
+
+
+def hidden_texts(tree: Tree, paths: Iterable[str]) -> list[str]:
+    """Those of a tree's paths that are hidden, and neither binary nor a tool's own."""
+    return [path for path in paths if is_hidden(path) and not belongs_to_a_tool(path) and not _is_binary(tree, path)]
+
+
+def _is_binary(tree: Tree, path: str) -> bool:
+    try:
+        tree.text(path)
+    except UnreadableError as error:
+        return error.binary
+    return False
+
+
+def missing_file(path: str, absent: Mapping[str, str]) -> UnreadableError:
+    """The error for reading a path that a tree doesn't have."""
+    causes = (cause for place, cause in absent.items() if f"{path}/".startswith(place.removesuffix("/") + "/"))
+    return UnreadableError(next(causes, "there is no such file"))
+
+
+def is_named_like_a_file(path: str) -> bool:
+    """Tells a broken link to a file from one to a folder, as only its name is left to go by."""
+    return bool(_EXTENSION.search(path))
+
+
+def printable(path: str) -> str:
+    """The path as text that can be stored. A name that isn't UTF-8 is likely GBK."""
+    try:
+        path.encode()
+    except UnicodeEncodeError:
+        return os.fsencode(path).decode("gb18030", "backslashreplace")
+    return path
 
 
 class MemoryTree:
-    def __init__(self, files: Mapping[str, bytes]) -> None:
+    def __init__(self, files: Mapping[str, bytes], absent: Mapping[str, str] | None = None) -> None:
         self._files = files
+        self._absent = dict(absent or {})
 
     def paths(self) -> list[str]:
-        return list(self._files)
+        return [path for path in self._files if not is_hidden(path)]
+
+    def hidden_paths(self) -> list[str]:
+        return hidden_texts(self, self._files)
+
+    def absent(self) -> dict[str, str]:
+        return dict(self._absent)
 
     def text(self, path: str) -> str:
         if path not in self._files:
-            raise InvalidInputError("there is no such file")
+            raise missing_file(path, self._absent)
         return decode(self._files[path])
 
 
+@dataclass
+class _Listing:
+    files: list[str] = field(default_factory=list)
+    absent: dict[str, str] = field(default_factory=dict)
+    checkouts: list[str] = field(default_factory=lambda: [""])
+    """The folders that git may know more about: the top, submodules, and other repositories inside it."""
+
+
 class FolderTree:
-    """Links are followed, but never to a folder that is read anyway."""
+    """A folder, listed when it is first asked about. Links are followed, but never to a folder that is read anyway."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder.resolve()
         self._odd_names: dict[str, str] = {}
 
     def paths(self) -> list[str]:
-        paths = list(self._walk(self._folder, "", self._outer_rules(), {self._folder}))
-        paths += [path for path in self._tracked() if (self._folder / path).is_file()]
-        return [self._printable(path) for path in dict.fromkeys(paths)]
+        return [path for path in self._listing.files if not is_hidden(path)]
+
+    def hidden_paths(self) -> list[str]:
+        return hidden_texts(self, self._listing.files)
+
+    def absent(self) -> dict[str, str]:
+        return dict(self._listing.absent)
 
     def text(self, path: str) -> str:
         file = self._folder / self._odd_names.get(path, path)
         try:
             status = file.stat()
             if not stat.S_ISREG(status.st_mode):
-                raise InvalidInputError("it is not a regular file")
-            if status.st_size > _MOST_BYTES:
-                raise InvalidInputError(f"it is over {_MOST_BYTES // 2**20} MB: exclude it, or split it up")
+                raise UnreadableError("it is not a regular file")
+            check_size(status.st_size)
             return decode(file.read_bytes())
+        except FileNotFoundError:
+            raise (UnreadableError(DANGLING_LINK) if file.is_symlink() else missing_file(path, self.absent())) from None
         except OSError as error:
-            raise InvalidInputError(error.strerror or "the system refused it") from None
+            raise UnreadableError(error.strerror or "the system refused it") from None
 
-    def _walk(self, folder: Path, prefix: str, rules: Rules, seen: set[Path]) -> Iterator[str]:
-        rules = [*rules, *_rules(folder, "", len(prefix))]
+    @cached_property
+    def _listing(self) -> _Listing:
+        found = _Listing()
+        self._walk(found, "", self._outer_rules(), {self._folder})
+        for prefix in found.checkouts:
+            index = read_index(self._folder / prefix)
+            # A file that was committed counts even if a rule would ignore it.
+            found.files += [prefix + path for path in index.ignored if os.path.isfile(self._folder / prefix / path)]  # noqa: PTH113
+            found.absent |= {prefix + path: cause for path, cause in index.absent.items()}
+        names = {printable(path): path for path in found.files if not belongs_to_a_tool(path)}
+        self._odd_names = {shown: path for shown, path in names.items() if shown != path}
+        absent = {printable(path): cause for path, cause in found.absent.items() if not is_hidden(path)}
+        return _Listing(list(names), absent)
+
+    def _walk(self, found: _Listing, prefix: str, rules: Rules, seen: set[Path]) -> None:
+        folder = self._folder / prefix
         try:
-            entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
-        except OSError as error:  # To go on would look as if the files in there had been deleted.
-            raise LineageError(f"can't list {folder}: {error.strerror}") from None
-        for entry in entries:
-            path, is_folder = prefix + entry.name, os.path.isdir(entry.path)  # noqa: PTH112
-            if is_hidden(entry.name) or _ignored(path + "/" * is_folder, rules):
+            entries = {entry.name: entry for entry in os.scandir(folder)}
+        except OSError as error:
+            if not prefix:
+                raise InvalidInputError(f"can't list {folder}: {error.strerror}") from None
+            found.absent[prefix] = f"the folder can't be listed: {error.strerror}"
+            return
+        if prefix and VIRTUAL_ENVIRONMENT_MARK in entries:
+            return
+        if prefix and (".git" in entries or ".gitmodules" in entries):
+            found.checkouts.append(prefix)
+            rules = []  # A repository's ignore rules don't reach into its submodules.
+        rules = [*rules, *_rules(folder, "", len(prefix))]
+        for name, entry in sorted(entries.items()):
+            path, is_link = prefix + name, entry.is_symlink()
+            is_folder = os.path.isdir(entry.path) if is_link else entry.is_dir()  # noqa: PTH112
+            if name in _TOOL_FOLDERS or _ignored(path + "/" * is_folder, rules):
                 continue
-            if not is_folder:
-                yield path
-            elif not Path(entry.path, "pyvenv.cfg").exists():
-                real = Path(entry.path).resolve()
-                if entry.is_symlink():
-                    if any(real.is_relative_to(root) or root.is_relative_to(real) for root in seen):
-                        continue
-                    seen.add(real)
-                yield from self._walk(Path(entry.path), path + "/", rules, seen)
+            if is_folder:
+                if not is_link or (not is_hidden(path) and _is_new(Path(entry.path).resolve(), seen)):
+                    self._walk(found, f"{path}/", rules, seen)
+            elif is_link and not os.path.exists(entry.path) and not is_named_like_a_file(name):  # noqa: PTH110
+                found.absent[f"{path}/"] = DANGLING_LINK
+            else:
+                found.files.append(path)
 
     def _outer_rules(self) -> Rules:
         """The rules of the repository's folders above ours, unless they ignore all of ours."""
@@ -101,23 +195,13 @@ class FolderTree:
         ]
         return [] if _ignored("", rules) else rules
 
-    def _tracked(self) -> list[str]:
-        """A file that was committed counts even if a rule would ignore it."""
-        try:
-            listed = git(self._folder, "ls-files", "-z", "--cached", "--ignored", "--exclude-standard")
-        except GitError:
-            return []
-        return [path for path in map(os.fsdecode, listed.split(b"\0")) if path and not is_hidden(path)]
 
-    def _printable(self, path: str) -> str:
-        """A name that isn't UTF-8 is likely GBK."""
-        try:
-            path.encode()
-        except UnicodeEncodeError:
-            shown = os.fsencode(path).decode("gb18030", "backslashreplace")
-            self._odd_names[shown] = path
-            return shown
-        return path
+def _is_new(folder: Path, seen: set[Path]) -> bool:
+    """Whether a linked folder is apart from all that are read. If so, it is added to them."""
+    if any(folder.is_relative_to(root) or root.is_relative_to(folder) for root in seen):
+        return False
+    seen.add(folder)
+    return True
 
 
 def _rules(folder: Path, before: str, skip: int) -> Rules:

@@ -1,0 +1,57 @@
+"""What git knows about a checked-out folder that its files don't show."""
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from lineage_catalog.ingest.git import GitError, git
+from lineage_catalog.ingest.gitmodules import SUBMODULE_MODE, declared_in_file
+
+NOT_CHECKED_OUT = "it is a submodule that is not checked out: run `git submodule update --init --recursive`"
+_SPARSE = "a sparse checkout leaves it out: add it with `git sparse-checkout add`, or ingest with `--ref HEAD`"
+
+
+class Index(NamedTuple):
+    ignored: list[str]
+    """The files that are committed although a rule would ignore them."""
+    absent: dict[str, str]
+    """As in `Tree.absent`."""
+
+
+def read_index(folder: Path) -> Index:
+    """Paths are relative to the folder. In an unpacked archive, only .gitmodules tells what is missing."""
+    try:
+        ignored = _listed(folder, "--cached", "--ignored", "--exclude-standard")
+        entries = [entry.partition("\t") for entry in _listed(folder, "--stage", "-t")]
+    except GitError:
+        ignored, entries = [], []
+    if entries:
+        submodules = [path for about, _, path in entries if about.split()[1] == SUBMODULE_MODE]
+    else:
+        submodules = [path for path in declared_in_file(folder / ".gitmodules") if os.path.isdir(folder / path)]  # noqa: PTH112
+    skipped = [path for about, _, path in entries if about.startswith("S ")]
+    absent = {_outermost_missing(folder, path): _SPARSE for path in skipped if not os.path.lexists(folder / path)}
+    for path in submodules:
+        if _is_empty(folder / path) and _outermost_missing(folder, path) not in absent:
+            absent[f"{path}/"] = NOT_CHECKED_OUT
+        elif path in absent:
+            absent[f"{path}/"] = absent.pop(path)
+    return Index(ignored, absent)
+
+
+def _listed(folder: Path, *options: str) -> list[str]:
+    return [os.fsdecode(entry) for entry in git(folder, "ls-files", "-z", *options).split(b"\0") if entry]
+
+
+def _outermost_missing(folder: Path, path: str) -> str:
+    """The highest "folder/" on the way to a path that isn't there, or else the path."""
+    parts = path.split("/")
+    above = ("/".join(parts[:length]) + "/" for length in range(1, len(parts)))
+    return next((place for place in above if not os.path.lexists(folder / place)), path)
+
+
+def _is_empty(folder: Path) -> bool:
+    try:
+        return all(entry.name == ".git" for entry in folder.iterdir())
+    except OSError:
+        return True
