@@ -1,0 +1,12 @@
+"""Takes passwords and keys out of users' text before it is stored or shown.
+
+Importing this needs only the standard library, as the Spark listener uses it on clusters.
+"""
+
+from lineage_catalog.catalog.redaction.addresses import without_login
+from lineage_catalog.catalog.redaction.marks import MASK
+from lineage_catalog.catalog.redaction.sql import redact_sql
+from lineage_catalog.catalog.redaction.text import redact_text
+from lineage_catalog.catalog.redaction.words import is_secret
+
+__all__ = ["MASK", "is_secret", "redact_sql", "redact_text", "without_login"]

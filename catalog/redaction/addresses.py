@@ -1,0 +1,36 @@
+"""Finds the secrets in URLs and other addresses."""
+
+import re
+from collections.abc import Iterator
+
+from lineage_catalog.catalog.redaction.marks import Mark
+
+# People leave a password's / # ? and @ unescaped, so it runs to the last @. A port with settings after it is none.
+_PASSWORD = r"(?!\d{1,5}[/;?,][^\s@=]{0,200}=)(?P<secret>[^\s'\"]{1,300})@"
+_RULES = [
+    re.compile(pattern)
+    for pattern in (
+        rf"://[^/\s:'\"]{{0,200}}:{_PASSWORD}",
+        r"https?://(?P<secret>[\w.~%-]{16,300})@",
+        r"(?<![\w.-])[\w.-]++:(?P<secret>[^\s'\"]{1,100})@(?:tcp|unix)\(",
+        r"(?<![\w/.@$}-])(?<!principal=)[A-Za-z][\w$#]*+/(?P<secret>\\?\"[^\"\n]{1,100}\"|[^\s/'\"]{1,100})@[\w/($'\"]",
+        r"(?i)[?&;](?:sig|signature|x-(?:amz|goog|oss)-signature|key|auth|code|sign)=(?P<secret>[^\s&;'\"]++)",
+        r"(?:hooks\.slack\.com/services|/bot/v2/hook|/webhookb2|/api/webhooks)/(?P<secret>[\w/@-]++)",
+    )
+]
+_LOGIN_AND_QUERY = re.compile(r"(?<=://)[^/:]*+:.*@|\?.*")
+
+
+def address_marks(text: str) -> Iterator[Mark]:
+    for rule in _RULES:
+        for found in rule.finditer(text):
+            yield Mark(*found.span("secret"))
+
+
+def without_login(address: str) -> str:
+    """Return an address that serves as a name: with no user and password, and no query, which can hold a signature.
+
+    >>> without_login("s3a://key:secret@bucket/orders?sig=1")
+    's3a://bucket/orders'
+    """
+    return _LOGIN_AND_QUERY.sub("", address)

@@ -1,0 +1,127 @@
+"""Finds the values that are given to a secret's name, or compared with it, in code, settings and messages."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from lineage_catalog.catalog.redaction.marks import STRING, Mark, contents, string_at
+
+_NAME = re.compile(r"(?<![\w.-])[\w.-]++")
+_NAME_END = r"""(?:\\{0,7}['"`]|&quot;)?\]?"""
+_TYPE = r"(?::[ \t]*+|[ \t]++)(?:constant[ \t]++)?(?:n?(?:var)?char2?|text|string|str|raw|(?:var)?binary)(?:\([\w ]{1,20}\))?"
+_OPERATOR = re.compile(
+    rf"{_NAME_END}(?:{_TYPE}(?=[ \t]*+(?::?=|default)))?\)?[ \t]*+"
+    r"(?:(?P<sets>:=|=>|[:：]-?(?!:)|=(?!=))|===?|<>|!=|->|(?:not\s++)?(?:[ir]?like|regexp)\b|default\b|is\b|to\b"
+    r"|(?P<list>(?:not\s++)?in\s*+[(\[]))[ \t]*+",
+    re.IGNORECASE,
+)
+_WRAPPING = re.compile(r"\s{0,80}+(?:(?:binary[ \t]++|(?![\w.]{0,40}(?:col|column)\()[\w.]{0,40}\())*+", re.IGNORECASE)
+_SPACES = re.compile(r"[ \t]++")
+_SECOND_ARGUMENT = re.compile(r"""\\?['"]\s*+,\s*+(?:(?:\w+\.)?lit\()?""")
+_SETTER = re.compile(r"""(?:option|set\w*|put|conf\w*|get\w*|add\w*|withColumn)\(\s*\\?['"]$""", re.IGNORECASE)
+_VALUE_OF_PROPERTY = re.compile(
+    r"""</(?:name|key)>\s*+<(?:value|string)>(?P<element>[^<]*+)"""
+    r"""|['"]?,?\s++['"]?value['"]?[ \t]*+[=:][ \t]*+(?P<attribute>)"""
+    r"""|['"]?(?:[ \t]++\w++="[^"\n]{0,200}+"){0,5}>(?:<!\[CDATA\[(?P<data>.{0,4000}?)\]\]>|(?P<own>[^<\n]*+)(?=</))"""
+)
+_BLOCK = re.compile(r"[|>][+-]?\r?\n(?P<indent>[ \t]++)(?P<block>.*+(?:\n(?P=indent).*+)*+)")
+_BARE = re.compile(r"""\{(?:[^}\n'"]|\}\}){1,200}+\}|(?:[^\s;&'"\\]|\\[^\s'"]|&(?![\w.-]{1,40}=|\s))++""")
+_GROUP = re.compile(r"\((?P<settings>\s*+\w++\s*+=\s*+'[^()]{0,4000}+)\)")
+_REST_OF_LINE = re.compile(r"[^\r\n]*+")
+_LINE_START = re.compile(r"(?:\A|\n)[ \t]*+(?:-[ \t]++)?\Z")
+_NO_SECRET = re.compile(r"(?:yes|no|true|false|null|none|nil|\?|%s|[{\[(]|\d)[,.)]*|[\w.]+[(\[].*", re.IGNORECASE)
+_COLUMN = re.compile(r"[^\W\d][\w.]*+[,)]*+|`.*")
+_SQL_BEFORE = re.compile(
+    r"(?:\b(?:where|and|or|on|when|having|select)[\s(]++|\b(?:update|select)\s[^;]*(?:\bset\s|[,(])\s*+)\Z",
+    re.IGNORECASE,
+)
+_LOOK_BACK = 300
+
+_REVERSED = re.compile(
+    r"""(?<!\w)N?(?:'(?P<single>[^'\n]{1,300}+)'|"(?P<double>[^"\n]{1,300}+)"(?![ \t]*+(?:=|AS\b)))\)?(?:::\w++)?[ \t]*+"""
+    r"""(?:==?|<>|!=|AS\b|(?=\w++\s*+(?:[,)]|FROM\b)))[ \t]*+[`\[]?(?=(?P<name>[\w.]++)(?![ \t]*+[=:(]))""",
+    re.IGNORECASE,
+)
+_IDENTIFIED = re.compile(
+    r"\bidentified\s++(?:(?:with|via)\s++\S{1,80}\s++(?:by|as|using)|by)\s++(?:(?:values|password)\s++)?"
+    r"|\b(?:with|using)\s++password\s++(?=[^\s=:]{0,80}\d)",
+    re.IGNORECASE,
+)
+_REPLACE = re.compile(r"\s++replace\s++", re.IGNORECASE)
+_LIST_ITEM = re.compile(rf"\s*+(?:{STRING}|(?P<number>\w++))\s*+,?", re.MULTILINE)
+
+
+def assignment_marks(text: str, holds_secret: Callable[[str], bool]) -> Iterator[Mark]:
+    at = 0
+    while name := _NAME.search(text, at):
+        at = name.end()
+        if holds_secret(name[0]):
+            for mark in _values_of(text, name):
+                at = max(at, mark.end)
+                yield mark
+    for found in _REVERSED.finditer(text):
+        if holds_secret(found["name"]) and not text[found.start("name") - 1].startswith(("'", '"')):
+            yield Mark(*found.span("single" if found["single"] else "double"))
+    at = 0
+    while found_login := _IDENTIFIED.search(text, at):
+        at = found_login.end()
+        while value := _any_value(text, at):
+            yield value
+            at = value.end
+            if not (old := _REPLACE.match(text, at + (text[at : at + 1] in ("'", '"')))):
+                break
+            at = old.end()
+
+
+def _values_of(text: str, name: re.Match[str]) -> Iterator[Mark]:
+    before = text[max(0, name.start() - _LOOK_BACK) : name.start()]
+    if held := _VALUE_OF_PROPERTY.match(text, name.end()):
+        if held.lastgroup != "attribute":
+            yield Mark(*held.span(held.lastgroup or 0))
+        elif value := _any_value(text, held.end()):
+            yield value
+    elif operator := _OPERATOR.match(text, name.end()):
+        if operator["list"]:
+            yield from _listed(text, operator.end())
+        elif value := _operand(text, operator, before):
+            yield value
+    else:
+        is_argument = _SETTER.search(before[-40:])
+        gap = (_SECOND_ARGUMENT if is_argument else _SPACES).match(text, name.end())
+        if gap and (string := string_at(text, gap.end())):
+            yield contents(string)
+
+
+def _listed(text: str, at: int) -> Iterator[Mark]:
+    while (item := _LIST_ITEM.match(text, at)) and (not item["number"] or item["number"][0].isdigit()):
+        yield Mark(*item.span("number")) if item["number"] else contents(item)
+        at = item.end()
+
+
+def _operand(text: str, operator: re.Match[str], before: str) -> Mark | None:
+    start = operator.end()
+    wrapping = _WRAPPING.match(text, start)
+    string = string_at(text, wrapping.end() if wrapping else start)
+    if string and not ("\n" in text[start : string.start()] and operator["sets"] == ":"):
+        return contents(string)
+    if block := _BLOCK.match(text, start):
+        return Mark(*block.span("block"))
+    if group := _GROUP.match(text, start):
+        return Mark(*group.span("settings"))
+    bare = _BARE.match(text, start)
+    if not bare or _NO_SECRET.fullmatch(bare[0]):
+        return None
+    if not operator["sets"] or _SQL_BEFORE.search(before):
+        is_number = bare[0][0].isdigit() and len(bare[0]) > 3
+        if is_number or (operator["sets"] and not _COLUMN.fullmatch(bare[0])):
+            return Mark(*bare.span())
+        return None
+    if _LINE_START.search(before) and " " in operator[0] and (rest := _REST_OF_LINE.match(text, start)):
+        return Mark(*rest.span())  # In YAML and INI files, a value may have spaces.
+    return Mark(start, start + len(bare[0].rstrip(",)")))
+
+
+def _any_value(text: str, start: int) -> Mark | None:
+    if string := string_at(text, start):
+        return contents(string)
+    bare = _BARE.match(text, start)
+    return bare and Mark(*bare.span())

@@ -1,0 +1,121 @@
+"""Finds the keys, salts and logins among the arguments of calls, by tokens and brackets, in any language."""
+
+import re
+from dataclasses import dataclass, field
+
+from lineage_catalog.catalog.redaction.marks import STRING, Mark, contents
+from lineage_catalog.catalog.redaction.words import first_login_argument, is_hash, takes_key
+
+_CALL = re.compile(r"(?<![\w.])(?P<function>[\w.]++)[ \t]*+\(")
+_TOKEN = re.compile(
+    rf"(?P<string>{STRING})|(?P<number>0[xX][\da-fA-F]++|\d{{6,}}+(?!\w))|(?P<function>[\w.]*+)[ \t]?(?P<open>[(\[])"
+    r"|(?P<clause>(?i:FROM|WHERE)\b)|(?P<name>[\w.]++)|(?P<close>[)\]])|(?P<comma>,)|(?P<end>;)",
+    re.MULTILINE,
+)
+_LONGEST_CALL = 4000
+"""A call that is never closed is taken to end after so many characters."""
+_QUERY = re.compile(r"\s*+(?:SELECT|WITH|INSERT|UPDATE|DELETE|MERGE|EXEC)\s", re.IGNORECASE)
+_NAMES_A_COLUMN = ("col", "column")
+_JOINS_TEXT = ("", "concat", "concat_ws", "lit", "upper", "lower", "trim", "cast", "unhex", "to_utf8", "cast_to_raw")
+_ALGORITHM = re.compile(r"(?:md[245]|sha[\d_-]*|sm3|utf-?8|hex|base64|null)", re.IGNORECASE)
+_FORMAT = re.compile(r"(?:CSV|TSV|TabSeparated|JSON|Parquet|ORC|Avro|Arrow|Native)[A-Za-z]*")
+
+
+def may_be_salt(constant: str) -> bool:
+    """Return whether a constant that is hashed with a column is more than a separator or an algorithm's name."""
+    return len(constant) > 3 and any(map(str.isalnum, constant)) and not _ALGORITHM.fullmatch(constant)
+
+
+def may_be_login(constant: str) -> bool:
+    """Return whether a constant, late among the arguments of a function that connects, is not a file's format."""
+    return not _FORMAT.fullmatch(constant)
+
+
+@dataclass(slots=True)
+class _Bracket:
+    """An open bracket, with what the calls around it make of a constant inside."""
+
+    function: str
+    in_key_call: bool = False
+    in_key: bool = False
+    in_hash: bool = False
+    in_login: bool = False
+    argument: int = 0
+
+    @property
+    def at_key(self) -> bool:
+        """The data comes first, and the key after it."""
+        return self.in_key or (self.argument > 0 and takes_key(self.function))
+
+    @property
+    def at_login(self) -> bool:
+        first = first_login_argument(self.function)
+        return self.in_login or (first is not None and self.argument >= first)
+
+    def opening(self, function: str) -> "_Bracket":
+        hashed = is_hash(function) or (self.in_hash and _last_part(function) in _JOINS_TEXT)
+        return _Bracket(function, self.in_key_call or takes_key(function), self.at_key, hashed, self.at_login)
+
+
+@dataclass(slots=True)
+class CallSecrets:
+    marks: list[Mark] = field(default_factory=list)
+    key_names: set[str] = field(default_factory=set)
+    """The variables and aliases that are passed as keys, in lower case. Their values are given elsewhere."""
+
+
+def call_secrets(text: str) -> CallSecrets:
+    found, at = CallSecrets(), 0
+    while call := _CALL.search(text, at):
+        function, at = call["function"], call.end()
+        if takes_key(function) or is_hash(function) or first_login_argument(function) is not None:
+            at = _read_arguments(text, at, _Bracket("").opening(function), found)
+    return found
+
+
+def _read_arguments(text: str, start: int, call: _Bracket, found: CallSecrets) -> int:
+    """Add the secrets of one call, and return where it ends."""
+    brackets = [call]
+    for token in _TOKEN.finditer(text, start):
+        bracket = brackets[-1]
+        if token["end"] or (token["clause"] and len(brackets) == 1) or token.start() > start + _LONGEST_CALL:
+            return token.start()
+        if token["open"]:
+            brackets.append(bracket.opening("col" if token["open"] == "[" and token["function"] else token["function"]))
+        elif token["close"]:
+            brackets.pop()
+            if not brackets:
+                return token.end()
+        elif token["comma"]:
+            bracket.argument += 1
+        elif token["name"]:
+            if bracket.at_key:
+                found.key_names.add(_last_part(token["name"]))
+        elif token["number"]:
+            if bracket.in_key_call:
+                found.marks.append(Mark(*token.span()))
+        elif token["string"]:
+            mark = contents(token)
+            constant = text[mark.start : mark.end]
+            if bracket.at_key and constant.isidentifier():  # PySpark names columns by strings.
+                found.key_names.add(constant.lower())
+            if _is_secret_constant(constant, bracket, double_quoted=token["in_double"] is not None):
+                found.marks.append(mark)
+    return len(text)
+
+
+def _is_secret_constant(constant: str, bracket: _Bracket, *, double_quoted: bool) -> bool:
+    function = _last_part(bracket.function)
+    if function in _NAMES_A_COLUMN or _QUERY.match(constant):
+        return False
+    # Both PySpark's `md5("phone")` and SQL's name a column.
+    is_data = bracket.argument == 0 and not bracket.at_key and function != "lit" and constant.isidentifier()
+    if is_data and double_quoted and (bracket.in_hash or function.startswith(("aes_", "try_aes_"))):
+        return False
+    if bracket.in_key_call:
+        return True
+    return (bracket.at_login and may_be_login(constant)) or (bracket.in_hash and may_be_salt(constant))
+
+
+def _last_part(name: str) -> str:
+    return name.rpartition(".")[2].lower()

@@ -1,0 +1,92 @@
+"""Finds the passwords in command lines, and in the commands that log in to a database."""
+
+import re
+from collections.abc import Iterator
+
+from lineage_catalog.catalog.redaction.marks import Mark, contents, string_at
+from lineage_catalog.catalog.redaction.words import is_secret
+
+_PASSWORD_FLAGS = {
+    "p": r"mysql\w*|mariadb[\w-]*|mydumper|myloader|obclient|beeline|sshpass|mongo\w*|cqlsh|cypher-shell|login|7za?",
+    "P": r"sqlcmd|bcp|[iot]sql|freebcp|zip|unzip|mosquitto_\w+",
+    "w": r"vsql|ldap\w+",
+    "W": r"gsql|gs_dump|gs_restore",
+    "a": r"redis-cli",
+    "kK": r"openssl",
+    "uU": r"curl|lftp",
+    "ik": r"ossutil\w*|obsutil",
+}
+_PROGRAMS = "|".join(f"(?P<{flags}>{programs})" for flags, programs in _PASSWORD_FLAGS.items())
+_PART = re.compile(
+    rf"(?<![\w-])(?i:{_PROGRAMS})(?![\w:/-])"
+    r"|(?<![^\s'\"\[(,>=])-(?:-?(?P<long>[A-Za-z][\w.-]*+)(?=[\s'\"])(?<=\w{3})(?<!-p)|(?P<short>[A-Za-z]))"
+    r"|(?P<end>&&|\s\|\|?\s|;\s|(?<![\\^`,\r])\r?\n(?![ \t]*+[-'\"]))"
+)
+_GAP = re.compile(r"""['"]?,[ \t]*+(?:\r?\n[ \t]*+)?|(?:[ \t]|\\\r?\n)++|=""")
+_WORD = re.compile(r"""(?:[^\s'"`\\]|\\\S)++""")
+_PORT = re.compile(r"\d{2,5}(?!\w)")
+
+_ORACLE_CLIENTS = r"sqlplus|sqlldr|sqluldr2?|expdp|impdp|exp|imp|rman|conn|connect|disql"
+_QUOTED_OR_BARE = r"""(?P<secret>\\?"[^"\n]*+"|'[^'\n]*+'|[^\s;@'"]++)"""
+_LOGINS = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        rf"\b(?:(?:{_ORACLE_CLIENTS})(?:\.exe)?(?:[ \t]+(?:-\w+|target)){{0,4}}[ \t]+|userid[ \t]*+=[ \t]*+)"
+        rf"\\?['\"]?[\w$#{{}}]++/{_QUOTED_OR_BARE}",
+        r"\.logon[ \t]+[^\s,]{1,200}[ \t]*+,[ \t]*+(?P<secret>[^\s;]++)",
+        rf"\bconnect\s++to\s++\S{{1,200}}\s++user\s++\S{{1,200}}\s++using\s++{_QUOTED_OR_BARE}",
+        r"\blogin[ \t]++\S{1,200}\s++password[ \t]++(?P<secret>\S++)",
+        r"\bsp_(?:addlinkedsrvlogin|addlogin|password)\b[^,\n]{0,200},(?P<secret>[^;\n]++)",
+        r"-pass(?:in|out)?[ \t]++pass:(?P<secret>\S++)",
+    )
+]
+
+
+def command_marks(text: str) -> Iterator[Mark]:
+    for rule in _LOGINS:
+        for found in rule.finditer(text):
+            yield Mark(*found.span("secret"))
+    yield from _flag_marks(text)
+
+
+def _flag_marks(text: str) -> Iterator[Mark]:
+    """A short flag means what its program says. Where that is not known, `-p` after `-u` or `-h` is a password."""
+    flags, logs_in, at = "", False, 0
+    while part := _PART.search(text, at):
+        at = part.end()
+        mark = None
+        if part["end"]:
+            flags, logs_in = "", False
+        elif part["long"] and (
+            part[0].startswith("--") or part["long"].lower() in ("password", "pwd", "pass", "token")
+        ):
+            if is_secret(part["long"]):
+                mark = _value(text, at)
+            elif part["long"] in ("user", "proxy-user") and "u" in flags:
+                mark = _after_user(text, _value(text, at))
+        elif part["long"] or part["short"]:
+            letter, at = part[0][1], part.start() + 2
+            if letter in flags:
+                mark = _after_user(text, _value(text, at)) if letter in "uU" else _value(text, at)
+            elif logs_in and letter in "pP" and (value := _value(text, at)):
+                mark = None if _PORT.match(text, value.start) or flags else value
+            logs_in = logs_in or letter in "uUhS"
+        else:
+            flags += part.lastgroup if part.lastgroup and part.lastgroup not in flags else ""
+        if mark:
+            at = max(at, mark.end)
+            yield mark
+
+
+def _value(text: str, flag_end: int) -> Mark | None:
+    gap = _GAP.match(text, flag_end)
+    start = gap.end() if gap else flag_end
+    if string := string_at(text, start):
+        return contents(string)
+    word = _WORD.match(text, start)
+    return Mark(*word.span()) if word and not (gap and word[0][0] in "-<>|") else None
+
+
+def _after_user(text: str, login: Mark | None) -> Mark | None:
+    colon = re.search("[:,]", text[login.start : login.end]) if login else None
+    return Mark(login.start + colon.end(), login.end) if login and colon else None

@@ -1,0 +1,50 @@
+"""The places of secrets in a text, and their replacement. Every rule gives marks on the text as it was written."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+MASK = "***"
+
+
+class Mark(NamedTuple):
+    start: int
+    end: int
+    mask: str = MASK
+
+
+def masked(text: str, marks: Iterable[Mark]) -> str:
+    """Return the text with each mark replaced. Marks that overlap become one, and all else stays on its line."""
+    pieces: list[str] = []
+    done = 0
+    for start, end, mask in sorted(marks, key=lambda mark: (mark.start, -mark.end)):
+        if end <= max(done, start):
+            continue
+        if start >= done:
+            pieces += (text[done:start], mask)
+        pieces.append("\n" * text.count("\n", max(start, done), end))
+        done = end
+    return "".join(pieces) + text[done:]
+
+
+# A string ends with its line at the latest: in prose, or in a text that was cut short, a quote may never be closed.
+# One that lies inside another string has its quotes doubled or escaped.
+STRING = (
+    r"(?:(?i:[NEXBRUF]|_utf8\w{0,3}|_binary)(?=['\"]))?(?:"
+    r"(?P<long>'''|\"\"\"|\$\w{0,20}\$)(?P<in_long>(?s:.){1,4000}?)(?P=long)"
+    r"|(?P<nested>\\{1,7}['\"]|''(?=[\w$#@!%*])|&quot;|&apos;)(?P<in_nested>.*?)(?:(?P=nested)|$)"
+    r"|(?i:q)'[\[{(<!|#](?P<in_q>.*?)(?:[\]})>!|#]'|$)"
+    r"|'(?P<in_single>(?:[^'\\\n]|\\.?|'')*+)'?"
+    r"|\"(?P<in_double>(?:[^\"\\\n]|\\.?)*+)\"?)"
+)
+_STRING = re.compile(STRING, re.MULTILINE)
+_CONTENTS = ("in_single", "in_double", "in_nested", "in_long", "in_q")
+
+
+def string_at(text: str, start: int) -> re.Match[str] | None:
+    return _STRING.match(text, start)
+
+
+def contents(string: re.Match[str]) -> Mark:
+    """Return what lies between the quotes of a match of STRING."""
+    return Mark(*next(string.span(group) for group in _CONTENTS if string[group] is not None))

@@ -1,0 +1,64 @@
+"""The one list of words that tell of a secret: in the names of columns, settings and functions."""
+
+import re
+from functools import lru_cache
+
+_KINDS_OF_KEY = (
+    "access|account|aes|api|app|auth|cipher|crypt|crypto|cryption|des|enc|hmac|licen[cs]e|master|priv|"
+    "private|rsa|sas|shared|sign|signing|sm[24]|ssh|ssl|storage|subscription|tls"
+)
+_ANYWHERE = r"pass_?(?:word|wd|phrase|code)|pwd|pswd?|secret(?!ar)|credential|token(?!i[sz])|密码|口令|[密秘私]钥|令牌"
+_WHOLE_WORDS = "pw|(?:db|key|store|sql|pg|ssh|ftp|user)?pass|salt|pepper|creds?|authorization|jaas|mima|pem"
+_SECRET = re.compile(rf"{_ANYWHERE}|(?<![a-z])(?:{_WHOLE_WORDS})(?![a-z])|(?:{_KINDS_OF_KEY})_?key(?!word)|^sk$")
+_ABOUT_A_SECRET = re.compile(
+    r"(?:^|_)(?:is|has|need|needs|use|num)_|_(?:"
+    r"at|on|date|dt|time|ts|days|age|ttl|expiry|expires|expired|expiration|timeout|changed|updated|reset|required|"
+    r"enabled|type|kind|status|state|flag|level|policy|strength|source|mode|method|provider|class|format|version|"
+    r"count|cnt|num|amount|amt|rate|ratio|score|price|balance|symbol|len|length|size|"
+    r"name|file|path|dir|location|table|column|col|field"
+    r")$|(?:时间|日期|状态|类型|次数|长度|强度|标[志识记])$|^是否"
+)
+_WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[\W_]+")
+
+_TAKES_KEY = re.compile(
+    r"crypt|hmac|cipher|^(?:aes|3?des|sm4|rsa|pgp|aead|fernet|jwt)(?:$|[_\d])|keyset|^signby|^openrowset$|^opendatasource$"
+)
+_HASHES = re.compile(r"(?:^|_)(?:md5|sha\d*|sm3|digest|hashbytes|hash|siphash\d*|sip_hash\d*|fingerprint)(?:_?hex)?$")
+_FIRST_LOGIN_ARGUMENT = {
+    **dict.fromkeys(("mysql", "postgresql", "mongodb", "materializedmysql", "materializedpostgresql"), 3),
+    **dict.fromkeys(("remote", "remotesecure", "redis", "sp_addlinkedsrvlogin"), 2),
+    **dict.fromkeys(("s3", "s3queue", "gcs", "oss", "cosn", "iceberg", "icebergs3", "deltalake", "hudi"), 1),
+    **dict.fromkeys(("s3cluster", "azureblobstorage", "azureblobstoragecluster", "getconnection"), 2),
+}
+
+
+def _in_words(name: str) -> str:
+    return _WORD_BREAK.sub("_", name).strip("_").lower()
+
+
+@lru_cache(maxsize=8192)
+def is_secret(name: str) -> bool:
+    """Return whether a column, variable or setting of this name holds a password or a key.
+
+    >>> is_secret("fs.s3a.secret.key"), is_secret("dbPassword"), is_secret("password_changed_at")
+    (True, True, False)
+    """
+    words = _in_words(name)
+    return bool(_SECRET.search(words)) and not _ABOUT_A_SECRET.search(words)
+
+
+@lru_cache(maxsize=8192)
+def takes_key(function: str) -> bool:
+    """Return whether any constant among this function's arguments may be a key, as in `AES_ENCRYPT`."""
+    return bool(_TAKES_KEY.search(_in_words(function))) or is_secret(function.rpartition(".")[2])
+
+
+@lru_cache(maxsize=8192)
+def is_hash(function: str) -> bool:
+    """Return whether text that is joined to this function's argument may be a salt."""
+    return bool(_HASHES.search(_in_words(function)))
+
+
+def first_login_argument(function: str) -> int | None:
+    """Return where the login starts among the arguments of a function that connects, such as ClickHouse's `mysql`."""
+    return _FIRST_LOGIN_ARGUMENT.get(function.rpartition(".")[2].lower())
