@@ -7,6 +7,7 @@ from lineage_catalog.catalog.answers import Problem
 from lineage_catalog.catalog.entities import Dataset, Process, Ref, Rename
 from lineage_catalog.ingest.defaults import with_dialects
 from lineage_catalog.ingest.resolution import Resolution
+from lineage_catalog.ingest.script import Memo
 from lineage_catalog.ingest.scripts import Choices, read_scripts
 from lineage_catalog.ingest.trees import Tree
 from lineage_catalog.ingest.workers import Workers
@@ -19,6 +20,8 @@ class Analysed:
     """The definitions."""
     renames: list[Rename]
     problems: list[Problem]
+    memos: Mapping[str, Memo]
+    """By path."""
 
 
 def analyse_tree(
@@ -34,5 +37,7 @@ def analyse_tree(
     with Workers() as workers:
         resolution = Resolution(scripts, {}, defined_elsewhere or (lambda refs: {}), workers, lambda *_: None)
         resolution.settle()
-    processes = [resolution.take(script.path)[0] for script in scripts]
-    return Analysed(processes, resolution.definitions.datasets(), resolution.renames(), resolution.problems())
+    taken = {script.path: resolution.take(script.path) for script in scripts}
+    processes = [process for process, _ in taken.values()]
+    memos = {path: memo for path, (_, memo) in taken.items()}
+    return Analysed(processes, resolution.definitions.datasets(), resolution.renames(), resolution.problems(), memos)

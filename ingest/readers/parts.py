@@ -54,6 +54,8 @@ class Copy:
     """Those that are filled. None for all. Where both are listed, they pair up by position."""
     excluded: tuple[str, ...] = ()
     """Source columns that are left out where all are read."""
+    masks: tuple[tuple[str, str | None], ...] = ()
+    """Source columns that are masked if they hold text, each with its formula, or None where a constant replaces it."""
 
 
 @dataclass(frozen=True, slots=True)
