@@ -80,6 +80,13 @@ class Config(Rule):
         spec = GitIgnoreSpec.from_lines(self.exclude)
         return [path for path in paths if not spec.match_file(path)] if self.exclude else paths
 
+    def rule_for(self, path: str, given: Rule) -> Rule:
+        """Return a file's settings. The user's options, `given`, win over the top level and not over path rules."""
+        rule = given.over(self)
+        for other in self.paths:
+            rule = other.over(rule) if other.spec.match_file(path) else rule
+        return rule
+
     def layer_of(self, dataset: str) -> str | None:
         name = dataset.lower()
         endings = name, name.partition(".")[2], name.rpartition(".")[2]

@@ -1,0 +1,36 @@
+"""The targets of a repository's dbt projects, which are kept from one ingestion to the next."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True, slots=True)
+class DbtTarget:
+    """What a profile or manifest says of where a project builds its models, with None for what it leaves open."""
+
+    project: str
+    root: str
+    """The project's folder."""
+    profile: str | None = None
+    """The path of the profiles.yml that it came from, while that file is there."""
+    chosen: str | None = None
+    """The value of the variable `target.name`."""
+    name: str | None = None
+    adapter: str | None = None
+    schema: str | None = None
+    database: str | None = None
+
+
+@dataclass(slots=True)
+class DbtTargets:
+    """The targets that a reading of a repository starts from, and those that it ends up with."""
+
+    kept: Sequence[DbtTarget] = ()
+    fixed: bool = False
+    """The kept ones hold even where their own profile says something else."""
+    found: list[DbtTarget] = field(default_factory=list)
+
+    def kept_for(self, project: str, root: str) -> DbtTarget | None:
+        """Return the target of a project, which may have been moved or renamed since."""
+        related = [target for target in self.kept if project == target.project or root == target.root]
+        return max(related, key=lambda target: (target.project == project, target.root == root), default=None)
