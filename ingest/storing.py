@@ -51,7 +51,7 @@ def ingest_scripts(
     """With `drafts`, many new scripts are written while others are analysed, and never pass through `put`."""
     given = collected or Collected((), ())
     before = known_memos({key: known for key, known in ingestion.known.items() if known.name not in given.untouched})
-    ready = with_dialects(scripts, (memo for _, memo in before.values()), workers.dialects)
+    ready = with_dialects(scripts, (memo for _, memo in before.values()))
     resolution = Resolution(ready, before, ingestion.defined_elsewhere, workers, progress, given.datasets)
     drafting = Drafting(ingestion, resolution, {script.path: script for script in ready})
     if drafts:
