@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from lineage_catalog.catalog.answers import Problem
 from lineage_catalog.catalog.entities import Dataset, Process, Ref, Rename
-from lineage_catalog.ingest.defaults import with_dialects
+from lineage_catalog.ingest.defaults import Defaults, apply_defaults
 from lineage_catalog.ingest.resolution import Resolution
 from lineage_catalog.ingest.script import Memo
 from lineage_catalog.ingest.scripts import Choices, read_scripts
@@ -22,6 +22,8 @@ class Analysed:
     problems: list[Problem]
     memos: Mapping[str, Memo]
     """By path."""
+    defaults: Defaults
+    """Another tree that is analysed with these gives its tables the same names."""
 
 
 def analyse_tree(
@@ -32,12 +34,16 @@ def analyse_tree(
     default_db: str | None = None,
     namespace: str | None = None,
     defined_elsewhere: Callable[[Collection[Ref]], Mapping[Ref, Dataset]] | None = None,
+    defaults: Defaults | None = None,
 ) -> Analysed:
-    scripts = with_dialects(read_scripts(tree, Choices(dialect, variables, default_db, namespace)), ())
+    kept = defaults and defaults.as_fixed()
+    read = read_scripts(tree, Choices(dialect, variables, default_db, namespace, kept))
+    scripts, used = apply_defaults(read, kept)
     with Workers() as workers:
         resolution = Resolution(scripts, {}, defined_elsewhere or (lambda refs: {}), workers, lambda *_: None)
         resolution.settle()
     taken = {script.path: resolution.take(script.path) for script in scripts}
     processes = [process for process, _ in taken.values()]
     memos = {path: memo for path, (_, memo) in taken.items()}
-    return Analysed(processes, resolution.definitions.datasets(), resolution.renames(), resolution.problems(), memos)
+    datasets = resolution.definitions.datasets()
+    return Analysed(processes, datasets, resolution.renames(), resolution.problems(), memos, used)

@@ -11,8 +11,10 @@ from lineage_catalog.catalog.entities import DEFAULT_NAMESPACE
 from lineage_catalog.catalog.errors import InvalidInputError
 from lineage_catalog.catalog.ids import digest
 from lineage_catalog.ingest.config import FILE_NAME, Config, Rule, config_error, read_config
+from lineage_catalog.ingest.defaults import Defaults
 from lineage_catalog.ingest.files import natural_key
 from lineage_catalog.ingest.readers import read_jobs
+from lineage_catalog.ingest.readers.dbt_targets import DbtTargets
 from lineage_catalog.ingest.readers.files import Files
 from lineage_catalog.ingest.readers.parts import Described, Job, Sql
 from lineage_catalog.ingest.script import Script
@@ -30,6 +32,8 @@ class Choices:
     variables: Mapping[str, str] | None = None
     default_db: str | None = None
     namespace: str | None = None
+    defaults: Defaults | None = None
+    """What was chosen earlier where the user chose nothing."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "dialect", self.dialect and dialect_name(self.dialect))
@@ -39,6 +43,8 @@ class Scripts(list[Script]):
     """In natural order."""
 
     config = Config()
+    choices = Choices()
+    dbt_targets = DbtTargets()
     described: Sequence[tuple[str, Described]] = ()
     """Each with the path of its file."""
 
@@ -71,10 +77,12 @@ def read_scripts(tree: Tree, choices: Choices) -> Scripts:
         return rule
 
     files = Files(config.included(paths), _Texts(tree).text, lambda p: rule_for(p).variables | given)
+    files.dbt_targets = (choices.defaults or Defaults()).dbt_targets()
     jobs = list(read_jobs(files))
     reports = _report_names(jobs)
     scripts = Scripts()
     scripts.config = config
+    scripts.choices, scripts.dbt_targets = choices, files.dbt_targets
     scripts.described = [(job.path, described) for job in jobs for described in job.described]
     for job in (job for job in jobs if job.parts):
         rule = rule_for(job.path)

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 
 from lineage_catalog.catalog.errors import InvalidInputError
+from lineage_catalog.ingest.readers.dbt_targets import DbtTargets
 from lineage_catalog.ingest.readers.parts import Job, Note
 
 
@@ -21,6 +22,7 @@ class Files:
         """A file's decoded text. Raises InvalidInputError, with the cause, if it is binary or can't be read."""
         self.variables = variables
         """The values that the user has given for a file."""
+        self.dbt_targets = DbtTargets()
         self._by_name: dict[str, list[str]] = defaultdict(list)
         for path in self.paths:
             self._by_name[posixpath.basename(path)].append(path)
