@@ -1,16 +1,17 @@
 """From a script's lineage to the catalog's entities."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import Literal
 
 from lineage_catalog.catalog.entities import Lineage, Process, Ref, Unknown
 from lineage_catalog.catalog.identity import qualified
+from lineage_catalog.catalog.redaction import redact_formulas, secret_values
 from lineage_catalog.ingest.asking import Session
 from lineage_catalog.ingest.lines import ConditionLines
 from lineage_catalog.ingest.migrations import swaps
 from lineage_catalog.ingest.readers.names import VARIABLE
-from lineage_catalog.ingest.redaction import redacted
+from lineage_catalog.ingest.readers.parts import Sql
 from lineage_catalog.ingest.script import table_ref
 from lineage_catalog.ingest.sql.result import STAR, Column, ColumnLineage, ScriptLineage, Write
 from lineage_catalog.ingest.sql.schema import AlterColumn, CreateTable, DropTable, RenameTable, TableName
@@ -19,13 +20,25 @@ _GAPS_OF_THEIR_OWN = ("unexpanded-star", "ambiguous-column")
 """Diagnostics whose gaps are made from the lineage, which tells just where they lie."""
 
 
+def secrets_of(sql: Sql, variables: Mapping[str, str]) -> set[str]:
+    """Return the values that secret variables may have put in this SQL: its reader's, the user's and its own."""
+    given = "\n".join(f"{name}={value!r}" for name, value in variables.items())
+    own = sql.text if "$" in sql.text or "&" in sql.text else ""
+    return {*sql.secrets, *secret_values(given), *secret_values(own)}
+
+
 class ProcessBuilder:
     """Adds the lineage of analysed SQL to a process."""
 
-    def __init__(self, process: Process, session: Session, line_of: Callable[[int], int]) -> None:
+    def __init__(
+        self, process: Process, session: Session, line_of: Callable[[int], int], secrets: Collection[str] = ()
+    ) -> None:
+        """`secrets` are the values of the script's secret variables."""
         self._process = process
         self._session = session
         self._line_of = line_of
+        self._secrets = secrets
+        self._dialect = ""
         self._refs: dict[tuple[TableName, str | None], Ref] = {}
 
     def ref(self, table: TableName, column: str | None = None) -> Ref:
@@ -38,7 +51,11 @@ class ProcessBuilder:
         dataset = self.ref(table).dataset
         return dataset if column is None else qualified(dataset, column)
 
+    def _redacted(self, formulas: Sequence[str], column: str = "") -> list[str]:
+        return redact_formulas(formulas, column, self._dialect, self._secrets)
+
     def add(self, script: ScriptLineage) -> None:
+        self._dialect = script.dialect
         lines = ConditionLines(script)
         edges = [edge for write in script.writes if write.table for edge in self._write(write, write.table, lines)]
         edges += [*self._swaps(script), *self._computed(script)]
@@ -135,7 +152,7 @@ class ProcessBuilder:
 
     def _column(self, write: Write, dataset: Ref, column: ColumnLineage) -> Iterator[Lineage]:
         target = Ref(dataset.namespace, dataset.dataset, column.name)
-        condition = write.filter and redacted(write.filter)
+        condition = write.filter and self._redacted([write.filter])[0]
         if column.candidates:
             name = qualified(dataset.dataset, column.name)
             choices = ", ".join(sorted(self._shown(*found) for found in column.candidates))
@@ -146,13 +163,15 @@ class ProcessBuilder:
                 message = f"{name} takes columns of {self._shown(source.table)} that are not known: add its DDL"
                 self._unknown(target, "write", column.line, "unexpanded-star", message)
                 continue
+            formulas = (column.transformation, *column.steps(source))
+            transformation, *steps = self._redacted(formulas, column.name)
             yield Lineage(
                 kind="DERIVED_FROM",
                 target=target,
                 source=self.ref(*source),
                 line=column.line,
-                transformation=redacted(column.transformation),
-                steps=tuple(map(redacted, column.steps(source))),
+                transformation=transformation,
+                steps=tuple(steps),
                 filter=condition,
                 partial=write.tainted,
                 only_if_known=source not in column.sources,
@@ -177,7 +196,7 @@ class ProcessBuilder:
                 target=target,
                 source=self.ref(source.table),
                 line=star.line,
-                filter=write.filter and redacted(write.filter),
+                filter=write.filter and self._redacted([write.filter])[0],
                 excluded=tuple(sorted(excluded)),
                 beside=tuple(self.ref(table) for table in sorted(joined - {source.table})),
             )
@@ -199,7 +218,7 @@ class ProcessBuilder:
                         target=self.ref(change.table, column.name),
                         source=self.ref(change.table, name),
                         line=change.line,
-                        transformation=redacted(column.formula or ""),
+                        transformation=self._redacted([column.formula or ""], column.name)[0],
                     )
 
     def _swaps(self, script: ScriptLineage) -> Iterator[Lineage]:

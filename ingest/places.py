@@ -2,9 +2,9 @@
 
 import re
 
+from lineage_catalog.catalog.redaction import without_login
 from lineage_catalog.ingest.readers.parts import FILE, KAFKA, Place
 from lineage_catalog.ingest.sql.schema import TableDef
-from lineage_catalog.ingest.sql.statements.places import without_secrets
 
 WAREHOUSES = ("hive", "doris", "clickhouse", "snowflake", "bigquery")
 """The families that SQL most likely runs in, where it doesn't show."""
@@ -31,7 +31,7 @@ def family(system: str | None) -> str:
 
 def path_name(location: str) -> str:
     """One name for a path, however it is spelled and whichever day's folder is meant."""
-    path = _OWN_FILE_SYSTEM.sub("", without_secrets(location.strip()).replace("\\", "/"))
+    path = _OWN_FILE_SYSTEM.sub("", without_login(location.strip()).replace("\\", "/"))
     scheme, _, rest = re.sub(r"^s3[an]:", "s3:", path).rpartition("://")
     parts = re.sub("/+", "/", rest).rstrip("/").split("/")
     while len(parts) > 1 + (not parts[0]) and _ONE_LOAD.fullmatch(parts[-1]):

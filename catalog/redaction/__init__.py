@@ -5,8 +5,18 @@ Importing this needs only the standard library, as the Spark listener uses it on
 
 from lineage_catalog.catalog.redaction.addresses import without_login
 from lineage_catalog.catalog.redaction.marks import MASK
-from lineage_catalog.catalog.redaction.sql import redact_sql
-from lineage_catalog.catalog.redaction.text import redact_text
+from lineage_catalog.catalog.redaction.sql import may_quote, redact_formulas, redact_sql
+from lineage_catalog.catalog.redaction.text import redact_prose, redact_text, secret_values
 from lineage_catalog.catalog.redaction.words import is_secret
 
-__all__ = ["MASK", "is_secret", "redact_sql", "redact_text", "without_login"]
+__all__ = [
+    "MASK",
+    "is_secret",
+    "may_quote",
+    "redact_formulas",
+    "redact_prose",
+    "redact_sql",
+    "redact_text",
+    "secret_values",
+    "without_login",
+]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from lineage_catalog.catalog.redaction.marks import Mark
+from lineage_catalog.catalog.redaction.words import is_secret
 
 # People leave a password's / # ? and @ unescaped, so it runs to the last @. A port with settings after it is none.
 _PASSWORD = r"(?!\d{1,5}[/;?,][^\s@=]{0,200}=)(?P<secret>[^\s'\"]{1,300})@"
@@ -13,12 +14,13 @@ _RULES = [
         rf"://[^/\s:'\"]{{0,200}}:{_PASSWORD}",
         r"https?://(?P<secret>[\w.~%-]{16,300})@",
         r"(?<![\w.-])[\w.-]++:(?P<secret>[^\s'\"]{1,100})@(?:tcp|unix)\(",
-        r"(?<![\w/.@$}-])(?<!principal=)[A-Za-z][\w$#]*+/(?P<secret>\\?\"[^\"\n]{1,100}\"|[^\s/'\"]{1,100})@[\w/($'\"]",
+        r"jdbc:oracle:\w++:[\w$#]++/(?P<secret>[^\s]{1,100})@",
         r"(?i)[?&;](?:sig|signature|x-(?:amz|goog|oss)-signature|key|auth|code|sign)=(?P<secret>[^\s&;'\"]++)",
         r"(?:hooks\.slack\.com/services|/bot/v2/hook|/webhookb2|/api/webhooks)/(?P<secret>[\w/@-]++)",
     )
 ]
-_LOGIN_AND_QUERY = re.compile(r"(?<=://)[^/:]*+:.*@|\?.*")
+_LOGIN_AND_QUERY = re.compile(r"(?<=://)[^/:]*+:(?!\d{1,5}/).*@|\?.*")
+_SETTING = re.compile(r";(?P<name>[\w.-]++)=[^;]*+")
 
 
 def address_marks(text: str) -> Iterator[Mark]:
@@ -33,4 +35,5 @@ def without_login(address: str) -> str:
     >>> without_login("s3a://key:secret@bucket/orders?sig=1")
     's3a://bucket/orders'
     """
-    return _LOGIN_AND_QUERY.sub("", address)
+    address = _LOGIN_AND_QUERY.sub("", address)
+    return _SETTING.sub(lambda setting: "" if is_secret(setting["name"]) else setting[0], address)

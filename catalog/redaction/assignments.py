@@ -7,7 +7,8 @@ from lineage_catalog.catalog.redaction.marks import STRING, Mark, contents, stri
 
 _NAME = re.compile(r"(?<![\w.-])[\w.-]++")
 _NAME_END = r"""(?:\\{0,7}['"`]|&quot;)?\]?"""
-_TYPE = r"(?::[ \t]*+|[ \t]++)(?:constant[ \t]++)?(?:n?(?:var)?char2?|text|string|str|raw|(?:var)?binary)(?:\([\w ]{1,20}\))?"
+_TEXT_TYPES = "n?(?:var)?char2?|text|string|str|raw|(?:var)?binary"
+_TYPE = rf"(?::[ \t]*+|[ \t]++)(?:constant[ \t]++)?(?:{_TEXT_TYPES})(?:\([\w ]{{1,20}}\))?"
 _OPERATOR = re.compile(
     rf"{_NAME_END}(?:{_TYPE}(?=[ \t]*+(?::?=|default)))?\)?[ \t]*+"
     r"(?:(?P<sets>:=|=>|[:：]-?(?!:)|=(?!=))|===?|<>|!=|->|(?:not\s++)?(?:[ir]?like|regexp)\b|default\b|is\b|to\b"
@@ -29,7 +30,7 @@ _GROUP = re.compile(r"\((?P<settings>\s*+\w++\s*+=\s*+'[^()]{0,4000}+)\)")
 _REST_OF_LINE = re.compile(r"[^\r\n]*+")
 _LINE_START = re.compile(r"(?:\A|\n)[ \t]*+(?:-[ \t]++)?\Z")
 _NO_SECRET = re.compile(r"(?:yes|no|true|false|null|none|nil|\?|%s|[{\[(]|\d)[,.)]*|[\w.]+[(\[].*", re.IGNORECASE)
-_COLUMN = re.compile(r"[^\W\d][\w.]*+[,)]*+|`.*")
+_COLUMN = re.compile(r"(?:[^\W\d]|[@:](?=\w))[\w.]*+(?:[,)`:].*)?|[`(\[].*")
 _SQL_BEFORE = re.compile(
     r"(?:\b(?:where|and|or|on|when|having|select)[\s(]++|\b(?:update|select)\s[^;]*(?:\bset\s|[,(])\s*+)\Z",
     re.IGNORECASE,
@@ -37,7 +38,8 @@ _SQL_BEFORE = re.compile(
 _LOOK_BACK = 300
 
 _REVERSED = re.compile(
-    r"""(?<!\w)N?(?:'(?P<single>[^'\n]{1,300}+)'|"(?P<double>[^"\n]{1,300}+)"(?![ \t]*+(?:=|AS\b)))\)?(?:::\w++)?[ \t]*+"""
+    r"""(?<!\w)N?(?:'(?P<single>[^'\n]{1,300}+)'|"(?P<double>[^"\n]{1,300}+)"(?![ \t]*+(?:=|AS\b)))"""
+    r"\)?(?:::\w++)?[ \t]*+"
     r"""(?:==?|<>|!=|AS\b|(?=\w++\s*+(?:[,)]|FROM\b)))[ \t]*+[`\[]?(?=(?P<name>[\w.]++)(?![ \t]*+[=:(]))""",
     re.IGNORECASE,
 )
@@ -50,12 +52,12 @@ _REPLACE = re.compile(r"\s++replace\s++", re.IGNORECASE)
 _LIST_ITEM = re.compile(rf"\s*+(?:{STRING}|(?P<number>\w++))\s*+,?", re.MULTILINE)
 
 
-def assignment_marks(text: str, holds_secret: Callable[[str], bool]) -> Iterator[Mark]:
+def assignment_marks(text: str, holds_secret: Callable[[str], bool], *, in_sql: bool) -> Iterator[Mark]:
     at = 0
     while name := _NAME.search(text, at):
         at = name.end()
         if holds_secret(name[0]):
-            for mark in _values_of(text, name):
+            for mark in _values_of(text, name, in_sql):
                 at = max(at, mark.end)
                 yield mark
     for found in _REVERSED.finditer(text):
@@ -72,7 +74,7 @@ def assignment_marks(text: str, holds_secret: Callable[[str], bool]) -> Iterator
             at = old.end()
 
 
-def _values_of(text: str, name: re.Match[str]) -> Iterator[Mark]:
+def _values_of(text: str, name: re.Match[str], in_sql: bool) -> Iterator[Mark]:
     before = text[max(0, name.start() - _LOOK_BACK) : name.start()]
     if held := _VALUE_OF_PROPERTY.match(text, name.end()):
         if held.lastgroup != "attribute":
@@ -82,7 +84,7 @@ def _values_of(text: str, name: re.Match[str]) -> Iterator[Mark]:
     elif operator := _OPERATOR.match(text, name.end()):
         if operator["list"]:
             yield from _listed(text, operator.end())
-        elif value := _operand(text, operator, before):
+        elif value := _operand(text, operator, before, in_sql):
             yield value
     else:
         is_argument = _SETTER.search(before[-40:])
@@ -97,7 +99,7 @@ def _listed(text: str, at: int) -> Iterator[Mark]:
         at = item.end()
 
 
-def _operand(text: str, operator: re.Match[str], before: str) -> Mark | None:
+def _operand(text: str, operator: re.Match[str], before: str, in_sql: bool) -> Mark | None:
     start = operator.end()
     wrapping = _WRAPPING.match(text, start)
     string = string_at(text, wrapping.end() if wrapping else start)
@@ -110,10 +112,10 @@ def _operand(text: str, operator: re.Match[str], before: str) -> Mark | None:
     bare = _BARE.match(text, start)
     if not bare or _NO_SECRET.fullmatch(bare[0]):
         return None
-    if not operator["sets"] or _SQL_BEFORE.search(before):
+    if not operator["sets"] or in_sql or _SQL_BEFORE.search(before):
         is_number = bare[0][0].isdigit() and len(bare[0]) > 3
         if is_number or (operator["sets"] and not _COLUMN.fullmatch(bare[0])):
-            return Mark(*bare.span())
+            return Mark(start, start + len(bare[0].rstrip(",)")))
         return None
     if _LINE_START.search(before) and " " in operator[0] and (rest := _REST_OF_LINE.match(text, start)):
         return Mark(*rest.span())  # In YAML and INI files, a value may have spaces.

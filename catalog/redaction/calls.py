@@ -89,7 +89,7 @@ def _read_arguments(text: str, start: int, call: _Bracket, found: CallSecrets) -
         elif token["comma"]:
             bracket.argument += 1
         elif token["name"]:
-            if bracket.at_key:
+            if bracket.at_key or (bracket.in_hash and text[token.start() - 1] == "@"):
                 found.key_names.add(_last_part(token["name"]))
         elif token["number"]:
             if bracket.in_key_call:

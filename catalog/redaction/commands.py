@@ -22,6 +22,7 @@ _PART = re.compile(
     r"|(?<![^\s'\"\[(,>=])-(?:-?(?P<long>[A-Za-z][\w.-]*+)(?=[\s'\"])(?<=\w{3})(?<!-p)|(?P<short>[A-Za-z]))"
     r"|(?P<end>&&|\s\|\|?\s|;\s|(?<![\\^`,\r])\r?\n(?![ \t]*+[-'\"]))"
 )
+_ONE_DASH_FLAGS = ("password", "passwd", "pwd", "pass", "token", "storepass", "keypass")
 _GAP = re.compile(r"""['"]?,[ \t]*+(?:\r?\n[ \t]*+)?|(?:[ \t]|\\\r?\n)++|=""")
 _WORD = re.compile(r"""(?:[^\s'"`\\]|\\\S)++""")
 _PORT = re.compile(r"\d{2,5}(?!\w)")
@@ -33,6 +34,7 @@ _LOGINS = [
     for pattern in (
         rf"\b(?:(?:{_ORACLE_CLIENTS})(?:\.exe)?(?:[ \t]+(?:-\w+|target)){{0,4}}[ \t]+|userid[ \t]*+=[ \t]*+)"
         rf"\\?['\"]?[\w$#{{}}]++/{_QUOTED_OR_BARE}",
+        r"(?<![\w/.@$}-])(?<!principal=)[a-z][\w$#]*+/(?P<secret>\\?\"[^\"\n]{1,100}\"|[^\s/'\"]{1,100})@[\w/($'\"]",
         r"\.logon[ \t]+[^\s,]{1,200}[ \t]*+,[ \t]*+(?P<secret>[^\s;]++)",
         rf"\bconnect\s++to\s++\S{{1,200}}\s++user\s++\S{{1,200}}\s++using\s++{_QUOTED_OR_BARE}",
         r"\blogin[ \t]++\S{1,200}\s++password[ \t]++(?P<secret>\S++)",
@@ -42,14 +44,13 @@ _LOGINS = [
 ]
 
 
-def command_marks(text: str) -> Iterator[Mark]:
+def login_marks(text: str) -> Iterator[Mark]:
     for rule in _LOGINS:
         for found in rule.finditer(text):
             yield Mark(*found.span("secret"))
-    yield from _flag_marks(text)
 
 
-def _flag_marks(text: str) -> Iterator[Mark]:
+def flag_marks(text: str) -> Iterator[Mark]:
     """A short flag means what its program says. Where that is not known, `-p` after `-u` or `-h` is a password."""
     flags, logs_in, at = "", False, 0
     while part := _PART.search(text, at):
@@ -57,9 +58,7 @@ def _flag_marks(text: str) -> Iterator[Mark]:
         mark = None
         if part["end"]:
             flags, logs_in = "", False
-        elif part["long"] and (
-            part[0].startswith("--") or part["long"].lower() in ("password", "pwd", "pass", "token")
-        ):
+        elif part["long"] and (part[0].startswith("--") or part["long"].lower() in _ONE_DASH_FLAGS):
             if is_secret(part["long"]):
                 mark = _value(text, at)
             elif part["long"] in ("user", "proxy-user") and "u" in flags:

@@ -12,6 +12,9 @@ class Mark(NamedTuple):
     end: int
     mask: str = MASK
 
+    def moved(self, offset: int) -> "Mark":
+        return Mark(self.start + offset, self.end + offset, self.mask)
+
 
 def masked(text: str, marks: Iterable[Mark]) -> str:
     """Return the text with each mark replaced. Marks that overlap become one, and all else stays on its line."""

@@ -1,8 +1,144 @@
-"""Takes secrets out of SQL: a whole script, or one formula or filter."""
+"""Takes secrets out of SQL: a whole script, or the formulas and the filter of one edge.
 
-from lineage_catalog.catalog.redaction.text import redact_text
+What parses is judged by its syntax tree. In what does not, every string goes if any word tells of a secret.
+"""
+
+import re
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import lru_cache
+
+from lineage_catalog.catalog.redaction.calls import call_secrets, may_be_salt
+from lineage_catalog.catalog.redaction.marks import MASK, Mark, masked
+from lineage_catalog.catalog.redaction.text import text_marks
+from lineage_catalog.catalog.redaction.words import is_secret, tells_of_secret
+
+_NO_BACKSLASH_ESCAPES = ("flink", "postgres", "oracle", "tsql", "trino", "presto", "duckdb", "teradata")
+_PIECES = {
+    escapes: re.compile(
+        rf"""(?P<string>(?P<quote>['"])(?P<inside>(?:{escape}(?P=quote){{2}}|(?!(?P=quote)).)*+)(?P=quote)?)"""
+        r"|(?P<comment>--[^\n]*+|/\*.*?(?:\*/|\Z))|(?P<word>\w++)|(?P<end>;)|`(?P<name>[^`\n]*+)`",
+        re.DOTALL,
+    )
+    for escapes, escape in ((True, r"\\.|"), (False, ""))
+}
+_MAY_HOLD_CONSTANT = re.compile(r"""['"$]|\d{4}|0[xX]""")
+_WORD = re.compile(r"\w++")
+_QUERY_STARTS = ("select", "with", "insert", "update", "delete", "merge")
+_LOGS_IN = ("connect", "conn", "logon", "login")
+_OPTION_NAME = re.compile(r"""(['"])[\w. -]++\1\s*+=""")
+_LABEL = re.compile(r"""(?:(['"])(?P<option>[\w. -]++)\1\s*+=|\b(?i:comment))\s*+\Z""")
+_LONGEST_PARSED = 100_000
+"""A longer statement is judged by its tokens alone."""
 
 
 def redact_sql(text: str, dialect: str | None = None) -> str:
-    """Return SQL with `***` in place of its passwords, keys and salts."""
-    return redact_text(text)
+    """Return a script with `***` in place of its passwords, keys and salts. It may hold commands and other text too.
+
+    >>> redact_sql("SELECT AES_ENCRYPT(phone, 'hunter2') FROM member", "mysql")
+    "SELECT AES_ENCRYPT(phone, '***') FROM member"
+    """
+    holds_secret = _knowing_keys(text)
+    marks: list[Mark] = []
+    for start, statement in _statements(text, dialect):
+        first = next((piece["word"] for piece in _pieces(statement, dialect) if piece["word"]), "")
+        found = _marks(statement, dialect, holds_secret, is_value=False)
+        if first.lower() not in _QUERY_STARTS:
+            found += text_marks(statement, holds_secret, in_sql=first.lower() == "create")
+        marks += (mark.moved(start) for mark in found)
+    return masked(text, marks)
+
+
+def redact_formulas(
+    formulas: Sequence[str], column: str = "", dialect: str | None = None, known: Collection[str] = ()
+) -> list[str]:
+    """Return a filter, or the expressions that together make one column, without their secrets.
+
+    A constant in one of them may be what another takes as a key, or may become the value of a secret column. `known`
+    has the values of the script's secret variables, which the expressions may have been given under any name.
+    """
+    words = {word for text in formulas for word in _WORD.findall(text)} if len(formulas) > 1 else ()
+    uses_secret = any(map(tells_of_secret, words))
+    all_are_secret = is_secret(column) or (uses_secret and any(call_secrets(text).key_names for text in formulas))
+    redacted = []
+    for text in formulas:
+        is_value = all_are_secret or (uses_secret and text.lstrip("N").startswith(("'", '"')))
+        redacted.append(_without_known(_formula(text, dialect, is_value), dialect, known))
+    return redacted
+
+
+def may_quote(token: str, statement: str) -> bool:
+    """Return whether a message may show a token of a statement that does not parse, where any word may be a secret."""
+    words = set(_WORD.findall(statement))
+    return not may_be_salt(token) or not any(tells_of_secret(word) or word.lower() in _LOGS_IN for word in words)
+
+
+@lru_cache(maxsize=4096)
+def _formula(text: str, dialect: str | None, is_value: bool) -> str:
+    if not _MAY_HOLD_CONSTANT.search(text):
+        return text
+    holds_secret = _knowing_keys(text)
+    parts = _statements(text, dialect)  # A union's filters are joined by semicolons.
+    return masked(text, (m.moved(at) for at, part in parts for m in _marks(part, dialect, holds_secret, is_value)))
+
+
+def _without_known(text: str, dialect: str | None, known: Collection[str]) -> str:
+    if not any(value in text for value in known):
+        return text
+    strings = (piece for piece in _pieces(text, dialect) if piece["string"])
+    return masked(text, (_whole(one) for one in strings if any(value in one["inside"] for value in known)))
+
+
+def _knowing_keys(text: str) -> Callable[[str], bool]:
+    keys = call_secrets(text).key_names
+    return lambda name: is_secret(name) or name.lower() in keys
+
+
+def _pieces(text: str, dialect: str | None) -> Iterator[re.Match[str]]:
+    return _PIECES[dialect not in _NO_BACKSLASH_ESCAPES].finditer(text)
+
+
+def _statements(text: str, dialect: str | None) -> Iterator[tuple[int, str]]:
+    """Each with the place where it starts."""
+    ends = [piece.end() for piece in _pieces(text, dialect) if piece["end"]] if ";" in text else []
+    return ((start, text[start:end]) for start, end in zip([0, *ends], [*ends, len(text)], strict=True))
+
+
+def _marks(text: str, dialect: str | None, holds_secret: Callable[[str], bool], is_value: bool) -> list[Mark]:
+    def is_telling(word: str) -> bool:
+        return tells_of_secret(word) or holds_secret(word)
+
+    pieces = list(_pieces(text, dialect))
+    marks = list(_inside(text, pieces))
+    if not (is_value or any(map(is_telling, set(_WORD.findall(text))))):
+        return marks
+    if len(text) <= _LONGEST_PARSED:
+        from lineage_catalog.catalog.redaction.parsing import parsed_marks  # It loads sqlglot, which is seldom needed.
+
+        if (exact := parsed_marks(text, dialect, holds_secret, is_value)) is not None:
+            return marks + exact
+    marks += text_marks(text, holds_secret, in_sql=True)
+    if is_value or any(is_telling(piece["word"] or piece["name"] or "") for piece in pieces):
+        marks += _unexplained_strings(text, pieces, holds_secret)
+    return marks
+
+
+def _inside(text: str, pieces: Sequence[re.Match[str]]) -> Iterator[Mark]:
+    """A string or a comment can hold an address, a command or further SQL."""
+    for piece in pieces:
+        start, end = piece.span("inside" if piece["string"] else "comment")
+        if end - start > 5:
+            yield from (mark.moved(start) for mark in text_marks(text[start:end]))
+
+
+def _unexplained_strings(
+    text: str, pieces: Sequence[re.Match[str]], holds_secret: Callable[[str], bool]
+) -> Iterator[Mark]:
+    """All but the shortest, a COMMENT, the names of options, and the values of those that are no secret."""
+    for string in (piece for piece in pieces if piece["string"] and may_be_salt(piece["inside"])):
+        label = _LABEL.search(text, max(0, string.start() - 200), string.start())
+        if not (_OPTION_NAME.match(text, string.start()) or (label and not holds_secret(label["option"] or ""))):
+            yield _whole(string)
+
+
+def _whole(string: re.Match[str]) -> Mark:
+    return Mark(*string.span(), f"'{MASK}'")

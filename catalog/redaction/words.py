@@ -62,3 +62,10 @@ def is_hash(function: str) -> bool:
 def first_login_argument(function: str) -> int | None:
     """Return where the login starts among the arguments of a function that connects, such as ClickHouse's `mysql`."""
     return _FIRST_LOGIN_ARGUMENT.get(function.rpartition(".")[2].lower())
+
+
+@lru_cache(maxsize=65536)
+def tells_of_secret(word: str) -> bool:
+    """Return whether SQL with this word in it needs a closer look. Most formulas have no such word."""
+    is_function = takes_key(word) or is_hash(word) or first_login_argument(word) is not None
+    return is_function or word.lower() == "identified"

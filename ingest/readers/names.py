@@ -2,6 +2,7 @@
 
 import re
 
+from lineage_catalog.catalog.redaction import without_login
 from lineage_catalog.ingest.readers.parts import FILE, KAFKA, Copy, Note, Part, Place, Sql
 from lineage_catalog.ingest.sql.dialects import words
 
@@ -34,7 +35,7 @@ def listed(text: str) -> list[str]:
 
 def path_place(path: str) -> Place:
     """Drops the credentials of a URL such as `s3a://key:secret@bucket/folder`."""
-    return Place(FILE, (re.sub(r"(?<=://)[^/:@]*:(?!\d+/).*@", "", path.strip()).partition("?X-")[0],))
+    return Place(FILE, (without_login(path.strip()),))
 
 
 def checked(copy: Copy) -> list[Part]:

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from lineage_catalog.catalog.errors import InvalidInputError
 from lineage_catalog.ingest.collectors.flink.jobs import Job, whole_name
+from lineage_catalog.ingest.collectors.flink.options import moved_by_hints, sql_to_keep
 from lineage_catalog.ingest.collectors.flink.plans import job_of_plan
-from lineage_catalog.ingest.collectors.flink.secrets import moved_by_hints, without_secrets
 from lineage_catalog.ingest.sql import Options, analyse
 
 PLAN, SQL = ".json", ".sql"
@@ -49,7 +49,7 @@ def _read(file: Path, kind: str) -> Job:
 def job_of_sql(name: str, text: str) -> Job:
     if named := _PIPELINE_NAME.search(_COMMENTS.sub(r"\1", text)):
         name = (named[1] or named[2]).replace("''", "'").strip()
-    job = Job(name=name, basis="sql", sql=without_secrets(text))
+    job = Job(name=name, basis="sql", sql=sql_to_keep(text))
     writes = [write for write in analyse(job.sql, Options("flink", engine_defaults=True)).writes if write.table]
     job.writes = sorted({whole_name(write.table) for write in writes if write.table})
     job.reads = sorted({whole_name(table) for write in writes for table in write.reads})

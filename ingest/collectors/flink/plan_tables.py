@@ -12,7 +12,7 @@ from lineage_catalog.ingest.collectors.flink.expressions import (
     type_text,
 )
 from lineage_catalog.ingest.collectors.flink.jobs import Job, Name, quoted, spelled, whole_name
-from lineage_catalog.ingest.collectors.flink.secrets import allowed, listed
+from lineage_catalog.ingest.collectors.flink.options import allowed, listed
 
 _PART = re.compile(r"`((?:[^`]|``)*)`")
 _KEEP_COLUMNS = ("WatermarkPushDown", "SourceWatermark", "LimitPushDown")

@@ -3,11 +3,11 @@
 from graphlib import TopologicalSorter
 
 from lineage_catalog.catalog.errors import InvalidInputError
+from lineage_catalog.catalog.redaction import redact_sql
 from lineage_catalog.ingest.collectors.flink.expressions import Json, NotUnderstoodError
 from lineage_catalog.ingest.collectors.flink.jobs import Job, Name, quoted, spelled
 from lineage_catalog.ingest.collectors.flink.plan_nodes import Rows, Views, kind_of
 from lineage_catalog.ingest.collectors.flink.plan_tables import Tables, filled, original_names, tables_in
-from lineage_catalog.ingest.redaction import redacted
 
 _MISSHAPEN = (LookupError, TypeError, ValueError, AttributeError, RecursionError)
 
@@ -18,7 +18,7 @@ def job_of_plan(name: str, plan: Json) -> Job:
         _add_nodes(job, plan)
     except _MISSHAPEN:
         raise InvalidInputError("it is not a whole compiled plan, as COMPILE PLAN writes one") from None
-    job.sql = redacted(job.sql)
+    job.sql = redact_sql(job.sql, "flink")
     return job
 
 

@@ -6,6 +6,7 @@ from itertools import count, takewhile
 from typing import Any
 
 from lineage_catalog.catalog.entities import Field
+from lineage_catalog.catalog.redaction import redact_prose
 from lineage_catalog.ingest.collectors.database.connection import Row
 
 _SCHEMA = "spark.sql.sources.schema"
@@ -44,7 +45,7 @@ def fields_of(columns: Sequence[Row], keys: Sequence[Row], parameters: Mapping[s
 
 def _field(row: Row) -> Field:
     comment = None if row["comment"] in _NO_COMMENTS else row["comment"]
-    return Field(name=row["name"].lower(), data_type=row["type"], business_meaning=comment)
+    return Field(name=row["name"].lower(), data_type=row["type"], business_meaning=comment and redact_prose(comment))
 
 
 def _declared(schema: str) -> list[Row]:

@@ -5,11 +5,11 @@ from collections.abc import Callable, Mapping
 
 from lineage_catalog.catalog.entities import Dataset
 from lineage_catalog.catalog.names import join_name
+from lineage_catalog.catalog.redaction import redact_prose, without_login
 from lineage_catalog.ingest.collectors.database.connection import Row, Rows
 from lineage_catalog.ingest.collectors.database.inventory import TABLE, VIEW, Inventory, Name, utc
 from lineage_catalog.ingest.collectors.hive.columns import fields_of, provider
 from lineage_catalog.ingest.collectors.hive.views import view_of
-from lineage_catalog.ingest.sql.statements.places import without_secrets
 
 _FORMATS = ("iceberg", "hoodie", "hbase", "parquet", "orc", "avro", "json", "csv", "rcfile", "sequencefile", "text")
 """As they show in the names of classes, the more telling first."""
@@ -40,8 +40,8 @@ def hive_inventory(rows: Rows, namespace: str, looked_in: Callable[[str], bool])
             system="hive",
             storage_type=VIEW if is_view else TABLE,
             owner=row["OWNER"] or None,
-            description=parameters.get("comment") or None,
-            location=without_secrets(location) if location and "__PLACEHOLDER__" not in location else None,
+            description=redact_prose(parameters.get("comment") or "") or None,
+            location=without_login(location) if location and "__PLACEHOLDER__" not in location else None,
             ext_properties={key: value for key, value in further.items() if value is not None},
         )
         if is_view:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from lineage_catalog.catalog.errors import InvalidInputError
+from lineage_catalog.catalog.redaction import is_secret, redact_prose
 from lineage_catalog.ingest.readers import datax, sqoop
 from lineage_catalog.ingest.readers.files import Files, unreadable
 from lineage_catalog.ingest.readers.names import checked, path_place
@@ -17,8 +18,6 @@ from lineage_catalog.ingest.sql import detect_dialect
 
 KIND = "shell"
 _VERB = re.compile(r"\b(?:insert|select|create|merge|update|load|replace)\s", re.IGNORECASE)
-_SECRET = re.compile(r"passw|pwd|(?:^|[_.])pass$|secret|token|credential|(?:access|api|private|account)[._]?key", re.I)
-_LOGIN = re.compile(r"(?<=://)[^/\s]*:[^\s@]*@|(?<=[?&;])(?:password|pwd)=[^&;\s]*", re.IGNORECASE)
 _SETTINGS = re.compile(r"(?:\s*(?:set\s[^;]*|use\s+`?([^\s;`]+)`?\s*);)*\s*", re.IGNORECASE)
 _SESSION = re.compile(r"\buse\s|\btemp(?:orary)?\s|\bset\s+(?!hive\.|mapred|spark\.|tez\.)\S+\s*=", re.IGNORECASE)
 
@@ -50,7 +49,7 @@ def _sql(text: str, lines: tuple[int, ...], action: Statements) -> Sql:
     dialect = action.dialect
     if dialect == "mysql" and (detected := detect_dialect(text)) in ("doris", "starrocks"):
         dialect = detected
-    values = {name: _LOGIN.sub("", value.shown) for name, value in action.variables.items() if not _SECRET.search(name)}
+    values = {name: redact_prose(value.shown) for name, value in action.variables.items() if not is_secret(name)}
     variables: dict[str, str] = {}
     for _ in range(3):  # Only those that it uses, itself or through others.
         used = " ".join((text, *variables.values()))

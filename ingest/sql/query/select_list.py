@@ -6,6 +6,7 @@ from typing import cast
 
 from sqlglot import exp
 
+from lineage_catalog.catalog.redaction import redact_formulas
 from lineage_catalog.ingest.sql.naming import Part
 from lineage_catalog.ingest.sql.query.column_sets import spelled_out
 from lineage_catalog.ingest.sql.query.columns import resolve_named
@@ -140,6 +141,8 @@ class SelectList:
         if text == SCALAR_SUBQUERY or not text:
             span = self._span(index)
             text = wording(scope.statement, *span) if span else generated_wording(scope.statement, node)
+        if "{text}" in template:
+            (text,) = redact_formulas([text], dialect=scope.script.dialect.name)
         function = _implied_name(node, scope) if "{function}" in template else ""
         name = template.format(text=text, index=position, function=function or "?column?")
         return [Output(names.column(Part(name)), value, line, named=False)]

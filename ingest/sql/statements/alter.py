@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from lineage_catalog.catalog.redaction import redact_prose
 from lineage_catalog.ingest.sql.dialects import words
 from lineage_catalog.ingest.sql.faults import UnsupportedError
 from lineage_catalog.ingest.sql.relations import without
@@ -104,7 +105,8 @@ def comment(script: Script, statement: Statement) -> None:
         *owner, part = cursor.name()
         name = script.names.column(part)
         if owner and cursor.take_any(("IS", "AS")) and (text := cursor.string()):
-            _Alteration(script, script.names.path(owner), statement).apply(name, ColumnDef(name, comment=text))
+            described = ColumnDef(name, comment=redact_prose(text))
+            _Alteration(script, script.names.path(owner), statement).apply(name, described)
     elif cursor.take("ON") and (cursor.take_any(("TABLE", "VIEW")) or cursor.take("MATERIALIZED", "VIEW")):
         path = script.names.path(cursor.name())
         if cursor.take_any(("IS", "AS")):
@@ -169,14 +171,15 @@ class _Alteration:
             script.tables.redefine(self.table, definition)
         elif cursor.take("COMMENT", "COLUMN"):
             name = script.names.column(cursor.part())
-            self.apply(name, ColumnDef(name, comment=cursor.string()))
+            text = cursor.string()
+            self.apply(name, ColumnDef(name, comment=text and redact_prose(text)))
         elif cursor.take("COMMENT") or cursor.take("MODIFY", "COMMENT") or cursor.take("SET", "COMMENT"):
             cursor.take("=")
             self.describe(cursor.string())
 
     def describe(self, text: str | None) -> None:
         if text:
-            change = AlterColumn(self.table.name, self.line, None, None, table_comment=text)
+            change = AlterColumn(self.table.name, self.line, None, None, table_comment=redact_prose(text))
             self.script.tables.record(self.table, change)
             self.script.tables.alter(self.table, change)
 

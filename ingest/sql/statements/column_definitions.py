@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from sqlglot.tokenizer_core import TokenType
 
+from lineage_catalog.catalog.redaction import redact_prose
 from lineage_catalog.ingest.sql.dialects import words
 from lineage_catalog.ingest.sql.naming import Part
 from lineage_catalog.ingest.sql.schema import ColumnDef
@@ -79,7 +80,7 @@ def column_definition(script: Script, cursor: Cursor) -> ColumnDef:
             cursor.skip()
             if here in _BEFORE_FORMULA and not formula[0] and cursor.peek() != "ROW":
                 formula = _formula(script, Cursor(cursor.statement, cursor.at, cursor.end))
-    return ColumnDef(name, type_text, comment, False, insertable, stored, *formula)
+    return ColumnDef(name, type_text, comment and redact_prose(comment), False, insertable, stored, *formula)
 
 
 def _formula(script: Script, cursor: Cursor) -> tuple[str | None, tuple[str, ...]]:

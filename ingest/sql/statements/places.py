@@ -2,17 +2,12 @@
 
 import re
 
+from lineage_catalog.catalog.redaction import without_login
 from lineage_catalog.ingest.sql.text.cursor import Cursor
 from lineage_catalog.ingest.sql.text.tokens import word
 
-_SECRET_IN_URL = re.compile(r"(?<=://)[^/]*:.*@|\?.*")
 _BARE_PLACE = re.compile(r'(?:"[^"]*"|\$\([^()]*\)|[^\s,()])+')
 _STREAMS = frozenset({"STDIN", "STDOUT", "PSTDIN", "PSTDOUT"})
-
-
-def without_secrets(location: str) -> str:
-    """Leaves out a URL's user and password, and its query, which can hold a signature."""
-    return _SECRET_IN_URL.sub("", location)
 
 
 def place(cursor: Cursor) -> str | None:
@@ -24,13 +19,13 @@ def place(cursor: Cursor) -> str | None:
         return None
     if cursor and not word(token := cursor.tokens[cursor.at]):
         cursor.skip()
-        return without_secrets(token.text)
+        return without_login(token.text)
     match = _BARE_PLACE.match(cursor.statement.text, cursor.tokens[cursor.at].start) if cursor else None
     if not match:
         raise cursor.error("expected a file")
     while cursor and cursor.tokens[cursor.at].start < match.end():
         cursor.skip()
-    return without_secrets(match[0])
+    return without_login(match[0])
 
 
 def places(cursor: Cursor) -> list[str | None]:
@@ -52,3 +47,6 @@ def setting(cursor: Cursor, *keys: str) -> Cursor | None:
             value.take("=")
             return value
     return None
+
+
+without_secrets = without_login

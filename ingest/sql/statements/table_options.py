@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from lineage_catalog.catalog.redaction import redact_prose, without_login
 from lineage_catalog.ingest.sql.dialects import words
 from lineage_catalog.ingest.sql.naming import Part
 from lineage_catalog.ingest.sql.schema import ColumnDef, TableDef
@@ -11,7 +12,6 @@ from lineage_catalog.ingest.sql.script import Script
 from lineage_catalog.ingest.sql.statements.column_definitions import column_definition, column_list, key_values
 from lineage_catalog.ingest.sql.statements.excerpts import until
 from lineage_catalog.ingest.sql.statements.no_lineage import run_on
-from lineage_catalog.ingest.sql.statements.places import without_secrets
 from lineage_catalog.ingest.sql.text.cursor import Cursor
 
 _QUERY_WORDS = words("SELECT SEL WITH VALUES TABLE FROM PIVOT UNPIVOT")
@@ -71,9 +71,10 @@ class TableOptions:
         if script.dialect.partitions_last and self.settings.get("format") not in _ORDER_KEEPING_FORMATS:
             columns = [column for column in columns if column.name not in partitions]
         placed = [partitions.pop(column.name, column) for column in columns]
-        location = self.location and without_secrets(self.location)
+        location = self.location and without_login(self.location)
         kind: Literal["table", "view"] = "view" if view else "table"
-        return TableDef((*placed, *partitions.values()), complete, kind, self.comment, location, self.settings)
+        comment = self.comment and redact_prose(self.comment)
+        return TableDef((*placed, *partitions.values()), complete, kind, comment, location, self.settings)
 
 
 def read_options(script: Script, cursor: Cursor, view: bool) -> TableOptions:
@@ -166,7 +167,7 @@ def _places(settings: dict[str, str]) -> dict[str, str]:
     """The settings that say where the data is, with nothing of how to log in there."""
     places = {key: value for key, value in settings.items() if key in _PLACE_SETTINGS}
     if "path" in places:
-        places["path"] = without_secrets(places["path"])
+        places["path"] = without_login(places["path"])
     if scheme := _JDBC_SCHEME.match(url := places.pop("url", "")):
         database = next((match[1] for pattern in _JDBC_DATABASES if (match := pattern.match(url))), "")
         places["url"] = f"{scheme[0].lower()}:///{database}"

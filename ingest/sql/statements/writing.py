@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from lineage_catalog.catalog.redaction import without_login
 from lineage_catalog.ingest.sql.positions import merged, outputs
 from lineage_catalog.ingest.sql.relations import Derived
 from lineage_catalog.ingest.sql.script import Script
-from lineage_catalog.ingest.sql.statements.places import without_secrets
 from lineage_catalog.ingest.sql.tables import Table, empty
 from lineage_catalog.ingest.sql.values import NOTHING, Item, Output, Rows, Star, either
 
@@ -27,7 +27,7 @@ def write(
         table.hold(_added(table.content, columns, rows, whole_rows))
     elif table.file:
         script.recorder.write(None, line, columns, rows, whole_rows=whole_rows, opaque=opaque)
-        script.recorder.result.writes[-1].to_file = without_secrets(table.file)
+        script.recorder.result.writes[-1].to_file = without_login(table.file)
     else:
         script.recorder.write(table.name, line, columns, rows, whole_rows=whole_rows, opaque=opaque)
 

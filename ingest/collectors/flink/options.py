@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from lineage_catalog.ingest.redaction import redacted
+from lineage_catalog.catalog.redaction import redact_sql
 from lineage_catalog.ingest.sql import Options, analyse
 from lineage_catalog.ingest.sql.schema import CreateTable
 
@@ -29,7 +29,7 @@ def listed(options: Mapping[str, str]) -> str:
     return ", ".join(" = ".join("'" + text.replace("'", "''") + "'" for text in pair) for pair in options.items())
 
 
-def without_secrets(sql: str) -> str:
+def sql_to_keep(sql: str) -> str:
     """With no comments, hints or other options, and with everything else on its own line still."""
 
     def kept(token: re.Match[str]) -> str:
@@ -42,7 +42,7 @@ def without_secrets(sql: str) -> str:
             return token[0]
         return text + "\n" * (token[0].count("\n") - text.count("\n"))
 
-    return redacted(_TOKEN.sub(kept, sql))
+    return redact_sql(_TOKEN.sub(kept, sql), "flink")
 
 
 def moved_by_hints(sql: str) -> bool:

@@ -1,0 +1,56 @@
+"""Parses a piece of SQL, and turns the secret constants of its tree into places in its text."""
+
+from collections.abc import Iterator, Sequence
+
+from sqlglot import Dialect, exp
+from sqlglot.errors import SqlglotError
+from sqlglot.tokenizer_core import Token, TokenType
+
+from lineage_catalog.catalog.redaction.calls import call_secrets
+from lineage_catalog.catalog.redaction.marks import MASK, Mark
+from lineage_catalog.catalog.redaction.tree import HoldsSecret, Tree
+
+_LIKELY_GRAMMARS = ("mysql", "postgres", "spark", "tsql", "clickhouse", "oracle")
+"""Tried in turn where the dialect is not known. MySQL is first, as it takes what is in double quotes for a string."""
+_QUERY_STARTS = {TokenType[word] for word in ("SELECT", "WITH", "INSERT", "UPDATE", "DELETE", "MERGE")}
+_UNDERSTOOD = (exp.Query, exp.Insert, exp.Update, exp.Delete, exp.Merge, exp.Condition)
+_PREFIXED = (TokenType.NATIONAL_STRING, TokenType.STRING, TokenType.RAW_STRING, TokenType.BYTE_STRING)
+
+
+def parsed_marks(text: str, dialect: str | None, holds_secret: HoldsSecret, is_value: bool) -> list[Mark] | None:
+    """Return the secrets of a query, a change of rows or an expression. None for anything else, and for bad SQL."""
+    known = Dialect.get(dialect) if dialect else None
+    for grammar in [known()] if known else map(Dialect.get_or_raise, _LIKELY_GRAMMARS):
+        if parsed := _parsed(text, grammar):
+            root, tokens = parsed
+            tree = Tree(root, text)
+            keys = tree.key_names()
+            secrets = list(tree.secrets(lambda name: holds_secret(name) or name.lower() in keys))  # noqa: B023
+            return list(_marks(text, tokens, [*secrets, *tree.values()] if is_value else secrets))
+    return None
+
+
+def _parsed(text: str, grammar: Dialect) -> tuple[exp.Expr, list[Token]] | None:
+    try:
+        tokens = [token for token in grammar.tokenize(text) if token.token_type is not TokenType.SEMICOLON]
+        if not tokens:
+            return None
+        parser = grammar.parser()
+        # Other statements are not parsed as such: sqlglot would log the text of one that it does not know.
+        is_query = tokens[0].token_type in _QUERY_STARTS
+        (root,) = parser.parse(tokens, text) if is_query else parser.parse_into(exp.Condition, tokens, text)
+    except (SqlglotError, RecursionError, ValueError, TypeError, IndexError, AttributeError):
+        return None  # sqlglot's builders of functions fail in all these ways on arguments that they don't expect.
+    return (root, tokens) if isinstance(root, _UNDERSTOOD) else None
+
+
+def _marks(text: str, tokens: Sequence[Token], secrets: Sequence[exp.Expr]) -> Iterator[Mark]:
+    """sqlglot rewrites or drops some arguments of the functions that it knows, so the calls' tokens are asked too."""
+    starts = {secret.meta["start"] for secret in secrets if "start" in secret.meta}
+    unplaced = {secret.name for secret in secrets if "start" not in secret.meta}
+    ends_in_calls = {end for mark in call_secrets(text).marks for end in (mark.end - 1, mark.end)}
+    for token in tokens:
+        is_constant = token.token_type is TokenType.NUMBER or token.token_type.name.endswith("STRING")
+        if is_constant and (token.start in starts or token.text in unplaced or token.end in ends_in_calls):
+            quote = text.find("'", token.start, token.start + 2) if token.token_type in _PREFIXED else -1
+            yield Mark(max(token.start, quote), token.end + 1, f"'{MASK}'")

@@ -1,0 +1,144 @@
+"""Finds the constants of a syntax tree that may be passwords, keys or salts."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from sqlglot import exp
+
+from lineage_catalog.catalog.redaction.calls import may_be_login, may_be_salt
+from lineage_catalog.catalog.redaction.words import first_login_argument, is_hash, takes_key
+
+HoldsSecret = Callable[[str], bool]
+
+_CONSTANTS = (exp.Literal, exp.National, exp.RawString, exp.HexString, exp.ByteString, exp.Heredoc, exp.UnicodeString)
+_CONSTANTS_AND_BITS = (*_CONSTANTS, exp.BitString)
+_COMPARISONS = (exp.Predicate, exp.Kwarg, exp.PropertyEQ, exp.RegexpLike, exp.RegexpILike)
+_PASSES_TEXT_ON = (
+    *(exp.Concat, exp.DPipe, exp.Add, exp.Paren, exp.Cast, exp.Upper, exp.Lower, exp.Trim, exp.Unhex, exp.Hex),
+    *(exp.Encode, exp.Anonymous, exp.Dot, exp.Introducer, exp.Reverse, exp.Array, exp.Convert),
+)
+_NAMES = (exp.Column, exp.Parameter, exp.Placeholder, exp.Var, exp.Identifier, exp.JSONPathKey)
+_PATH = re.compile(r"[\w$.\[\]-]+")
+
+
+class Tree:
+    """A parsed statement or expression, with the text that its nodes have their places in."""
+
+    def __init__(self, root: exp.Expr, text: str) -> None:
+        self._root = root
+        self._text = text
+
+    def key_names(self) -> set[str]:
+        """Return the columns, aliases and variables that are passed as keys, in lower case."""
+        keys = (key for call in self._calls() if takes_key(self._name_of(call)) for key in _arguments(call)[1:])
+        return {node.name.lower() for key in keys for node in key.find_all(exp.Column, exp.Parameter)}
+
+    def secrets(self, holds_secret: HoldsSecret) -> Iterator[exp.Expr]:
+        for call in self._calls():
+            yield from self._arguments_to_hide(call, holds_secret)
+        for node in self._root.walk():
+            for named, given in _pairs(node):
+                if _is_secret_value(named, holds_secret):
+                    yield from (constant for value in given for constant in _values(value))
+
+    def values(self) -> Iterator[exp.Expr]:
+        """Return the constants that the whole expression's value may be made of, but for separators and paths."""
+        return (one for one in _values(self._root) if may_be_salt(one.name) and not one.name.startswith("$."))
+
+    def _calls(self) -> Iterator[exp.Func]:
+        return self._root.find_all(exp.Func)
+
+    def _name_of(self, call: exp.Func) -> str:
+        """As it was written, with its package: sqlglot has names of its own for the functions that it knows."""
+        name = call.name if isinstance(call, exp.Anonymous) else call.sql_name()
+        if "start" in call.meta:
+            name = self._text[call.meta["start"] : call.meta["end"] + 1]
+        is_member = isinstance(call.parent, exp.Dot) and call.arg_key == "expression"
+        return f"{call.parent.this.name}.{name}" if call.parent and is_member else name
+
+    def _arguments_to_hide(self, call: exp.Func, holds_secret: HoldsSecret) -> Iterator[exp.Expr]:
+        name, arguments = self._name_of(call), _arguments(call)
+        if takes_key(name):
+            yield from (found for found in call.find_all(*_CONSTANTS_AND_BITS) if _is_text_or_long(found, digits=6))
+        elif (first := first_login_argument(name)) is not None:
+            late = (constant for argument in arguments[first:] for constant in _values(argument))
+            yield from (constant for constant in late if may_be_login(constant.name))
+        elif is_hash(name):
+            yield from (found for found in _joined(call) if may_be_salt(found.name))
+        elif any(isinstance(one, exp.Column) and holds_secret(one.name) for one in arguments):
+            beside = (one for one in arguments if isinstance(one, _CONSTANTS) and not one.is_number)
+            yield from (constant for constant in beside if may_be_salt(constant.name))
+
+
+def _arguments(call: exp.Expr) -> list[exp.Expr]:
+    return [node for node in call.iter_expressions() if not isinstance(node, exp.Identifier)]
+
+
+def _pairs(node: exp.Expr) -> Iterator[tuple[exp.Expr, list[exp.Expr]]]:
+    """Each thing that this node compares with values, or gives values to."""
+    if isinstance(node, _COMPARISONS):
+        sides = list(node.iter_expressions())
+        if sides:
+            yield sides[0], sides[1:]
+            yield from ((side, sides[:1]) for side in sides[1:] if not isinstance(side, _CONSTANTS))
+    elif isinstance(node, exp.Alias) and (alias := node.args.get("alias")):
+        yield alias, [node.this]
+    elif isinstance(node, exp.Case) and node.this:
+        yield node.this, [branch.this for branch in node.args["ifs"]]
+    elif isinstance(node, exp.Insert) and isinstance(node.this, exp.Schema) and node.expression:
+        rows = node.expression.find_all(exp.Tuple if isinstance(node.expression, exp.Values) else exp.Select)
+        for row in rows:
+            yield from _paired(node.this.expressions, row.expressions)
+    elif isinstance(node, (exp.VarMap, exp.Map)) and isinstance(keys := node.args.get("keys"), exp.Array):
+        yield from _paired(keys.expressions, node.args["values"].expressions)
+    elif isinstance(node, (exp.Anonymous, exp.Struct)):  # Such as NAMED_STRUCT('password', 'x').
+        yield from (pair for pair in _paired(node.expressions[::2], node.expressions[1::2]) if pair[0].is_string)
+    elif isinstance(node, exp.JSONKeyValue):
+        yield node.this, [node.expression]
+
+
+def _paired(names: list[exp.Expr], values: list[exp.Expr]) -> Iterator[tuple[exp.Expr, list[exp.Expr]]]:
+    return ((name, [value]) for name, value in zip(names, values, strict=False))
+
+
+def _value_nodes(node: exp.Expr) -> Iterator[exp.Expr]:
+    """The nodes that an expression's value may come from, which those of its conditions are not."""
+    waiting = [node]
+    while waiting:
+        yield (node := waiting.pop())
+        if isinstance(node, exp.Select):
+            waiting += node.expressions
+        elif isinstance(node, exp.If):
+            waiting += filter(None, (node.args.get("true"), node.args.get("false")))
+        elif not isinstance(node, (exp.Predicate, exp.DataType, exp.Column, exp.Count, exp.Length)):
+            waiting += node.iter_expressions()
+
+
+def _is_secret_value(node: exp.Expr, holds_secret: HoldsSecret) -> bool:
+    """Whether it is made from a secret column or variable, or picks a secret key out of a map or a document."""
+    return any(
+        holds_secret(part.name)
+        for part in _value_nodes(node)
+        if isinstance(part, _NAMES) or (part.is_string and _PATH.fullmatch(part.name))
+    )
+
+
+def _values(node: exp.Expr) -> Iterator[exp.Expr]:
+    constants = (part for part in _value_nodes(node) if isinstance(part, _CONSTANTS_AND_BITS))
+    return (constant for constant in constants if _is_text_or_long(constant, digits=4))
+
+
+def _joined(call: exp.Expr) -> Iterator[exp.Expr]:
+    """The constants that are joined to what a hash function is given. A default for NULL or a date's format is not."""
+    waiting = _arguments(call)
+    while waiting:
+        node = waiting.pop()
+        if isinstance(node, _CONSTANTS):
+            yield node
+        elif isinstance(node, _PASSES_TEXT_ON):
+            waiting += node.iter_expressions()
+
+
+def _is_text_or_long(constant: exp.Expr, digits: int) -> bool:
+    """A short number is a flag, a length or a mode."""
+    return not constant.is_number or len(constant.name) >= digits
