@@ -33,6 +33,8 @@ class Use(NamedTuple):
     stale: bool = False
     source: str | None = None
     """None in the repository at hand."""
+    expressions: Sequence[str] = ()
+    """Its transformation, and the steps inside it."""
 
 
 @dataclass(slots=True)
@@ -138,6 +140,7 @@ def _use(snapshot: Snapshot, row: Mapping[str, Any]) -> Use:
         inferred=bool(row.get("inferred")),
         stale=bool(row["stale"]),
         source=row["source"],
+        expressions=tuple(filter(None, (row.get("transformation"), *(row.get("steps") or ())))),
     )
 
 

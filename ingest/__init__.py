@@ -4,14 +4,16 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from lineage_catalog.ingest.check.run import check_repository
     from lineage_catalog.ingest.collectors.spark.listener import watch_spark
     from lineage_catalog.ingest.openlineage.intake import ingest_events
     from lineage_catalog.ingest.repository import ingest_repository
     from lineage_catalog.ingest.sql.report import parse_script
 
-__all__ = ["ingest_events", "ingest_repository", "parse_script", "watch_spark"]
+__all__ = ["check_repository", "ingest_events", "ingest_repository", "parse_script", "watch_spark"]
 
 _MODULES = {
+    "check_repository": "check.run",
     "ingest_events": "openlineage.intake",
     "ingest_repository": "repository",
     "parse_script": "sql.report",

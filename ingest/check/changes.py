@@ -4,25 +4,38 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any
 
+from lineage_catalog.catalog.dependents import Dependents
 from lineage_catalog.catalog.edges import essence, meaning
 from lineage_catalog.catalog.entities import Lineage, Ref
 from lineage_catalog.ingest.check.comparison import Comparison
-from lineage_catalog.ingest.check.report import Change, ChangeKind, full_name, kind_of, order
+from lineage_catalog.ingest.check.kinds import ChangeKind
+from lineage_catalog.ingest.check.report import Change, full_name, kind_of, order
 from lineage_catalog.ingest.check.side import Edge, Side
+from lineage_catalog.ingest.sql.result import DIRECT
 
 Changes = list[tuple[Ref, Change]]
 
-_DIRECT = "direct mapping"
 
-
-def find_changes(comparison: Comparison, named_elsewhere: Mapping[Ref, Collection[str]]) -> Changes:
+def find_changes(comparison: Comparison, others: Dependents) -> Changes:
+    # Behind a `*` there may be columns that only other sources name.
+    named_elsewhere: dict[Ref, set[str]] = defaultdict(set)
+    for use in others.uses:
+        if use.origin and use.origin.column:
+            named_elsewhere[use.origin.whole].add(use.origin.column)
+    filled_elsewhere = {use.target for use in others.uses if use.kind in ("PRODUCES", "DERIVED_FROM")}
     base, head = comparison.base, comparison.head
     renamed = {rename.old: rename.new for rename in comparison.renames}
-    tables = {*base.defined, *base.into, *head.defined, *head.into, *(old.whole for old in renamed)}
+    tables = {
+        *base.defined,
+        *base.into,
+        *head.defined,
+        *head.into,
+        *(old.whole for old in (*renamed, *comparison.drops)),
+    }
     return [
         found
         for table in sorted(tables, key=order)
-        for found in _of_table(comparison, table, renamed, named_elsewhere.get(table, ()))
+        for found in _of_table(comparison, table, renamed, named_elsewhere.get(table, ()), filled_elsewhere)
     ]
 
 
@@ -31,7 +44,11 @@ def is_gone(change: Change) -> bool:
 
 
 def _of_table(
-    comparison: Comparison, table: Ref, renamed: Mapping[Ref, str], named_elsewhere: Collection[str]
+    comparison: Comparison,
+    table: Ref,
+    renamed: Mapping[Ref, str],
+    named_elsewhere: Collection[str],
+    filled_elsewhere: Collection[Ref | None],
 ) -> Iterator[tuple[Ref, Change]]:
     base, head = comparison.base, comparison.head
     before, after = _by_target(base, table), _by_target(head, table)
@@ -45,23 +62,28 @@ def _of_table(
         return ref, Change(**about, change=kind, process=process, line=line, **more)
 
     names = {name for side in (base, head) for other in side.starred(table) for name in side.named.get(other, ())}
-    names.update(named_elsewhere, (old.column for old in renamed if old.whole == table and old.column))
+    names.update(
+        named_elsewhere, (old.column for old in (*renamed, *comparison.drops) if old.whole == table and old.column)
+    )
     if table in head.defined and table in base.definitions:
         names.update(field.name for field in base.definitions[table].fields)
     columns = [table._replace(column=name) for name in sorted(names)]
     had = [column for column in columns if base.supply(column).sure]
-    if table in renamed and not head.provides(table):
+    if table in renamed and table not in head.defined:
         yield change(table, "renamed", before[table], after=renamed[table], columns=list(map(full_name, had)))
         return
-    if base.provides(table) and table not in head.definitions and (table in base.defined or table not in head.into):
+    still_filled = table not in base.defined and (table in head.into or table in filled_elsewhere)
+    if table in comparison.drops or (base.provides(table) and table not in head.definitions and not still_filled):
         yield change(table, "removed", before[table], columns=list(map(full_name, had)))
         return
     existed = table in base.definitions or table in base.into
     gone = set()
     for column in columns:
-        if column in renamed and not head.supply(column).sure:
+        if column in renamed and column.column not in head.declared(table):
             yield change(column, "renamed", before[column], after=renamed[column])
-        elif existed and _is_removed(base, head, column):
+        elif column in filled_elsewhere and table not in base.definitions and column not in comparison.drops:
+            continue
+        elif column in comparison.drops or (existed and _is_removed(base, head, column)):
             new = _successor(base, head, column)
             yield change(column, "renamed" if new else "removed", before[column], after=new)
         else:
@@ -70,7 +92,7 @@ def _of_table(
     if not existed:
         return
     kept = [column for column in columns if column not in gone and (column in had or before[column])]
-    old_types, new_types = _types(base, table), _types(head, table)
+    old_types, new_types = base.types(table), head.types(table)
     rows_before, rows_after = (_rows(edges, [table, *kept], gone) for edges in (before, after))
     if rows_before.keys() != rows_after.keys():
         was, now, edges = _difference(rows_before, rows_after)
@@ -116,6 +138,8 @@ def _sources(side: Side, column: Ref) -> set[Ref | None]:
 
 
 def _ddl_places(comparison: Comparison, ref: Ref) -> Iterator[tuple[str, int]]:
+    if ref in comparison.drops:
+        yield comparison.drops[ref]
     for texts in (comparison.head_texts, comparison.base_texts):
         for statement in reversed(list(texts.ddl(ref.whole, comparison.edited))):
             if line := statement.line_of(ref.column):
@@ -127,12 +151,6 @@ def _by_target(side: Side, table: Ref) -> dict[Ref, list[Edge]]:
     for edge in side.into.get(table, ()):
         edges[edge.lineage.target or table].append(edge)
     return edges
-
-
-def _types(side: Side, table: Ref) -> dict[str | None, str | None]:
-    return (
-        {field.name: field.data_type for field in side.definitions[table].fields} if table in side.definitions else {}
-    )
 
 
 Facts = dict[object, tuple[str, Edge]]
@@ -178,8 +196,8 @@ def _expressions(edges: Iterable[Edge]) -> str:
 
 
 def _texts(lineage: Lineage) -> list[str]:
-    texts = [text for text in (lineage.transformation, *lineage.steps) if text and text != _DIRECT]
-    return texts or [full_name(lineage.source) if lineage.source else _DIRECT]
+    texts = [text for text in (lineage.transformation, *lineage.steps) if text and text != DIRECT]
+    return texts or [full_name(lineage.source) if lineage.source else DIRECT]
 
 
 def _difference(before: Facts, after: Facts) -> tuple[str, str, list[Edge]]:

@@ -8,9 +8,12 @@ from typing import Any
 
 from lineage_catalog.catalog.answers import Problem
 from lineage_catalog.catalog.entities import Dataset, Ref, Rename, Unknown
+from lineage_catalog.ingest.check.drops import Drop, dropped_with_schemas, new_drops
 from lineage_catalog.ingest.check.side import Edge, Side, edges_of, opaque_tables, written_by
 from lineage_catalog.ingest.check.texts import Texts, differing
+from lineage_catalog.ingest.moves import match_processes
 from lineage_catalog.ingest.offline import Analysed, analyse_tree
+from lineage_catalog.ingest.sql import dialect_name
 from lineage_catalog.ingest.trees import Tree
 
 Lookup = Callable[[Collection[Ref]], Mapping[Ref, Dataset]]
@@ -26,12 +29,37 @@ class Comparison:
     base_texts: Texts
     head_texts: Texts
     edited: set[str]
+    earlier: dict[str, str]
+    """The path in the base of each script that was there, moved or not."""
+    drops: dict[Ref, Drop]
     renames: list[Rename]
     """Those that the base doesn't have."""
     problems: list[Problem]
     new_problems: list[Problem]
     base_problems: list[Problem]
     unknowns: list[tuple[str, Unknown]]
+    base_unknowns: set[tuple[str, str, Ref]]
+    """Each as its script, its code and what it is about."""
+    dialect: str | None
+    """The one that the user gave."""
+
+    def is_unchanged(self, path: str) -> bool:
+        """Whether a script holds the same SQL and copies as in the base."""
+        return path in self.earlier and self.head.memos[path].content == self.base.memos[self.earlier[path]].content
+
+    def keeps_line(self, path: str, line: int | None) -> bool:
+        """Whether the script had this line in the base too, whatever its layout and place."""
+        if path not in self.earlier or self.is_unchanged(path):
+            return path in self.earlier
+        text = self.head_texts.line(path, line)
+        return _squeezed(text).rstrip(",;") in _squeezed(self.base_texts.code(self.earlier[path]))
+
+    def dialect_of(self, table: Ref) -> str | None:
+        """The dialect of a table's DDL, or else the one that most scripts show."""
+        memos = self.head.memos
+        own = [memos[path].detected for path in sorted(self.head.ddl_files[table])]
+        usual = [name for name, _ in Counter(memo.detected for memo in memos.values()).most_common()]
+        return next(filter(None, (self.dialect, *own, *usual)), None)
 
 
 def compare_trees(base_tree: Tree, head_tree: Tree, elsewhere: Lookup, options: Mapping[str, Any]) -> Comparison:
@@ -40,7 +68,9 @@ def compare_trees(base_tree: Tree, head_tree: Tree, elsewhere: Lookup, options: 
     base_texts, head_texts = (Texts(tree, _paths(found)) for tree, found in ((base_tree, base), (head_tree, head)))
     edited = differing(base_texts, head_texts)
     base_defined = {dataset.ref: dataset for dataset in base.datasets}
-    errors = [problem for problem in _new_problems(base, head, edited) if problem.severity == "error"]
+    earlier = match_processes({path: (path, memo) for path, memo in base.memos.items()}, head.memos)
+    new_problems = _new_problems(base, head, earlier, base_texts, head_texts)
+    errors = [problem for problem in new_problems if problem.severity == "error"]
     unwritten, undefined = _doubted(base, head, errors, base_texts, head_texts)
     kept = {table: base_defined[table] for table in undefined}
     if kept:  # so that the stars over them expand as before
@@ -52,7 +82,7 @@ def compare_trees(base_tree: Tree, head_tree: Tree, elsewhere: Lookup, options: 
     head_defined = {dataset.ref: dataset for dataset in head.datasets} | kept
     base_edges = edges_of(base.processes)
     base_written = written_by(base.processes)
-    head_edges = edges_of(head.processes, base_edges)
+    head_edges = edges_of(head.processes, base.processes)
     head_written = written_by(head.processes)
     for (was, path), tables in unwritten.items():
         # What is left of such a table's lineage may be partial, so the base's takes its place.
@@ -63,20 +93,31 @@ def compare_trees(base_tree: Tree, head_tree: Tree, elsewhere: Lookup, options: 
             if e.process == was and (_target(e) is None or _target(e) in tables)
         ]
         head_written += [(path, ref) for name, ref in base_written if name == was and ref.whole in tables]
-    tables = {table for edge in (*base_edges, *head_edges) if (table := _target(edge))}
+    tables = {end.whole for _, e, _ in (*base_edges, *head_edges) for end in (e.source, e.target) if end}
     others = elsewhere(tables.union(base_defined, head_defined))
+    before = Side(base_edges, base_written, base_defined, others, opaque_tables(base.processes), base.memos)
+    after = Side(head_edges, head_written, head_defined, others, opaque_tables(head.processes), head.memos)
+    drops = dropped_with_schemas(before.tables.union(before.defined), base_texts, head_texts, edited)
     return Comparison(
-        Side(base_edges, base_written, base_defined, others, opaque_tables(base.processes)),
-        Side(head_edges, head_written, head_defined, others, opaque_tables(head.processes)),
+        before,
+        after,
         base_texts,
         head_texts,
         edited,
+        earlier,
+        drops | new_drops(before, after, earlier),
         [rename for rename in head.renames if rename not in base.renames],
         head.problems,
-        _new_problems(base, head, edited),
+        _new_problems(base, head, earlier, base_texts, head_texts) if kept else new_problems,
         base.problems,
         [(process.name, unknown) for process in head.processes for unknown in process.unknowns],
+        {(process.name, unknown.code, unknown.about) for process in base.processes for unknown in process.unknowns},
+        options["dialect"] and dialect_name(options["dialect"]),
     )
+
+
+def _squeezed(text: str) -> str:
+    return "".join(text.lower().split())
 
 
 def _paths(found: Analysed) -> set[str]:
@@ -87,16 +128,20 @@ def _target(edge: Edge) -> Ref | None:
     return edge.lineage.target.whole if edge.lineage.target else None
 
 
-def _new_problems(base: Analysed, head: Analysed, edited: Collection[str]) -> list[Problem]:
-    """A problem that only moved, within its file or with it, is not new."""
-    there = _paths(head)
-    had = Counter((p.path if p.path in there else None, p.code, _NUMBER.sub("", p.message)) for p in base.problems)
+def _new_problems(
+    base: Analysed, head: Analysed, earlier: Mapping[str, str], base_texts: Texts, head_texts: Texts
+) -> list[Problem]:
+    """A problem that only moved, within its file or with it, is not new. Errors are told apart by their lines' text."""
+
+    def key(problem: Problem, path: str, texts: Texts) -> tuple[str, ...]:
+        line = texts.line(problem.path, problem.line) if problem.severity == "error" else ""
+        return path, problem.code, _NUMBER.sub("", problem.message), _squeezed(line)
+
+    had = Counter(key(problem, problem.path, base_texts) for problem in base.problems)
     new = []
     for problem in head.problems:
-        places = (problem.path, None) if problem.path in edited else (problem.path,)
-        keys = [(place, problem.code, _NUMBER.sub("", problem.message)) for place in places]
-        if key := next((key for key in keys if had[key]), None):
-            had[key] -= 1
+        if had[found := key(problem, earlier.get(problem.path, ""), head_texts)]:
+            had[found] -= 1
         else:
             new.append(problem)
     return new

@@ -1,7 +1,7 @@
 """What lies downstream, in the work tree and in other sources as one graph."""
 
 from collections import defaultdict, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from lineage_catalog.catalog.dependents import Dependents, Use
 from lineage_catalog.catalog.entities import Ref
@@ -11,7 +11,9 @@ _USES = {"DERIVED_FROM": "value", "Star": "value", "DEPENDS_ON": "table"}
 
 
 class Flows:
-    def __init__(self, uses: Iterable[Use], others: Dependents) -> None:
+    def __init__(self, uses: Iterable[Use], others: Dependents, fillers: Mapping[Ref, Collection[str]]) -> None:
+        """`fillers` holds the work tree's scripts that give each column a value."""
+        self._fillers = fillers
         self.others = others
         self.readers: dict[Ref, list[Use]] = defaultdict(list)
         self.writers: dict[Ref, list[Use]] = defaultdict(list)
@@ -27,6 +29,24 @@ class Flows:
     def columns(self, table: Ref) -> list[Ref]:
         """Those that something reads."""
         return list(self._columns.get(table, ()))
+
+    def reads_of(self, ref: Ref) -> list[Use]:
+        """The places where scripts name it."""
+        return [use for use in self.readers.get(ref, ()) if use.kind != "SAME_AS" and not use.inferred]
+
+    def first_reads(self, table: Ref) -> list[Use]:
+        """One place for each script that reads the table or any of its columns."""
+        reads = [use for column in self.columns(table) for use in self.readers[column] if use.kind != "SAME_AS"]
+        first: dict[tuple[str | None, str], Use] = {}
+        for use in sorted([*self.reads_of(table), *reads], key=lambda use: use.kind != "CONSUMES"):
+            first.setdefault((use.source, use.process), use._replace(other_lines=()))
+        return list(first.values())
+
+    def writes_of(self, ref: Ref) -> list[Use]:
+        """The places where scripts fill it. A constant gives no edge, so its statement's write stands for it."""
+        writes = [use for use in self.writers.get(ref, ()) if not use.inferred]
+        unseen = set(self._fillers.get(ref, ())) - {use.process for use in writes if use.source is None}
+        return writes + [use for use in self.writers.get(ref.whole, ()) if use.source is None and use.process in unseen]
 
     def by_name(self, column: Ref) -> Iterator[Use]:
         """The column's ways through unexpanded stars, and through other names of its table."""

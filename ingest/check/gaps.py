@@ -1,68 +1,87 @@
-"""What a check may be missing."""
+"""What a check may be missing, and what it has stopped understanding."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator
 
-from lineage_catalog.catalog.dependents import Dependents
+from lineage_catalog.catalog.answers import Gap, Problem
 from lineage_catalog.catalog.entities import Ref
-from lineage_catalog.ingest.check.changes import Changes, is_gone
+from lineage_catalog.ingest.check.changes import is_gone
 from lineage_catalog.ingest.check.comparison import Comparison
-from lineage_catalog.ingest.check.report import CheckGap, full_name, order
-from lineage_catalog.ingest.check.side import Side
+from lineage_catalog.ingest.check.findings import Findings
+from lineage_catalog.ingest.check.report import CheckGap
+
+_SAID_BY_A_BREAK = ("column-count", "unknown-column", "ambiguous-column", "unknown-routine", "dbt-unknown-")
 
 
-def find_gaps(comparison: Comparison, changes: Changes, reached: Collection[Ref], others: Dependents) -> list[CheckGap]:
-    """`reached` holds what changed and all that lies downstream."""
+def not_understood(comparison: Comparison) -> list[Gap]:
+    """Return the new errors, except in files that only have other words for what was never understood."""
+    before = Counter(problem.path for problem in comparison.base_problems if problem.severity == "error")
+    now = Counter(problem.path for problem in comparison.problems if problem.severity == "error")
+
+    def is_worse(path: str) -> bool:
+        was = comparison.earlier.get(path)
+        if was is None or now[path] > before[was]:
+            return True
+        old, new = comparison.base.memos[was], comparison.head.memos[path]
+        is_lost = not set(old.outputs) <= set(new.outputs) or len(new.changes) < len(old.changes)
+        return is_lost or not set(new.suspected) <= set(old.suspected)
+
+    return [
+        Gap(process=problem.path, line=problem.line, code=problem.code, message=problem.message)
+        for problem in comparison.new_problems
+        if problem.severity == "error" and is_worse(problem.path)
+    ]
+
+
+def find_gaps(findings: Findings, reached: Collection[Ref], failing: Collection[Gap]) -> list[CheckGap]:
+    """Return the gaps, new ones first. `reached` holds what changed and all that lies downstream."""
+    said = {(gap.process, gap.line, gap.code) for gap in failing}
+    broken = {(found.process, found.line) for found in findings.breaks() if not found.source}
+    gaps: dict[tuple[str, str, int, str], CheckGap] = {}
+    for gap in (*findings.doubts, *_in_repository(findings, reached), *_in_other_sources(findings, reached)):
+        is_break = (gap.process, gap.line) in broken and gap.code.startswith(_SAID_BY_A_BREAK)
+        if gap.source or not (is_break or (gap.process, gap.line, gap.code) in said):
+            gaps.setdefault((gap.source or "", gap.process, gap.line or 0, gap.message), gap)
+    return [gaps[key] for key in sorted(gaps, key=lambda key: (not gaps[key].new, key))]
+
+
+def _in_repository(findings: Findings, reached: Collection[Ref]) -> Iterator[CheckGap]:
+    comparison, texts = findings.comparison, findings.comparison.head_texts
     tables = {ref.whole for ref in reached}
-    changed = {ref.whole for ref, _ in changes}
-    gaps = [
-        CheckGap(process=process, line=unknown.line, code=unknown.code, message=unknown.message)
-        for process, unknown in comparison.unknowns
-        if unknown.about.whole in (changed if unknown.side == "write" else tables)
-        if unknown.about.column is None or unknown.about in reached or unknown.about.whole in reached
-    ]
-    gaps += [CheckGap(**dict(gap), source=source) for about, source, gap in others.gaps if about in tables]
-    gone = [ref for ref, change in changes if is_gone(change)]
-    gaps += [
-        CheckGap(process=problem.path, line=problem.line, code=problem.code, message=problem.message)
-        for problem in comparison.problems
-        if problem.severity == "error" or problem.code in ("dynamic-sql", "unresolved-variable")
-        if problem.path in comparison.edited or any(comparison.head_texts.names(problem.path, ref) for ref in gone)
-    ]
-    failing = {problem.path for problem in comparison.problems if problem.severity == "error"}
-    gaps += [
-        CheckGap(process=problem.path, line=problem.line, code=problem.code, message=f"in the base, {problem.message}")
-        for problem in comparison.base_problems
-        if problem.severity == "error" and problem.path in comparison.edited and problem.path not in failing
-    ]
-    return [*gaps, *_undeclared(comparison, gone), *_loaded_elsewhere(comparison, others)]
+    changed = {ref.whole for ref, _ in findings.changes}
+    gone = [ref for ref, change in findings.changes if is_gone(change)]
+    new = [problem for problem in comparison.new_problems if problem.severity != "info"]
+    said = {(problem.path, problem.line, problem.code) for problem in new}
+    yield from (_gap(problem, new=True) for problem in new)
+    for problem in comparison.problems:
+        hides = problem.severity == "error" or problem.code in ("dynamic-sql", "unresolved-variable")
+        if hides and (problem.path in comparison.edited or any(texts.names(problem.path, ref) for ref in gone)):
+            yield _gap(problem, new=problem.severity == "error" and _has_other_faults(comparison, problem.path))
+    for path, unknown in comparison.unknowns:
+        about = unknown.about
+        on_the_way = about.whole in (changed if unknown.side == "write" else tables)
+        on_the_way &= about.column is None or about in reached or about.whole in reached
+        if on_the_way and (path, unknown.line, unknown.code) not in said:
+            is_new = (comparison.earlier.get(path), unknown.code, about) not in comparison.base_unknowns
+            yield CheckGap(process=path, line=unknown.line, code=unknown.code, message=unknown.message, new=is_new)
+    failing = {comparison.earlier.get(problem.path) for problem in comparison.problems if problem.severity == "error"}
+    for problem in comparison.base_problems:
+        if problem.severity == "error" and problem.path in comparison.edited and problem.path not in failing:
+            yield _gap(problem.model_copy(update={"message": f"in the base, {problem.message}"}), new=False)
 
 
-def reshaped(comparison: Comparison) -> list[Ref]:
-    """The tables whose columns are not the same ones in the same order."""
-    base, head = comparison.base.defined, comparison.head.defined
-    return sorted(
-        (t for t in base.keys() & head.keys() if [f.name for f in base[t].fields] != [f.name for f in head[t].fields]),
-        key=order,
-    )
+def _has_other_faults(comparison: Comparison, path: str) -> bool:
+    """Whether a statement that is not understood has been edited, so that its change is not seen."""
+    was = comparison.earlier.get(path)
+    return was is None or not set(comparison.head.memos[path].faults) <= set(comparison.base.memos[was].faults)
 
 
-def _loaded_elsewhere(comparison: Comparison, others: Dependents) -> Iterator[CheckGap]:
-    tables = set(reshaped(comparison))
-    for use in others.uses:
-        if use.kind == "PRODUCES" and use.target in tables and use.target:
-            message = f"it writes {use.target.dataset}, whose columns change: an INSERT by position would no longer fit"
-            yield CheckGap(process=use.process, line=use.line, code="position", message=message, source=use.source)
+def _in_other_sources(findings: Findings, reached: Collection[Ref]) -> Iterator[CheckGap]:
+    tables = {ref.whole for ref in reached}
+    for about, source, gap in findings.flows.others.gaps:
+        if about in tables:
+            yield CheckGap(**dict(gap), source=source, new=False)
 
 
-def _undeclared(comparison: Comparison, gone: Collection[Ref]) -> Iterator[CheckGap]:
-    def lacks(side: Side, ref: Ref) -> bool:
-        return side.is_complete(ref.whole) and not side.supply(ref).sure
-
-    base, head = comparison.base, comparison.head
-    for process, lineage, _ in head.edges:
-        for ref in (lineage.source, lineage.target):
-            if not ref or not ref.column or ref in gone or not lacks(head, ref):
-                continue
-            if not (lacks(base, ref) and ref.column in base.named.get(ref.whole, ())):
-                message = f"it uses {full_name(ref)}, which its table's definition lacks"
-                yield CheckGap(process=process, line=lineage.line, code="undeclared-column", message=message)
+def _gap(problem: Problem, new: bool) -> CheckGap:
+    return CheckGap(process=problem.path, line=problem.line, code=problem.code, message=problem.message, new=new)

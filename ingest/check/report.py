@@ -7,8 +7,9 @@ from pydantic import Field
 from lineage_catalog.catalog.answers import Answer, Gap, Kind
 from lineage_catalog.catalog.entities import Ref
 from lineage_catalog.catalog.identity import qualified
+from lineage_catalog.ingest.check.kinds import BreakKind, ChangeKind
 
-ChangeKind = Literal["removed", "renamed", "retyped", "computed"]
+CatalogState = Literal["used", "off", "none", "stopped"]
 
 
 class Spot(Answer):
@@ -35,7 +36,8 @@ class Affected(Spot):
 
 
 class Break(Spot):
-    name: str | None = Field(description="The table or column that is gone, or that an INSERT no longer fits.")
+    kind: BreakKind
+    name: str | None = Field(description="The table or column that it breaks on.")
     use: Literal["read", "write", "position"]
     message: str
     owner: str | None = Field(default=None, description="Of the table that the statement writes.")
@@ -57,14 +59,17 @@ class Change(Answer):
 
 class CheckGap(Gap):
     source: str | None = None
+    new: bool = Field(default=True, description="False if the base has the same gap. Only a new one can fail a check.")
 
 
 class CheckReport(Answer):
     source: str
     base: str
     base_commit: str
-    catalog: Literal["used", "off", "none", "stopped"] = Field(description="Whether other sources were checked.")
-    ok: bool = Field(description="Nothing is known to break.")
+    catalog: CatalogState = Field(description="Whether other sources were checked.")
+    ok: bool = Field(description="The check passes: it found none of the kinds that fail it.")
+    fail_on: list[str] = Field(description="The kinds that fail it.")
+    failed: list[str] = Field(description="Those of them that it found.")
     breaks: list[Break]
     changes: list[Change]
     not_understood: list[Gap] = Field(description="Statements and files that fail now, and did not in the base.")

@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import cache
 from typing import NamedTuple
 
 from lineage_catalog.catalog.dependents import Use
 from lineage_catalog.catalog.entities import Dataset, Lineage, Process, Ref
+from lineage_catalog.ingest.script import Memo, table_ref
 
 
 class Edge(NamedTuple):
@@ -16,7 +18,8 @@ class Edge(NamedTuple):
     def use(self) -> Use:
         e = self.lineage
         place = self.process, e.line, tuple(e.other_lines)
-        return Use(e.kind, e.target, e.source, *place, role=e.role, excluded=e.excluded, stale=self.stale)
+        texts = tuple(filter(None, (e.transformation, *e.steps)))
+        return Use(e.kind, e.target, e.source, *place, e.role, e.excluded, stale=self.stale, expressions=texts)
 
 
 class Supply(NamedTuple):
@@ -35,40 +38,116 @@ class Side:
         defined: Mapping[Ref, Dataset],
         elsewhere: Mapping[Ref, Dataset],
         opaque: Collection[Ref],
+        memos: Mapping[str, Memo],
     ) -> None:
         """`opaque` holds the tables that are filled by columns which are not known."""
         self.edges = list(edges)
         self.written = list(written)
-        self.defined = dict(defined)
-        self.definitions = {**elsewhere, **defined}
+        self.opaque = opaque
+        self.memos = memos
+        self.ddl_files: dict[Ref, set[str]] = defaultdict(set)
+        for path, memo in memos.items():
+            for change in memo.changes:
+                self.ddl_files[table_ref(change.table)].add(path)
+        self._described = {table for table, found in defined.items() if self._is_only_described(found)}
+        self.defined = {table: found for table, found in defined.items() if table not in self._described}
+        self.definitions = {**elsewhere, **self.defined}
         self.into: dict[Ref, list[Edge]] = defaultdict(list)
         """By the table that they write."""
         self.stars: dict[Ref, list[Lineage]] = defaultdict(list)
         self.named: dict[Ref, set[str]] = defaultdict(set)
-        updated = set()
+        self.readers: dict[Ref, set[str]] = defaultdict(set)
+        self.outputs: dict[str, set[Ref]] = defaultdict(set)
+        self.tables_of: dict[str, set[Ref]] = defaultdict(set)
+        """What each script reads or writes."""
         for edge in self.edges:
-            lineage = edge.lineage
-            if lineage.target:
-                self.into[lineage.target.whole].append(edge)
-                if lineage.kind == "Star":
-                    self.stars[lineage.target].append(lineage)
-                elif lineage.kind == "SHAPED_BY" and lineage.target.column:
-                    updated.add((edge.process, lineage.target))
-            if lineage.source and lineage.source.column:
-                self.named[lineage.source.whole].add(lineage.source.column)
+            self._index(edge)
+        self.tables = set[Ref]().union(*self.tables_of.values())
+        self._positions = cache(self._positions_of)
         self._declared = {table: {field.name for field in found.fields} for table, found in self.definitions.items()}
-        # An UPDATE says nothing of which columns its table has.
-        self.filled = {ref for process, ref in self.written if (process, ref) not in updated}
-        self._loaded = {ref.whole for ref in self.filled}.union(self.stars)
-        self._open = {ref.whole for _, ref in updated}.union(opaque)
-        for _, ref in self.written:
+        self.fillers: dict[Ref, set[str]] = defaultdict(set)
+        """The scripts that give each column a value, by an UPDATE too."""
+        for process, ref in self.written:
             self.named[ref.whole].add(ref.column or "")
+            self.fillers[ref].add(process)
         for table in self.defined:
             self.named[table] |= self._declared[table]
+        # An UPDATE says nothing of which columns its table has.
+        updated = self._updated()
+        self.filled = {ref for process, ref in self.written if (process, ref) not in updated}
+        self.loaders = self._loaders(updated)
+        """The scripts that add rows to each table."""
+        self._open = {ref.whole for _, ref in updated}.union(opaque)
+
+    def _is_only_described(self, dataset: Dataset) -> bool:
+        """dbt's YAML lists some columns of a source. To take one off the list removes nothing."""
+        paths = self.ddl_files[dataset.ref]
+        return not dataset.complete and bool(paths) and all(path.endswith((".yml", ".yaml")) for path in paths)
+
+    def _index(self, edge: Edge) -> None:
+        lineage = edge.lineage
+        self.tables_of[edge.process].update(end.whole for end in (lineage.source, lineage.target) if end)
+        if lineage.target:
+            self.into[lineage.target.whole].append(edge)
+            if lineage.kind == "Star":
+                self.stars[lineage.target].append(lineage)
+            elif lineage.kind == "PRODUCES":
+                self.outputs[edge.process].add(lineage.target)
+        if lineage.source:
+            self.readers[lineage.source].add(edge.process)
+            if lineage.source.column:
+                self.named[lineage.source.whole].add(lineage.source.column)
+
+    def _updated(self) -> set[tuple[str, Ref]]:
+        """The columns that a script sets under a condition, or from nothing but their own table."""
+        inputs = defaultdict(set)
+        updated = set()
+        for process, lineage, _ in self.edges:
+            if lineage.kind == "DEPENDS_ON":
+                inputs[process, lineage.target].add(lineage.source)
+            elif lineage.kind == "SHAPED_BY" and lineage.target and lineage.target.column:
+                updated.add((process, lineage.target))
+        return updated.union((p, ref) for p, ref in self.written if inputs.get((p, ref.whole)) == {ref.whole})
+
+    def _loaders(self, updated: Collection[tuple[str, Ref]]) -> dict[Ref, set[str]]:
+        loaders = defaultdict(set)
+        for process, ref in self.written:
+            if (process, ref) not in updated:
+                loaders[ref.whole].add(process)
+        for process, lineage, _ in self.edges:
+            shapes_rows = lineage.kind == "SHAPED_BY" and lineage.target and not lineage.target.column
+            if lineage.target and (lineage.kind == "Star" or shapes_rows):
+                loaders[lineage.target].add(process)
+        return dict(loaders)
 
     def provides(self, table: Ref) -> bool:
         """Whether the table is there because of this repository."""
-        return table in self.defined or (table not in self.definitions and table in self._loaded)
+        return table in self.defined or (table not in self.definitions and table in self.loaders)
+
+    def is_declared(self, table: Ref) -> bool:
+        return table in self.definitions or table in self._described
+
+    def knows(self, table: Ref) -> bool:
+        """Whether anything shows that the table exists."""
+        return self.is_declared(table) or table in self.loaders
+
+    def declared(self, table: Ref) -> Collection[str]:
+        return self._declared.get(table, ())
+
+    def positions(self, table: Ref) -> dict[str, int]:
+        """The declared columns that take a position in an INSERT, in order."""
+        return self._positions(table)
+
+    def _positions_of(self, table: Ref) -> dict[str, int]:
+        fields = self.definitions[table].fields if table in self.definitions else []
+        return {name: position for position, name in enumerate(field.name for field in fields if field.insertable)}
+
+    def types(self, table: Ref) -> dict[str | None, str | None]:
+        fields = self.definitions[table].fields if table in self.definitions else []
+        return {field.name: field.data_type for field in fields}
+
+    def type_of(self, column: Ref) -> str | None:
+        return self.types(column.whole).get(column.column)
 
     def is_complete(self, table: Ref) -> bool:
         return table in self.definitions and self.definitions[table].complete
@@ -80,7 +159,7 @@ class Side:
             sure |= column.column in self._declared.get(table, ())
             if not self.is_complete(table):
                 sure |= table._replace(column=column.column) in self.filled
-                if table in self._open or table not in self._loaded:
+                if table in self._open or table not in self.loaders:
                     perhaps.add(table)
         return Supply(sure, frozenset(perhaps))
 
@@ -95,15 +174,20 @@ class Side:
                     waiting.append(star.source)
 
 
-def edges_of(processes: Iterable[Process], earlier: Iterable[Edge] = ()) -> list[Edge]:
+def edges_of(processes: Iterable[Process], earlier: Iterable[Process] = ()) -> list[Edge]:
     """A dropped column that is still named bare in a join could be any table's, so `earlier` says whose it was."""
-    known = {(edge.lineage.target, edge.lineage.source) for edge in earlier}
+    before = [lineage for process in earlier for lineage in process.lineage]
+    known = {_ends(e) for e in before if not e.only_if_known} - {_ends(e) for e in before if e.only_if_known}
     return [
         Edge(process.name, lineage)
         for process in processes
         for lineage in process.lineage
-        if not lineage.only_if_known or (lineage.target, lineage.source) in known
+        if not lineage.only_if_known or _ends(lineage) in known
     ]
+
+
+def _ends(lineage: Lineage) -> tuple[object, ...]:
+    return lineage.target, lineage.source, lineage.role
 
 
 def written_by(processes: Iterable[Process]) -> list[tuple[str, Ref]]:

@@ -16,6 +16,7 @@ _DDL = re.compile(
     r"\b(create|alter|drop|rename)\s+(?:\w+\s+){0,4}?(?:table|view)\s+(?:if\s+(?:not\s+)?exists\s+)?(?:only\s+)?([^\s(;,]+)",
     re.IGNORECASE,
 )
+_STRING = re.compile(r"'[^']*'")
 _QUOTES = re.compile(r"[`\"\[\]\\]")
 
 
@@ -31,6 +32,13 @@ class Statement(NamedTuple):
         found = word(column).search(self.text) if column else None
         return self.line + self.text.count("\n", 0, found.start()) if found else (None if column else self.line)
 
+    def definition_of(self, column: str) -> str | None:
+        """What it says of a column where it defines or alters it, without strings."""
+        name = rf"[`\"\[]?{re.escape(column)}[`\"\]]?"
+        pattern = rf"(?:[(,]|\b(?:add|modify|alter|column|exists)\s)\s*{name}\s+((?:[^,()]|\([^()]*\))+)"
+        found = re.search(pattern, _STRING.sub("''", self.text), re.IGNORECASE)
+        return found[1] if found else None
+
 
 class Texts:
     def __init__(self, tree: Tree, paths: Collection[str]) -> None:
@@ -38,10 +46,19 @@ class Texts:
         self.paths = set(paths)
         self._tree = tree
         self.text = cache(self._text)
+        self.code = cache(self._code)
         self._ddl = cache(self._statements)
 
     def names(self, path: str, ref: Ref) -> bool:
         return bool(word(own_name(ref)).search(self.text(path)))
+
+    def line(self, path: str, number: int | None) -> str:
+        """One line, without comments."""
+        return "".join(self.code(path).split("\n")[(number or 1) - 1 : number or 1])
+
+    def _code(self, path: str) -> str:
+        """The text without SQL's comments, on the same lines."""
+        return _COMMENT.sub(lambda comment: " " + "\n" * comment[0].count("\n"), self.text(path))
 
     def ddl(self, table: Ref, paths: Iterable[str]) -> Iterator[Statement]:
         """The statements that seem to create, alter or drop the table."""
@@ -59,7 +76,7 @@ class Texts:
             return ""
 
     def _statements(self, path: str) -> list[Statement]:
-        text = _COMMENT.sub(lambda comment: " " + "\n" * comment[0].count("\n"), self.text(path))
+        text = self.code(path)
         heads = list(_DDL.finditer(text))
         found, line, counted = [], 1, 0
         for head, end in zip(heads, [*(head.start() for head in heads[1:]), len(text)], strict=False):

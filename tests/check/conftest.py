@@ -3,6 +3,10 @@ import subprocess
 
 import pytest
 
+from lineage_catalog.ingest.check.assessment import Setting, assess
+from lineage_catalog.ingest.check.comparison import compare_trees
+from lineage_catalog.ingest.check.kinds import failing_kinds
+from lineage_catalog.ingest.trees import MemoryTree
 from tests.api.running import lineage
 
 SHOP = {
@@ -51,7 +55,7 @@ class Clone:
     def check(self, *arguments):
         result = self.run("--format", "json", *arguments)
         report = json.loads(result.stdout)
-        assert result.exit_code == (1 if report["breaks"] else 0)
+        assert result.exit_code == (0 if report["ok"] else 1)
         return report
 
 
@@ -65,6 +69,22 @@ def clone(tmp_path, monkeypatch):
 def shop(clone):
     clone.commit(SHOP)
     return clone
+
+
+def checked(files, edits, dialect="mysql", **failing):
+    """The report on edits to files in memory. An edit is a new text, an (old, new) pair, or None to delete."""
+    edited = dict(files)
+    for path, edit in edits.items():
+        if isinstance(edit, tuple):
+            assert edit[0] in files[path]
+        edited[path] = files[path].replace(*edit) if isinstance(edit, tuple) else edit
+    base, head = (
+        MemoryTree({path: t.encode() if isinstance(t, str) else t for path, t in texts.items() if t is not None})
+        for texts in (files, edited)
+    )
+    comparison = compare_trees(base, head, lambda refs: {}, {"dialect": dialect})
+    kinds = failing_kinds(failing.get("fail_on"), failing.get("strict", False))
+    return assess(comparison, None, Setting("test", "HEAD", "0" * 40, "off"), kinds)
 
 
 def changes(report):

@@ -157,9 +157,8 @@ def test_a_statement_that_stops_parsing_is_no_removal(shop, path, old, new):
     shop.commit({"top.sql": "CREATE VIEW ads.top AS SELECT * FROM ads.revenue, ods.orders"})
     shop.edit(path, old, new)
     report = shop.check()
-    assert (changes(report), report["ok"]) == (set(), True)
+    assert (changes(report), report["failed"]) == (set(), ["not-understood"])
     assert [gap["process"] for gap in report["not_understood"]] == [path]
-    assert shop.run("--strict").exit_code == 1
 
 
 def test_a_reset_that_is_left_behind_excuses_no_reader(clone):

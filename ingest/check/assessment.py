@@ -1,0 +1,112 @@
+"""From a comparison to a report: the changes, what they break, and whether the check passes."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from lineage_catalog.catalog.dependents import Dependents, OtherSources, Use
+from lineage_catalog.catalog.entities import Ref
+from lineage_catalog.ingest.check.changes import Changes, find_changes, is_gone
+from lineage_catalog.ingest.check.comparison import Comparison
+from lineage_catalog.ingest.check.findings import Findings
+from lineage_catalog.ingest.check.flows import Flows
+from lineage_catalog.ingest.check.gaps import find_gaps, not_understood
+from lineage_catalog.ingest.check.positions import find_misplaced, reshaped
+from lineage_catalog.ingest.check.report import CatalogState, CheckReport
+from lineage_catalog.ingest.check.retypes import find_mistyped
+from lineage_catalog.ingest.check.still_used import find_still_used
+from lineage_catalog.ingest.check.unfilled import find_unfilled, no_longer_filled
+from lineage_catalog.ingest.check.unknown_names import find_unknown_names, new_tables
+
+_NOTES = {
+    "off": "Other sources were not checked: the catalog is turned off.",
+    "none": "Other sources were not checked: there is no catalog.",
+    "stopped": "Other sources were NOT checked: the local catalog is stopped. Start it with `lineage db start`.",
+}
+
+
+class Setting(NamedTuple):
+    source: str
+    base: str
+    base_commit: str
+    catalog: CatalogState
+
+
+def assess(comparison: Comparison, catalog: OtherSources | None, setting: Setting, kinds: list[str]) -> CheckReport:
+    """`kinds` are those that fail the check."""
+    changes, others = _changes(comparison, catalog)
+    findings = Findings(comparison, changes, Flows(_uses(comparison), others, comparison.head.fillers))
+    # In this order, as a place that breaks in one way is not reported again in a vaguer one.
+    for find in (find_still_used, find_misplaced, find_mistyped, find_unfilled, find_unknown_names):
+        find(findings)
+    reached = _follow_downstream(comparison, changes, others)
+    breaks, failing = findings.breaks(), not_understood(comparison)
+    gaps = find_gaps(findings, reached, failing)
+    seen: set[str] = {*(found.kind for found in breaks), *(change.change for _, change in changes)}
+    if failing:
+        seen.add("not-understood")
+    if setting.catalog == "stopped" or any(gap.new for gap in gaps):
+        seen.add("gap")
+    failed = [kind for kind in kinds if kind in seen]
+    return CheckReport(
+        **setting._asdict(),
+        ok=not failed,
+        fail_on=kinds,
+        failed=failed,
+        breaks=breaks,
+        changes=[change for _, change in sorted(changes, key=lambda pair: not is_gone(pair[1]))],
+        not_understood=failing,
+        gaps=gaps,
+        notes=_notes(setting, others),
+    )
+
+
+def _changes(comparison: Comparison, catalog: OtherSources | None) -> tuple[Changes, Dependents]:
+    changes = find_changes(comparison, Dependents())
+    if catalog is None:
+        return changes, Dependents()
+    feeds = defaultdict(set)
+    for _, edge, _ in (*comparison.base.edges, *comparison.head.edges):
+        if edge.source and edge.target:
+            feeds[edge.source.whole].add(edge.target.whole)
+    asked = (
+        *(ref for ref, _ in changes),
+        *reshaped(comparison),
+        *no_longer_filled(comparison),
+        *new_tables(comparison),
+    )
+    others = catalog.dependents({ref.whole for ref in asked}, feeds)
+    return find_changes(comparison, others), others
+
+
+def _uses(comparison: Comparison) -> list[Use]:
+    return [edge.use() for edge in comparison.head.edges]
+
+
+def _follow_downstream(comparison: Comparison, changes: Changes, others: Dependents) -> set[Ref]:
+    """Give each change its owner and what lies downstream, and return all that is reached."""
+    # What goes along with its source has no edge left in the work tree.
+    gone = {ref for ref, change in changes if is_gone(change)}
+    lost = [
+        edge.use()
+        for edge in comparison.base.edges
+        if (target := edge.lineage.target) and (origin := edge.lineage.source)
+        if not gone.isdisjoint((target, target.whole)) and not gone.isdisjoint((origin, origin.whole))
+    ]
+    flows = Flows([*_uses(comparison), *lost], others, comparison.head.fillers)
+    reached = {ref for ref, _ in changes}
+    for ref, change in changes:
+        found = flows.downstream(ref)
+        change.downstream = [affected for _, affected in found]
+        change.owner = others.owners.get(ref.whole)
+        reached.update(other for other, _ in found)
+    return reached
+
+
+def _notes(setting: Setting, others: Dependents) -> list[str]:
+    if setting.catalog in _NOTES:
+        return [_NOTES[setting.catalog]]
+    note = (
+        f"The catalog has no source {setting.source}. If it has this repository under another name, "
+        "give that with --source, or its old scripts count as another source's."
+    )
+    return [] if others.knows_source else [note]

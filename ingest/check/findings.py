@@ -1,0 +1,51 @@
+"""Collects what would break, and what only might."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+from lineage_catalog.catalog.dependents import Use
+from lineage_catalog.ingest.check.changes import Changes
+from lineage_catalog.ingest.check.comparison import Comparison
+from lineage_catalog.ingest.check.flows import Flows
+from lineage_catalog.ingest.check.kinds import BreakKind
+from lineage_catalog.ingest.check.report import Break, CheckGap
+
+How = Literal["read", "write", "position"]
+
+
+class Findings:
+    """What each search for a kind of break looks at, and adds to."""
+
+    def __init__(self, comparison: Comparison, changes: Changes, flows: Flows) -> None:
+        """`flows` holds the work tree and other sources, and nothing of the base."""
+        self.comparison = comparison
+        self.changes = changes
+        self.flows = flows
+        self.doubts: list[CheckGap] = []
+        self._breaks: dict[tuple[object, ...], Break] = {}
+
+    def breaks(self) -> list[Break]:
+        return sorted(self._breaks.values(), key=lambda b: (b.source or "", b.process, b.line or 0, b.name or ""))
+
+    def in_script(self, path: str) -> Iterator[Break]:
+        return (found for found in self._breaks.values() if (found.source, found.process) == (None, path))
+
+    def add(self, kind: BreakKind, name: str | None, how: How, use: Use, message: str) -> None:
+        """Add a break, unless the same place already breaks on the same name."""
+        others = self.flows.others
+        found = Break(
+            kind=kind,
+            name=name,
+            use=how,
+            message=message,
+            process=use.process,
+            line=use.line,
+            source=use.source,
+            stale=use.stale,
+            owner=others.owners.get(use.target.whole) if use.target else None,
+            process_owner=others.process_owners.get((use.source, use.process)),
+        )
+        self._breaks.setdefault((use.source, use.process, use.line, name or message, how), found)
+
+    def doubt(self, use: Use, code: str, message: str) -> None:
+        self.doubts.append(CheckGap(process=use.process, line=use.line, code=code, message=message, source=use.source))

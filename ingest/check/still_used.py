@@ -1,0 +1,104 @@
+"""Breaks of the kind `still-used`: a script reads or fills what is removed or renamed."""
+
+from collections.abc import Iterator
+
+from lineage_catalog.catalog.dependents import Use
+from lineage_catalog.catalog.entities import Ref
+from lineage_catalog.ingest.check.changes import is_gone
+from lineage_catalog.ingest.check.comparison import Comparison
+from lineage_catalog.ingest.check.drops import Drop
+from lineage_catalog.ingest.check.findings import Findings, How
+from lineage_catalog.ingest.check.flows import Flows
+from lineage_catalog.ingest.check.report import Change, full_name
+from lineage_catalog.ingest.check.texts import own_name, word
+from lineage_catalog.ingest.migrations import runs_before
+from lineage_catalog.ingest.script import table_ref
+
+
+def find_still_used(findings: Findings) -> None:
+    for gone, change in findings.changes:
+        if is_gone(change):
+            fate = f"is renamed to {change.after}" if change.change == "renamed" else "is removed"
+            _find_uses(findings, gone, change, fate)
+            _find_unplaced(findings, gone, f"reads {change.name}, which {fate}")
+
+
+def _find_uses(findings: Findings, gone: Ref, change: Change, fate: str) -> None:
+    comparison = findings.comparison
+    drop = comparison.drops.get(gone)
+    for ref in _with_copies(findings.flows, gone):
+        subject = f"{full_name(ref)}, which {fate}" if ref == gone else f"{full_name(ref)}, and {change.name} {fate}"
+        for how, use in _uses(findings, ref):
+            if use.source is None and use.stale and not comparison.head_texts.names(use.process, ref):
+                continue
+            if use.source is None and drop and _ran_before(comparison, use, drop):
+                if use.process != drop.path:
+                    message = f"it uses {change.name}, but is taken for a migration that runs before {drop.path}"
+                    findings.doubt(use, "earlier-migration", message)
+                continue
+            for line in (use.line, *(use.other_lines if how == "read" else ())):
+                findings.add("still-used", change.name, how, use._replace(line=line), f"{how}s {subject}")
+
+
+def _with_copies(flows: Flows, gone: Ref) -> list[Ref]:
+    """It goes under its other names too, and from what other sources make of it with a `*`."""
+    found = [gone]
+    for ref in found:
+        uses = [*flows.readers.get(ref, ()), *(flows.by_name(ref) if ref.column else ())]
+        copies = (u.target for u in uses if u.target and (u.kind == "SAME_AS" or (u.inferred and u.source)))
+        found += [copy for copy in dict.fromkeys(copies) if copy not in found]
+    return found
+
+
+def _uses(findings: Findings, ref: Ref) -> Iterator[tuple[How, Use]]:
+    flows = findings.flows
+    reads = flows.reads_of(ref) if ref.column else flows.first_reads(ref)
+    yield from (("read", use) for use in reads)
+    yield from (("write", use) for use in flows.writes_of(ref))
+
+
+def _ran_before(comparison: Comparison, use: Use, drop: Drop) -> bool:
+    """A migration has had its turn by the time of a later one, but a view that it made is still read."""
+    head = comparison.head
+    targets = [use.target.whole] if use.target else head.outputs[use.process]
+    if any(table in head.defined and head.defined[table].storage_type == "view" for table in targets):
+        return False
+    return runs_before(use.process, drop.path) or (use.process == drop.path and (use.line or 0) < drop.line)
+
+
+def _find_unplaced(findings: Findings, gone: Ref, message: str) -> None:
+    """A script may still name it, though the analysis now finds the name nowhere, or takes it for another's."""
+    comparison, name = findings.comparison, full_name(gone)
+    base, head = comparison.base, comparison.head
+    readers = {
+        path
+        for path, was in comparison.earlier.items()
+        if was in base.readers.get(gone, ()) and all(found.name != name for found in findings.in_script(path))
+    }
+    for problem in comparison.new_problems:
+        named = problem.code == "unknown-column" and word(own_name(gone)).search(problem.message)
+        dangling = problem.code == "dbt-unknown-ref" and gone.column is None
+        if (named or dangling) and problem.path in readers:
+            findings.add("still-used", name, "read", Use("REFERENCES", None, gone, problem.path, problem.line), message)
+    for edge in head.edges if readers else ():
+        other = edge.lineage.source
+        if edge.process not in readers or not other or other == gone or other.column != gone.column:
+            continue
+        known = head.supply(other).sure if other.column else head.knows(other)
+        was = comparison.earlier[edge.process]
+        if known or own_name(other) != own_name(gone) or was in base.readers.get(other, ()):
+            continue
+        if any(found.name == full_name(gone.whole) for found in findings.in_script(edge.process)):
+            continue
+        if _is_named_as_before(comparison, edge.use(), other):
+            findings.add("still-used", name, "read", edge.use(), message)
+        elif not other.column:
+            doubt = f"it read {name}, and now reads {full_name(other)}, which is not known to exist"
+            findings.doubt(edge.use(), "other-name", doubt)
+
+
+def _is_named_as_before(comparison: Comparison, use: Use, other: Ref) -> bool:
+    """Whether the script says what it said in the base, and only the name's meaning has changed."""
+    namings = comparison.base.memos[comparison.earlier[use.process]].namings
+    same_table = any(table_ref(naming.table) == other.whole for naming in namings)
+    return same_table and (other.column is None or comparison.keeps_line(use.process, use.line))

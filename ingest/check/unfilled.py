@@ -1,0 +1,85 @@
+"""Breaks of the kind `unfilled`: nothing fills what a script reads, or an INSERT leaves out a required column."""
+
+import re
+from collections.abc import Iterable
+
+from lineage_catalog.catalog.dependents import Use
+from lineage_catalog.catalog.entities import Ref
+from lineage_catalog.ingest.check.changes import is_gone
+from lineage_catalog.ingest.check.comparison import Comparison
+from lineage_catalog.ingest.check.findings import Findings
+from lineage_catalog.ingest.check.report import full_name, order
+from lineage_catalog.ingest.check.side import Side
+from lineage_catalog.ingest.check.texts import Texts
+from lineage_catalog.ingest.migrations import runs_before
+
+_NOT_NULL = re.compile(r"(?<!\bis\s)(?<!\bdrop\s)\bnot\s+null\b", re.IGNORECASE)
+_FILLS_ITSELF = re.compile(
+    r"\b(?:default|auto_?increment|identity|generated|as|(?:big|small)?serial|rowversion)\b", re.IGNORECASE
+)
+
+
+def no_longer_filled(comparison: Comparison) -> list[Ref]:
+    """Return the tables that lose their last loader here, and the columns that their table's loaders now leave out."""
+    base, head = comparison.base, comparison.head
+    tables = [table for table in base.loaders if table not in head.loaders and table not in head.opaque]
+    columns = [
+        column
+        for column in base.fillers
+        if column not in head.fillers and column.whole in base.loaders and column.whole in head.loaders
+        if column.whole not in head.stars and column.whole not in head.opaque
+        if not any(edge.lineage.target == column for edge in head.into[column.whole])
+    ]
+    return sorted([*tables, *columns], key=order)
+
+
+def find_unfilled(findings: Findings) -> None:
+    comparison, flows = findings.comparison, findings.flows
+    gone = {ref for ref, change in findings.changes if is_gone(change)}
+    for ref in no_longer_filled(comparison):
+        if ref in gone or ref.whole in gone or any(use.source for use in flows.writers.get(ref, ())):
+            continue
+        was = ", ".join(sorted(comparison.base.fillers[ref] if ref.column else comparison.base.loaders[ref]))
+        reads = flows.reads_of(ref) if ref.column else flows.first_reads(ref)
+        for use in _outside(reads, ref, comparison.head):
+            message = f"reads {full_name(ref)}, which nothing fills any more (it was filled by {was})"
+            findings.add("unfilled", full_name(ref), "read", use, message)
+    for table, loaders in comparison.head.loaders.items():
+        if table in comparison.head.defined and table not in comparison.head.stars:
+            _find_required(findings, table, loaders)
+
+
+def _outside(reads: Iterable[Use], ref: Ref, head: Side) -> list[Use]:
+    """Leave out the scripts that read a table only to update it or delete from it."""
+    return [use for use in reads if use.source or head.outputs[use.process] != {ref.whole}]
+
+
+def _find_required(findings: Findings, table: Ref, loaders: Iterable[str]) -> None:
+    comparison = findings.comparison
+    base, head = comparison.base, comparison.head
+    if comparison.edited.isdisjoint([*loaders, *head.ddl_files[table]]):
+        return
+    before, now = _required(base, comparison.base_texts, table), _required(head, comparison.head_texts, table)
+    for column, ddl_file in now.items():
+        for path in sorted(loaders):
+            was = comparison.earlier.get(path)
+            old_fault = (
+                column in before and was in base.loaders.get(table, ()) and was not in base.fillers.get(column, ())
+            )
+            if path in head.fillers.get(column, ()) or old_fault or runs_before(path, ddl_file):
+                continue
+            use = next(use for use in findings.flows.writers[table] if use.process == path and not use.source)
+            if not any(found.kind == "position" for found in findings.in_script(path)):
+                message = f"it doesn't fill {full_name(column)}, which is NOT NULL and has no default"
+                findings.add("unfilled", full_name(column), "write", use, message)
+
+
+def _required(side: Side, texts: Texts, table: Ref) -> dict[Ref, str]:
+    """The columns that an INSERT must fill, each with the file that says so."""
+    statements = list(texts.ddl(table, side.ddl_files[table]))
+    required = {}
+    for name in side.declared(table):
+        said = [(statement.path, text) for statement in statements if (text := statement.definition_of(name))]
+        if said and _NOT_NULL.search(said[-1][1]) and not any(_FILLS_ITSELF.search(text) for _, text in said):
+            required[table._replace(column=name)] = said[-1][0]
+    return required

@@ -1,0 +1,179 @@
+"""Breaks of the kind `unknown-name`: a script names a table, column, model or routine that is not there."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection
+from difflib import SequenceMatcher
+
+from lineage_catalog.catalog.answers import Problem
+from lineage_catalog.catalog.dependents import Use
+from lineage_catalog.catalog.entities import FILE_NAMESPACE, Ref
+from lineage_catalog.catalog.names import split_name
+from lineage_catalog.ingest.check.changes import is_gone
+from lineage_catalog.ingest.check.comparison import Comparison
+from lineage_catalog.ingest.check.findings import Findings, How
+from lineage_catalog.ingest.check.report import full_name, order
+from lineage_catalog.ingest.check.side import Side
+from lineage_catalog.ingest.check.texts import word
+
+_NOT_FOUND = ("unknown-routine", "dbt-unknown-macro", "dbt-unknown-ref", "dbt-unknown-source")
+_SOUGHT = re.compile(r"the (?:routine|macro|model|source) (?:\S+\.)?(\S+) is not")
+_SHORTEST_WITH_A_SLIP = 3
+
+
+def new_tables(comparison: Comparison) -> list[Ref]:
+    """Return the tables that only the work tree names, and that nothing is known to define."""
+    base, head = comparison.base, comparison.head
+    new = (table for table in head.tables - base.tables if not base.knows(table) and not head.is_declared(table))
+    return sorted(
+        (table for table in new if table.namespace != FILE_NAMESPACE and "${" not in table.dataset), key=order
+    )
+
+
+def find_unknown_names(findings: Findings) -> None:
+    comparison = findings.comparison
+    for table in new_tables(comparison):
+        _check_table(findings, table)
+    _find_undeclared_columns(findings)
+    _find_ambiguous_columns(findings)
+    for problem in comparison.new_problems:
+        said = any(found.line == problem.line for found in findings.in_script(problem.path))
+        if not said and _is_missing_name(comparison, problem):
+            use = Use("REFERENCES", None, None, problem.path, problem.line)
+            findings.add("unknown-name", None, "read", use, problem.message)
+
+
+def is_slip(typed: str, meant: str) -> bool:
+    """Tell whether two names differ by one letter, or by two that changed places. Numbered tables are no slips.
+
+    >>> [is_slip(name, "raw.sales") for name in ("raw.sale", "rwa.sales", "raw.sales2", "ods.sales")]
+    [True, True, False, False]
+    """
+    ours, theirs = split_name(typed), split_name(meant)
+    parts = [(one, other) for one, other in zip(ours, theirs, strict=False) if one != other]
+    if len(ours) != len(theirs) or len(parts) != 1 or max(map(len, parts[0])) < _SHORTEST_WITH_A_SLIP:
+        return False
+    one, other = parts[0]
+    while one and one[0] == other[:1]:
+        one, other = one[1:], other[1:]
+    while one and one[-1] == other[-1:]:
+        one, other = one[:-1], other[:-1]
+    is_near = max(len(one), len(other)) == 1 or (len(one) == 2 and one == other[::-1])
+    return is_near and not any(letter.isdigit() for letter in one + other)
+
+
+def _check_table(findings: Findings, table: Ref) -> None:
+    """A table that nothing defines may be a new one from outside. It is a mistake where the repository shows so."""
+    comparison, flows = findings.comparison, findings.flows
+    head = comparison.head
+    reads, writes = flows.first_reads(table), flows.writes_of(table)
+    if any(use.source for use in (*reads, *writes)) or (reads and table in head.loaders):
+        return
+    known = sorted((other for other in (*head.definitions, *head.loaders) if other != table), key=order)
+    slips = [other for other in known if other.namespace == table.namespace and is_slip(table.dataset, other.dataset)]
+    is_closed = _defines_all_of_schema(comparison.base, table)
+    uses: list[tuple[How, Use]] = [("read", use) for use in reads]
+    for how, use in uses or [("write", use) for use in writes]:
+        if any(found.line == use.line for found in findings.in_script(use.process)):
+            continue
+        replaced = _no_longer_named(comparison, use.process, known)
+        alike = [other for other in replaced if is_closed and _likeness(table, other) >= 0.6]
+        if how == "write":  # Where loaders need no DDL, a new one is a new table.
+            meant = [
+                other for other in (*slips, *alike) if (other in head.definitions and is_closed) or other in replaced
+            ]
+        else:
+            meant = [*slips, *alike, *(other for other in replaced if is_closed and _schema(other) == _schema(table))]
+        message = f"{how}s {table.dataset}, which nothing defines"
+        if meant:
+            findings.add("unknown-name", table.dataset, how, use, f"{message}: is {meant[0].dataset} meant?")
+        elif is_closed or replaced:
+            findings.doubt(use, "unknown-table", f"it {message}: add its DDL, or ingest the source that has it")
+
+
+def _schema(table: Ref) -> tuple[str, ...]:
+    return (table.namespace, *split_name(table.dataset)[:-1])
+
+
+def _likeness(one: Ref, other: Ref) -> float:
+    return SequenceMatcher(None, split_name(one.dataset)[-1], split_name(other.dataset)[-1]).ratio()
+
+
+def _defines_all_of_schema(side: Side, table: Ref) -> bool:
+    """Whether the repository has tables in this table's schema, and DDL for every one."""
+    others = [other for other in side.tables.union(side.defined) if _schema(other) == _schema(table)]
+    return bool(others) and all(other in side.definitions for other in others)
+
+
+def _no_longer_named(comparison: Comparison, path: str, known: Collection[Ref]) -> list[Ref]:
+    was = comparison.earlier.get(path, "")
+    dropped = comparison.base.tables_of[was] - comparison.head.tables_of[path]
+    return [table for table in known if table in dropped]
+
+
+def _lacks(side: Side, column: Ref) -> bool:
+    return side.is_complete(column.whole) and not side.supply(column).sure
+
+
+def _find_undeclared_columns(findings: Findings) -> None:
+    """DDL that already lacks columns which the base uses is out of date, and proves nothing."""
+    base, head = findings.comparison.base, findings.comparison.head
+    gone = {ref for ref, change in findings.changes if is_gone(change)}
+    for ref in sorted({*head.readers, *head.fillers} - gone, key=order):
+        if not ref.column or ref.whole in gone or not _lacks(head, ref):
+            continue
+        named = (ref._replace(column=name) for name in base.named.get(ref.whole, ()))
+        lacked = [other for other in named if _lacks(base, other)]
+        if ref in lacked:
+            continue
+        uses: list[tuple[How, Use]] = [("read", use) for use in findings.flows.reads_of(ref)]
+        uses += [("write", use) for use in findings.flows.writes_of(ref)]
+        for how, use in uses:
+            message = f"{how}s {full_name(ref)}, which its table's definition lacks"
+            if use.source or any(found.line == use.line for found in findings.in_script(use.process)):
+                continue
+            if lacked or _is_dropped_later(head, ref):
+                findings.doubt(use, "undeclared-column", f"it {message}")
+            else:
+                findings.add("unknown-name", full_name(ref), how, use, message)
+
+
+def _is_dropped_later(head: Side, column: Ref) -> bool:
+    """Whether a script adds the column for a while, as migrations do."""
+    changes = (change for path in head.ddl_files[column.whole] for change in head.memos[path].changes)
+    added = (change.new for change in changes if change.action == "column" and change.new)
+    return any(new.name == column.column for new in added)
+
+
+def _find_ambiguous_columns(findings: Findings) -> None:
+    """A bare name stops working when a second table of its join gets a column of that name."""
+    comparison = findings.comparison
+    candidates: dict[tuple[str, int | None, str], set[Ref]] = defaultdict(set)
+    for path, unknown in comparison.unknowns:
+        column = unknown.about
+        is_candidate = (unknown.code, unknown.side) == ("ambiguous-column", "read")
+        if is_candidate and column.column and column.column in comparison.head.declared(column.whole):
+            candidates[path, unknown.line, column.column].add(column)
+    for (path, line, name), columns in candidates.items():
+        new = sorted((c for c in columns if name not in comparison.base.declared(c.whole)), key=order)
+        is_new_problem = any(
+            (problem.path, problem.line, problem.code) == (path, line, "ambiguous-column")
+            for problem in comparison.new_problems
+        )
+        if len(columns) > 1 and (is_new_problem or any(comparison.base.is_complete(c.whole) for c in new)):
+            message = f"{name} is ambiguous, as it could be {' or '.join(sorted(map(full_name, columns)))}: qualify it"
+            use = Use("REFERENCES", None, None, path, line)
+            findings.add("unknown-name", full_name((new or sorted(columns, key=order))[0]), "read", use, message)
+
+
+def _is_missing_name(comparison: Comparison, problem: Problem) -> bool:
+    """Whether a new diagnostic says that a name leads nowhere, and the repository would have it if it did."""
+    had_such = any(old.code == problem.code for old in comparison.base_problems)
+    was = comparison.earlier.get(problem.path, "")
+    if problem.code == "unknown-column":
+        return not any((old.code, old.path) == (problem.code, was) for old in comparison.base_problems)
+    if problem.code not in _NOT_FOUND:
+        return False
+    sought = _SOUGHT.search(problem.message)
+    was_found = bool(sought and word(sought[1]).search(comparison.base_texts.code(was)))
+    return was_found or (problem.code in ("dbt-unknown-ref", "dbt-unknown-source") and not had_such)
