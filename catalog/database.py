@@ -13,6 +13,7 @@ from neo4j.exceptions import ConfigurationError, DriverError, Neo4jError
 from lineage_catalog.catalog.errors import InvalidInputError, LineageError, UnavailableError
 from lineage_catalog.catalog.explaining import explained, halted, may_have_halted
 from lineage_catalog.catalog.local import LocalNeo4j
+from lineage_catalog.catalog.pauses import Pauses
 from lineage_catalog.catalog.retries import UnconfirmedCommitError, retry_seconds, transact
 from lineage_catalog.catalog.settings import Connection, Settings
 from lineage_catalog.cypher import query
@@ -53,6 +54,8 @@ class Database:
         self._connection: Connection | None = None
         self._driver: neo4j.Driver | None = None
         self._failed = False
+        self.time_limit = settings.query_timeout
+        self.pauses = Pauses(partial(self.holding, "consistency/pause"))
 
     def close(self) -> None:
         with self._guard:
@@ -60,11 +63,14 @@ class Database:
                 self._driver.close()
             self._driver = None
 
-    def read(self, work: Callable[[Transaction], T], *, limited: bool = True) -> T:
-        """A read with no time limit is a writer's, and like a write it waits for a cluster to elect a leader."""
+    def read(self, work: Callable[[Transaction], T], *, limited: bool = True, on_leader: bool = False) -> T:
+        """A read with no time limit is a writer's, and like a write it waits for a cluster to elect a leader.
+
+        One `on_leader` goes where writes go, and may take locks.
+        """
         timeout = self._settings.query_timeout if limited else None
         seconds = retry_seconds(self._settings.neo4j_uri, for_writer=not limited)
-        with self._session(access=neo4j.READ_ACCESS) as session:
+        with self._session(access=neo4j.WRITE_ACCESS if on_leader else neo4j.READ_ACCESS) as session:
             return transact(session, lambda tx: work(Transaction(tx)), writes=False, timeout=timeout, seconds=seconds)
 
     def write(self, work: Callable[[Transaction], T]) -> T:

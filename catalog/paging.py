@@ -1,18 +1,19 @@
 """A walk of any size, a page at a time. Only its nodes' ids and depths are held throughout.
 
-Each query has a transaction of its own, so a slow reader holds nothing in Neo4j. All see the same ingestions.
+The pages are read into a temporary file first, so all show one version and a slow reader holds nothing in Neo4j.
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
 from typing import Any
 
-from lineage_catalog.catalog.answers import Kind, Walk, WalkPage
+from lineage_catalog.catalog.access.masking import mask
+from lineage_catalog.catalog.answers import Kind, WalkPage
 from lineage_catalog.catalog.errors import InvalidInputError
 from lineage_catalog.catalog.lookup import Entity, find
 from lineage_catalog.catalog.questions import check_walk
 from lineage_catalog.catalog.reach import FREE, Direction, Reach, edge_types, keep_needed, with_places
 from lineage_catalog.catalog.snapshot import Snapshot
+from lineage_catalog.catalog.spool import Spool
 from lineage_catalog.catalog.store import Store, Time
 from lineage_catalog.catalog.walks import describe
 from lineage_catalog.catalog.writer import batches
@@ -40,24 +41,30 @@ def walk_pages(
     check_walk(depth, kind, None)
     if limit is not None:
         raise InvalidInputError("a streamed walk is always whole: leave out the limit, or give a depth")
-    seen, root = store._read(as_of, lambda snapshot: (snapshot, find(snapshot, name, namespace, kind)))
+
+    def read(snapshot: Snapshot) -> Spool[WalkPage]:
+        return Spool(_pages(snapshot, find(snapshot, name, namespace, kind), direction, depth, indirect))
+
+    return iter(store._read(as_of, read, long=True))
+
+
+def _pages(
+    snapshot: Snapshot, root: Entity, direction: Direction, depth: int | None, indirect: bool
+) -> Iterator[WalkPage]:
     slots = {"types": edge_types(root.kind == "field", indirect)}
 
     def steps(ids: Sequence[str]) -> Sequence[Any]:
-        rows = store._read_again(seen, lambda snapshot: snapshot.run(f"read/steps_{direction}", slots, ids=ids))
-        return list(rows[0]["steps"])
+        return list(snapshot.run(f"read/steps_{direction}", slots, ids=ids)[0]["steps"])
 
-    def page(found: Reach, ids: Sequence[str], snapshot: Snapshot) -> Walk:
-        found = with_places(found, snapshot, snapshot.run(f"read/page_{direction}", slots, ids=ids))
-        return Walk.model_validate(describe(snapshot, root, found, depth))
-
-    found = _outline(root, direction, depth, steps)
-    ids, told = list(found.depths), set[tuple[Any, ...]]()
+    outline = _outline(root, direction, depth, steps)
+    ids, told = list(outline.depths), set[tuple[Any, ...]]()
     for some in batches(ids, PAGE):
-        walk = store._read_again(seen, partial(page, found, some))
-        walk.gaps = [gap for gap in walk.gaps if tuple(gap) not in told]
-        told.update(map(tuple, walk.gaps))
-        yield WalkPage(**dict(walk), more=some[-1] != ids[-1])
+        found = with_places(outline, snapshot, snapshot.run(f"read/page_{direction}", slots, ids=some))
+        page = WalkPage.model_validate(describe(snapshot, root, found, depth) | {"more": some[-1] != ids[-1]})
+        page.gaps = [gap for gap in page.gaps if tuple(gap) not in told]
+        told.update(map(tuple, page.gaps))
+        mask(snapshot, page)
+        yield page
 
 
 def _outline(root: Entity, direction: Direction, most: int | None, steps: Steps) -> Reach:

@@ -6,10 +6,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import Self, TypeVar
+from typing import NamedTuple, Self, TypeVar
+
+from neo4j import Record
 
 from lineage_catalog.catalog.access.masking import mask
 from lineage_catalog.catalog.access.rights import Rights, Role, grant
+from lineage_catalog.catalog.consistency import read_at_length, read_consistently
 from lineage_catalog.catalog.database import Database, Progress, Transaction
 from lineage_catalog.catalog.format import open_format
 from lineage_catalog.catalog.governance.sensitivity import highly_sensitive
@@ -24,13 +27,21 @@ S = TypeVar("S", bound="Store")
 Time = str | datetime | None
 
 
+class _Cache(NamedTuple):
+    """What reads have worked out, each with the token of the catalog's state that it is good for."""
+
+    renamed: str | None
+    identity: Identity
+    revision: str | None
+    hidden: frozenset[str] | None
+
+
 @dataclass(slots=True)
 class _Shared:
-    """What every actor's view of one catalog has in common. Each cache is held with the token that it is good for."""
+    """What every actor's view of one catalog has in common."""
 
     opened: bool = False
-    identity: tuple[str | None, Identity] = field(default_factory=lambda: (None, Identity()))
-    hidden: tuple[object, frozenset[str]] = (None, frozenset())
+    cache: _Cache = field(default_factory=lambda: _Cache(None, Identity(), None, None))
 
 
 class Store:
@@ -56,40 +67,40 @@ class Store:
         """Raise UnavailableError or FormatError unless the catalog can answer."""
         self._in_format(lambda: self._database.read(read_state))
 
-    def _read(self, as_of: Time, work: Callable[[Snapshot], T]) -> T:
+    def _read(self, as_of: Time, work: Callable[[Snapshot], T], *, long: bool = False) -> T:
+        """Give what `work` finds in one version of the catalog, masked for the actor. It may be called several times.
+
+        For `long` work the time limit applies to each query by itself.
+        """
         at = None if as_of is None else parse_time(as_of)
 
-        def read(tx: Transaction) -> T:
-            state = read_state(tx)
-            renamed, identity = self._shared.identity
-            if renamed != state["renamed"]:
-                identity = Identity(map(Renaming.read, tx.run("read/renames", seen=state["committed"])))
-                self._shared.identity = state["renamed"], identity
-            # The machine that ingested last may have a clock that is ahead of ours.
-            present = max(now(), from_store(state["latest"])) if state["latest"] else now()
-            snapshot = Snapshot(tx, state["committed"], present, identity)
-            hidden = frozenset() if self._rights.cleared else self._hidden(snapshot, at, state["revision"])
-            return self._masked(replace(snapshot, at=at or present, hidden=hidden), work)
+        def read(tx: Transaction, state: Record) -> tuple[T, _Cache]:
+            snapshot, cache = self._snapshot(tx, state, at)
+            answer = work(snapshot)
+            if not self._rights.cleared:
+                mask(snapshot, answer)
+            return answer, cache
 
-        return self._in_format(lambda: self._database.read(read))
-
-    def _read_again(self, earlier: Snapshot, work: Callable[[Snapshot], T]) -> T:
-        """See what an earlier read saw, whatever has been ingested since."""
-        return self._database.read(lambda tx: self._masked(replace(earlier, tx=tx), work))
-
-    def _masked(self, snapshot: Snapshot, work: Callable[[Snapshot], T]) -> T:
-        answer = work(snapshot)
-        if not self._rights.cleared:
-            mask(snapshot, answer)
+        run = read_at_length if long else read_consistently
+        # The cache is kept only now that the read is known to be whole.
+        answer, self._shared.cache = self._in_format(lambda: run(self._database, read))
         return answer
 
-    def _hidden(self, present: Snapshot, at: datetime | None, revision: str | None) -> frozenset[str]:
-        """What is highly sensitive now stays hidden when the question is about a time before it was tagged."""
-        known, hidden = self._shared.hidden
-        if known != revision:
-            hidden = highly_sensitive(present)
-            self._shared.hidden = revision, hidden
-        return hidden | highly_sensitive(replace(present, at=at)) if at else hidden
+    def _snapshot(self, tx: Transaction, state: Record, at: datetime | None) -> tuple[Snapshot, _Cache]:
+        renamed, identity, revision, hidden = self._shared.cache
+        if renamed != state["renamed"]:
+            identity = Identity(map(Renaming.read, tx.run("read/renames", seen=state["committed"])))
+        if revision != state["revision"]:
+            hidden = None
+        # The machine that ingested last may have a clock that is ahead of ours.
+        present = max(now(), from_store(state["latest"])) if state["latest"] else now()
+        snapshot = Snapshot(tx, state["committed"], at or present, identity)
+        if not self._rights.cleared:
+            if hidden is None:
+                hidden = highly_sensitive(replace(snapshot, at=present))
+            # What is highly sensitive now stays hidden when the question is about a time before it was tagged.
+            snapshot = replace(snapshot, hidden=hidden | highly_sensitive(snapshot) if at else hidden)
+        return snapshot, _Cache(state["renamed"], identity, state["revision"], hidden)
 
     @contextmanager
     def _turn(self, progress: Progress | None = None) -> Iterator[Writer]:

@@ -2,29 +2,30 @@
 
 Writers take turns, so ingestions commit in the order of their numbers. Whatever one opens or closes is stamped with its
 number, and readers leave out stamps above the last committed number. Changes in place can't be hidden that way, so they
-are saved as Pending nodes and applied after the commit. The next writer clears up after a crash: it takes back the
-stamped work of an uncommitted ingestion, or finishes the pending changes of a committed one.
+are saved as Pending nodes and applied after the commit, before anything is read. The next writer clears up after a
+crash: it takes back the stamped work of an uncommitted ingestion. consistency.py has the readers' side.
 """
 
-import json
 import secrets
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 from neo4j import Record
 
+from lineage_catalog.catalog.consistency import IDLE
 from lineage_catalog.catalog.database import Database, Progress, Transaction
-from lineage_catalog.catalog.errors import BusyError, LineageError, RefusedError, TimeLimitError
+from lineage_catalog.catalog.errors import BusyError, LineageError, RefusedError, TimeLimitError, UnavailableError
 from lineage_catalog.catalog.identity import Identity, Renaming
+from lineage_catalog.catalog.pending import apply_next, encode_rows
 from lineage_catalog.catalog.search.words import indexed
 from lineage_catalog.catalog.snapshot import Snapshot, read_state
 from lineage_catalog.catalog.spans import EDGE_TYPES, NODE_LABELS, Alignment, Difference, Shape, Stored, Wanted, id_key
-from lineage_catalog.catalog.times import FOREVER, Interval, from_store, to_store
+from lineage_catalog.catalog.times import FOREVER, Interval, to_store
 
 T = TypeVar("T")
 
@@ -32,7 +33,6 @@ BATCH = 5000
 FIELD_IN_DATASET = Shape("Field", "Field", "Dataset")
 """A new field together with its FIELD_OF edge."""
 _UNDO_BATCH = 50_000
-_TIMES = ("valid_from", "valid_to", "stale_since")
 
 
 def batches(items: Sequence[T], size: int = BATCH) -> Iterator[Sequence[T]]:
@@ -78,12 +78,20 @@ def exclusive_writer(
         progress("Another ingestion is unfinished: waiting for it, or clearing up after it", 0, 0)
     if patience is not None:
         try:
-            with database.holding("write/lock", patience):
+            with database.holding("write/wait_for_turn", patience):
                 pass
         except TimeLimitError:
-            raise BusyError("an ingestion is under way, so nothing was changed: try again later") from None
+            raise BusyError("an ingestion or export is under way, so nothing was changed: try again later") from None
     with database.holding("write/lock"):
-        yield Writer(database, progress, actor)
+        writer = Writer(database, progress, actor)
+        try:
+            yield writer
+        except UnavailableError:  # Releasing would only wait for Neo4j once more.
+            raise
+        except Exception:
+            writer.release()
+            raise
+        writer.release()
 
 
 class Writer:
@@ -97,7 +105,7 @@ class Writer:
         self._afterwards: list[tuple[str, Sequence[Any]]] = []
         self.opened: Counter[str] = Counter()
         self.closed: Counter[str] = Counter()
-        database.write(lambda tx: tx.run("write/take_over", token=self._token))
+        self._write(lambda tx: tx.run("write/take_over", token=self._token))
         state = database.read(read_state)
         self.number: int = state["committed"] + 1
         if state["writing"]:
@@ -160,10 +168,7 @@ class Writer:
         self.opened.subtract({row["name"]: row["deleted"] for row in self._stamp(name, rows=rows)})
 
     def close(self, spans: Iterable[tuple[Stored, datetime]]) -> None:
-        """Neo4j shows a committing transaction's properties one by one, so each step has transactions of its own.
-
-        A reader that saw the new end without the stamp would lose the edge.
-        """
+        """End the spans. The stamp is written before the end, so a user's own query never sees the end without it."""
         groups: dict[tuple[str, datetime], list[Stored]] = defaultdict(list)
         for span, end in spans:
             groups[_element(span.name), end].append(span)
@@ -185,7 +190,7 @@ class Writer:
         """What is written after this belongs to the next ingestion."""
         pending = [(name, batch) for name, rows in self._updates.items() for batch in batches(rows)] + self._afterwards
         for position, (name, batch) in enumerate(pending):
-            saved = {"position": position, "query": name, "rows": json.dumps(batch, default=_time_as_text)}
+            saved = {"position": position, "query": name, "rows": encode_rows(batch)}
             self.open([Wanted(Shape("Pending"), saved, [(at, FOREVER)])])
         renamed = bool(self.opened["Rename"])
         properties = {**properties, "actor": self.actor}
@@ -195,6 +200,11 @@ class Writer:
         self.number += 1
         self._begun = False
         self._updates, self._afterwards, self.opened, self.closed = defaultdict(list), [], Counter(), Counter()
+
+    def release(self) -> None:
+        """End the turn. If that fails, readers only check in a slower way until the next turn has ended."""
+        with suppress(LineageError):
+            self._write(lambda tx: tx.run("write/release", token=self._token, idle=IDLE))
 
     def _create(self, parts: Sequence[Rows], tx: Transaction) -> None:
         for shape, (start, end), rows in parts:
@@ -219,11 +229,19 @@ class Writer:
 
     def _fenced(self, work: Callable[[Transaction], T]) -> T:
         def fenced(tx: Transaction) -> T:
-            if tx.run("write/fence")[0]["writer"] != self._token:
+            if not tx.run("write/fence", token=self._token):
                 raise RefusedError("the connection to Neo4j broke and another ingestion took over: run this one again")
             return work(tx)
 
-        return self._database.write(fenced)
+        return self._write(fenced)
+
+    def _write(self, work: Callable[[Transaction], T]) -> T:
+        def gated(tx: Transaction) -> T:
+            result = work(tx)
+            tx.run("consistency/gate")
+            return result
+
+        return self._database.write(gated)
 
     def _undo(self, committed: int) -> None:
         def batch(step: str, name: str, tx: Transaction) -> bool:
@@ -237,23 +255,9 @@ class Writer:
         self._fenced(lambda tx: tx.run("write/begin", writing=None))
 
     def _apply_pending(self) -> None:
-        def batch(tx: Transaction) -> bool:
-            found = tx.run("write/next_pending")
-            for name, rows in found:
-                tx.run(name, rows=json.loads(rows, object_hook=_with_times))
-            return bool(found)
-
-        while self._fenced(batch):
+        while apply_next(self._database):
             pass
 
 
 def _element(name: str) -> str:
     return "edges" if name in EDGE_TYPES else "nodes"
-
-
-def _time_as_text(time: datetime) -> str | None:
-    return None if time == FOREVER else time.isoformat()
-
-
-def _with_times(properties: dict[str, Any]) -> dict[str, Any]:
-    return {key: from_store(value) if value and key in _TIMES else value for key, value in properties.items()}

@@ -40,7 +40,7 @@ def export(form: str, as_of: str | None, path: Path | None) -> None:
     from lineage_catalog.api.render.export import chunks
 
     with opened() as catalog:
-        data = chunks(catalog.export(as_of=as_of), form)
+        data = chunks(catalog.export(as_of=as_of, lineage=form != "csv"), form)
         if path is None or str(path) == "-":
             sys.stdout.buffer.writelines(data)
             sys.stdout.buffer.flush()

@@ -63,7 +63,7 @@ async def _body(request: Request) -> bytes:
 @router.get("/export", response_class=StreamingResponse, responses={200: _EXPORTED, **documented(422, 503, 504)})
 def export(catalog: AppCatalog, options: Annotated[_ExportOptions, Query()]) -> Response:
     """The whole catalog at one time, streamed."""
-    everything = catalog.export(as_of=options.as_of)
+    everything = catalog.export(as_of=options.as_of, lineage=options.format != "csv")
     media_type, name = _FILES[options.format]
     headers = {"Content-Disposition": f'attachment; filename="{name}"', "Lineage-As-Of": show_time(everything.as_of)}
     return Streamed(chunks(everything, options.format), headers, media_type)

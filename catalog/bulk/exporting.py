@@ -1,7 +1,6 @@
-"""The whole catalog at one time, read a batch at a time."""
+"""The whole catalog at one time, read a batch at a time into temporary files."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from typing import Any, TypeVar
 
 from pydantic import BaseModel
@@ -13,13 +12,12 @@ from lineage_catalog.catalog.bulk.directory import all_datasets, named_datasets
 from lineage_catalog.catalog.bulk.lineage import linked_ids, process_lineage
 from lineage_catalog.catalog.bulk.records import LineageRecord
 from lineage_catalog.catalog.bulk.withholding import withhold_lineage
-from lineage_catalog.catalog.database import Database
 from lineage_catalog.catalog.governance.categories import BUILT_IN, categories
 from lineage_catalog.catalog.governance.records import DatasetRecord, ProcessRecord
 from lineage_catalog.catalog.governance.showing import add_tags, dataset_records, process_records
-from lineage_catalog.catalog.lookup import Entity
 from lineage_catalog.catalog.runs.reading import operation_records
 from lineage_catalog.catalog.snapshot import Snapshot
+from lineage_catalog.catalog.spool import Spool
 from lineage_catalog.catalog.writer import batches
 
 T = TypeVar("T")
@@ -33,16 +31,23 @@ _RUNS_AT_ONCE = 200
 class Export:
     """Iterating gives JSON objects, each with a `type`.
 
-    Each batch has a transaction of its own, so a slow reader holds none open. All see the same ingestions.
+    It is read whole when it is made, so it shows one version of the catalog however slowly it is used.
     """
 
-    def __init__(self, database: Database, snapshot: Snapshot) -> None:
-        self._database = database
-        self._snapshot = snapshot
+    def __init__(self, snapshot: Snapshot, lineage: bool) -> None:
         self.as_of = snapshot.at
+        self._categories = categories(snapshot)
+        self._named = {entity.id for entity in named_datasets(snapshot)}
+        dataset_ids = [entity.id for entity in all_datasets(snapshot)]
+        process_ids = [row["id"] for row in snapshot.run("read/process_names", source=None)] if lineage else []
+        run_ids = [row["id"] for row in snapshot.run("read/operation_ids")] if lineage else []
+        self._datasets = _spooled(snapshot, _tagged_datasets, dataset_ids, _DATASETS_AT_ONCE)
+        self._jobs = _spooled(snapshot, _jobs, process_ids, _PROCESSES_AT_ONCE)
+        self._links = linked_ids(snapshot) if lineage else []
+        self._runs = _spooled(snapshot, operation_records, run_ids, _RUNS_AT_ONCE)
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
-        for category, values in self._read(categories).items():
+        for category, values in self._categories.items():
             yield {"type": "tag_category", "category": category, "values": values, "built_in": category in BUILT_IN}
         for dataset in self.datasets():
             yield _object("dataset", dataset)
@@ -50,35 +55,30 @@ class Export:
         for process, edges in self.processes():
             yield _object("process", process)
             yield from (_object("lineage", edge) for edge in edges)
-        yield from (_object("lineage", edge) for edge in self._read(linked_ids))
-        runs = self._read(lambda snapshot: [row["id"] for row in snapshot.run("read/operation_ids")])
-        yield from (_object("operation", run) for run in self._batched(operation_records, runs, _RUNS_AT_ONCE))
+        yield from (_object("lineage", edge) for edge in self._links)
+        yield from (_object("operation", run) for run in self._runs)
 
     def datasets(self) -> Iterator[DatasetRecord]:
         """With their fields."""
-        return self._datasets(self._read(all_datasets))
+        return iter(self._datasets)
 
     def processes(self) -> Iterator[Job]:
         """Each with its edges."""
-        ids = self._read(lambda snapshot: [row["id"] for row in snapshot.run("read/process_names", source=None)])
-        return self._batched(_jobs, ids, _PROCESSES_AT_ONCE)
+        return iter(self._jobs)
 
     def rows(self) -> Iterator[list[str]]:
         """A header, and a row for each dataset and field, as `Catalog.import_rows` takes them."""
-        known = list(self._read(categories))
+        known = list(self._categories)
         yield header(known)
-        for dataset in self._datasets(self._read(named_datasets)):
-            yield from cells.rows(dataset, known)
+        for dataset in self._datasets:
+            if dataset.id in self._named:
+                yield from cells.rows(dataset, known)
 
-    def _datasets(self, entities: Sequence[Entity]) -> Iterator[DatasetRecord]:
-        return self._batched(_tagged_datasets, [entity.id for entity in entities], _DATASETS_AT_ONCE)
 
-    def _batched(self, work: Callable[[Snapshot, Sequence[str]], list[T]], ids: list[str], size: int) -> Iterator[T]:
-        for batch in batches(ids, size):
-            yield from self._read(work, batch)
-
-    def _read(self, work: Callable[..., T], *arguments: object) -> T:
-        return self._database.read(lambda tx: work(replace(self._snapshot, tx=tx), *arguments))
+def _spooled(
+    snapshot: Snapshot, read: Callable[[Snapshot, Sequence[str]], list[T]], ids: Sequence[str], size: int
+) -> Spool[T]:
+    return Spool(item for batch in batches(ids, size) for item in read(snapshot, batch))
 
 
 def _tagged_datasets(snapshot: Snapshot, ids: Sequence[str]) -> list[DatasetRecord]:

@@ -10,9 +10,12 @@ from lineage_catalog.catalog.store import Store, Time
 
 
 class Bulk(Store):
-    def export(self, *, as_of: Time = None) -> Export:
-        """All that the catalog holds, as it is when this is called. It is read as it is iterated."""
-        return self._read(as_of, lambda snapshot: Export(self._database, snapshot))
+    def export(self, *, as_of: Time = None, lineage: bool = True) -> Export:
+        """All that the catalog holds, as it is when this is called.
+
+        Without `lineage` it has only datasets and their fields, which is quicker and all that its `rows` need.
+        """
+        return self._read(as_of, lambda snapshot: Export(snapshot, lineage), long=True)
 
     def import_rows(self, rows: Iterable[Sequence[str]], *, dry_run: bool = False) -> ImportSummary:
         """Set properties and tags from a sheet's rows, its header included: all of them, or none."""

@@ -1,3 +1,6 @@
-// Starts each write. A writer that lost its lock finds another's token here. The SET makes a take-over wait for us.
+// Starts each write. A writer that lost its lock gets no row. The first SET makes a take-over wait for us.
+// The new value of `writer` tells readers that something was written.
 MATCH (catalog:LineageCatalog) SET catalog.name = catalog.name
-RETURN catalog.writer AS writer
+WITH catalog WHERE catalog.writer STARTS WITH $token
+SET catalog.writer = $token + ' ' + randomUUID()
+RETURN true AS ours

@@ -1,7 +1,6 @@
-// The new revision makes readers drop what they worked out between the commit and this change.
-MATCH (p:Pending)
+// Takes the next change of a committed ingestion. Run it under the lock of consistency/check.
+MATCH (catalog:LineageCatalog), (p:Pending) WHERE p.opened_by <= catalog.committed
 WITH p ORDER BY p.position LIMIT 1
-MATCH (catalog:LineageCatalog) SET catalog.revision = randomUUID()
 WITH p, p.query AS query, p.rows AS rows
 DELETE p
 RETURN query, rows

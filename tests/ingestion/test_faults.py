@@ -1,5 +1,6 @@
 """An ingestion becomes visible whole, and running it again after a crash gives the graph of an unbroken run."""
 
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 
@@ -33,12 +34,16 @@ class CrashError(Exception):
 
 @pytest.fixture
 def before_each_write(monkeypatch):
-    """Calls the list's functions whenever a write transaction is about to start."""
-    hooks, write = [], Database.write
+    """Calls the list's functions whenever a write transaction is about to start, but for those that they start."""
+    hooks, write, calling = [], Database.write, threading.Lock()
 
     def hooked(self, work):
-        for hook in list(hooks):
-            hook()
+        if calling.acquire(blocking=False):
+            try:
+                for hook in list(hooks):
+                    hook()
+            finally:
+                calling.release()
         return write(self, work)
 
     monkeypatch.setattr(Database, "write", hooked)
@@ -64,7 +69,7 @@ def start_over(repo, cypher):
 
 def view(catalog):
     walk = catalog.impact("s.t.a", as_of=MAR)
-    return walk.nodes, [edge.model_dump(exclude={"line"}) for edge in walk.edges], walk.gaps
+    return walk.nodes, walk.edges, walk.gaps
 
 
 def test_a_reader_sees_the_old_graph_or_the_new_and_nothing_between(repo, catalog, cypher, before_each_write):

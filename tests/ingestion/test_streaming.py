@@ -9,7 +9,6 @@ from lineage_catalog.api import create_app
 from lineage_catalog.catalog import paging
 from lineage_catalog.catalog.access.tokens import create_token
 from lineage_catalog.catalog.errors import TimeLimitError
-from lineage_catalog.catalog.store import Store
 from tests.ingestion.repository import FEB, JAN, MAR
 
 pytestmark = pytest.mark.slow
@@ -86,27 +85,25 @@ def test_an_ingestion_between_two_pages_changes_none(client, repo, catalog):
     options = {"as_of": None, "depth": None, "indirect": False, "namespace": None, "kind": None, "limit": None}
     pages = paging.walk_pages(catalog, "s.a.x", "downstream", **options)
     first = next(pages)
-    repo.ingest({"d.sql": None, "cycle.sql": None}, FEB)
+    repo.ingest({"d.sql": "\n" + SCRIPTS["d.sql"], "cycle.sql": None}, FEB)
     assert contents([page.model_dump(mode="json") for page in (first, *pages)]) == contents(
         [whole.model_dump(mode="json")]
     )
     assert len(catalog.downstream("s.a.x").edges) < len(whole.edges)
 
 
-def test_a_failure_on_the_way_is_the_last_line(client, monkeypatch):
-    read = Store._read_again
-    pages = []
+def test_a_failure_on_the_way_gets_its_status(client, monkeypatch):
+    describe, pages = paging.describe, []
 
-    def second_page_fails(self, earlier, work):
+    def second_page_fails(*arguments):
         if pages:
             raise TimeLimitError("too slow")
-        found = read(self, earlier, work)
-        pages.extend([found] * hasattr(found, "nodes"))
-        return found
+        pages.append(describe(*arguments))
+        return pages[0]
 
-    monkeypatch.setattr(Store, "_read_again", second_page_fails)
-    first, last = pages_of(client, "downstream", name="s.a.x")
-    assert (first["more"], last["status"], last["detail"]) == (True, 504, "too slow")
+    monkeypatch.setattr(paging, "describe", second_page_fails)
+    reply = client.get("/api/lineage/downstream", params={"name": "s.a.x", "format": "ndjson"})
+    assert (reply.status_code, reply.json()["detail"]) == (504, "too slow")
 
 
 @pytest.mark.parametrize(("question", "status"), [({"name": "s.nothing"}, 404), ({"name": "s.a", "limit": 1}, 422)])

@@ -1,0 +1,57 @@
+"""Keeps writers from committing while a read that they have disturbed is repeated."""
+
+import logging
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass, field
+
+from lineage_catalog.catalog.errors import LineageError
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(slots=True)
+class _Pause:
+    readers: int = 0
+    begun: threading.Event = field(default_factory=threading.Event)
+    ended: threading.Event = field(default_factory=threading.Event)
+
+
+class Pauses:
+    """All the readers of a process share one pause, as Cypher has only exclusive locks.
+
+    A pause ends with its last reader. No read is disturbed while it lasts, so no new ones keep it going for ever.
+    The lock is taken in a thread of its own, so that readers need not wait behind another process's long pause.
+    """
+
+    def __init__(self, lock: Callable[[], AbstractContextManager[None]]) -> None:
+        self._lock = lock
+        self._guard = threading.Lock()
+        self._current: _Pause | None = None
+
+    @contextmanager
+    def pausing(self) -> Iterator[threading.Event]:
+        """Ask for a pause. The event is set once it has begun."""
+        with self._guard:
+            if self._current is None:
+                self._current = _Pause()
+                threading.Thread(target=self._hold, args=(self._current,), name="pause-writers", daemon=True).start()
+            pause = self._current
+            pause.readers += 1
+        try:
+            yield pause.begun
+        finally:
+            with self._guard:
+                pause.readers -= 1
+                if not pause.readers:
+                    self._current = None
+                    pause.ended.set()
+
+    def _hold(self, pause: _Pause) -> None:
+        try:
+            with self._lock():
+                pause.begun.set()
+                pause.ended.wait()
+        except LineageError as error:  # Reads are checked with or without a pause, and report an outage themselves.
+            _log.info("The writers could not be paused: %s", error)

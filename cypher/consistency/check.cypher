@@ -1,0 +1,4 @@
+// Waits for a commit that is under way, and holds off the next one. It changes nothing.
+CALL () { MATCH (lock:LineageLock {name: 'commit'}) SET lock.held = true REMOVE lock.held }
+MATCH (catalog:LineageCatalog)
+RETURN catalog.writer AS writer, EXISTS { (p:Pending) WHERE p.opened_by <= catalog.committed } AS pending
