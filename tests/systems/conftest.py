@@ -4,7 +4,7 @@ import pytest
 
 from tests.ingestion.conftest import cypher, repo, repository  # noqa: F401
 from tests.systems.broker import kafka_broker
-from tests.systems.databases import mariadb_server, postgres_server
+from tests.systems.databases import mariadb_server, mysql_server, postgres_server
 
 
 @pytest.fixture(scope="session")
@@ -16,6 +16,17 @@ def postgres():
 @pytest.fixture(scope="session")
 def mariadb():
     with mariadb_server() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def mysql_certificates(tmp_path_factory):
+    return tmp_path_factory.mktemp("certificates")
+
+
+@pytest.fixture(scope="session")
+def mysql(mysql_certificates):
+    with mysql_server(mysql_certificates) as server:
         yield server
 
 

@@ -1,6 +1,8 @@
-"""Real PostgreSQL and MariaDB servers."""
+"""Real PostgreSQL, MySQL and MariaDB servers."""
 
+import getpass
 import secrets
+import shutil
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,7 +11,7 @@ import psycopg
 import pymysql
 from pymysql.constants import CLIENT
 
-from tests.systems.fetching import program, run
+from tests.systems.fetching import conda_package, program, run
 from tests.systems.processes import HOST, UNPRIVILEGED, free_port, running, scratch_folder
 
 
@@ -71,7 +73,32 @@ def mariadb_server():
             *common,
             *(f"--bind-address={HOST}", f"--port={server.port}", f"--socket={folder / 'socket'}"),
             *(f"--init-file={folder / 'login.sql'}", "--skip-name-resolve", "--character-set-server=utf8mb4"),
-            "--innodb-flush-log-at-trx-commit=0",
+            *("--innodb-flush-log-at-trx-commit=0", "--skip-ssl"),
         ]
         with running(command, folder / "log", server.answers, cwd=folder, **UNPRIVILEGED):
+            yield server
+
+
+@contextmanager
+def mysql_server(certificates):
+    """MySQL 8 with its default logins and its own certificates, whose authority is copied to `certificates`."""
+    server = Server("mysql", free_port(), "tester", secrets.token_hex(8))
+    mysqld = conda_package("mysql-server", "8.4.*") / "mysqld"
+    with scratch_folder() as folder:
+        # It runs as whoever runs the tests, since the unprivileged user can't read their cache folder.
+        common = ("--no-defaults", f"--datadir={folder / 'data'}", f"--user={getpass.getuser()}")
+        small = ("--innodb-redo-log-capacity=8M", "--innodb-doublewrite=OFF", "--performance-schema=OFF")
+        run(mysqld, *common, *small, "--initialize-insecure", cwd=folder)
+        shutil.copy(folder / "data" / "ca.pem", certificates)
+        login = f"'{server.user}'@'{HOST}'"
+        (folder / "login.sql").write_text(
+            f"CREATE USER {login} IDENTIFIED BY '{server.password}';\nGRANT ALL ON *.* TO {login} WITH GRANT OPTION;\n"
+        )
+        command = [
+            *(mysqld, *common, *small, "--mysqlx=OFF", "--skip-log-bin", "--innodb-flush-log-at-trx-commit=0"),
+            *(f"--bind-address={HOST}", f"--port={server.port}", f"--socket={folder / 'socket'}"),
+            *(f"--init-file={folder / 'login.sql'}", "--skip-name-resolve", "--character-set-server=utf8mb4"),
+            "--collation-server=utf8mb4_0900_ai_ci",  # MySQL's own defaults, which this build changes.
+        ]
+        with running(command, folder / "log", server.answers, cwd=folder):
             yield server

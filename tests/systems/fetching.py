@@ -1,11 +1,14 @@
-"""Jars and Python environments for the real systems. Each is fetched once, into the user's cache folder."""
+"""Jars, conda packages and Python environments for real systems, each fetched once into the user's cache folder."""
 
+import asyncio
 import hashlib
 import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
+import rattler
 from filelock import FileLock
 
 from lineage_catalog.catalog.settings import Settings
@@ -54,6 +57,22 @@ def python_with(*requirements):
         run(folder / "bin" / "python", "-m", "pip", "install", "--quiet", "--no-compile", *requirements)
 
     return once(requirements[0].partition("=")[0], (requirements, sys.version), install) / "bin" / "python"
+
+
+def conda_package(name, version):
+    """The folder of programs of a package from conda-forge, installed with all that it needs."""
+
+    async def install(folder):
+        with tempfile.TemporaryDirectory(dir=folder.parent) as downloads:
+            records = await rattler.solve(
+                [Settings().conda_channel],
+                [f"{name} {version}"],
+                gateway=rattler.Gateway(cache_dir=Path(downloads, "index")),
+                virtual_packages=rattler.VirtualPackage.detect(),
+            )
+            await rattler.install(records, folder, cache_dir=Path(downloads, "packages"), show_progress=False)
+
+    return once(name, version, lambda folder: asyncio.run(install(folder))) / "bin"
 
 
 def once(name, recipe, make):

@@ -1,12 +1,13 @@
-"""`lineage collect database`, on a real PostgreSQL and a real MariaDB."""
+"""`lineage collect database`, on real PostgreSQL, MySQL and MariaDB servers."""
 
 import secrets
+import ssl
 import time
 from dataclasses import replace
 
 import pytest
 
-from lineage_catalog.catalog.errors import UnknownNameError, UnreachableError
+from lineage_catalog.catalog.errors import LineageError, UnknownNameError, UnreachableError
 from lineage_catalog.ingest.collectors.database.address import parse_address
 from lineage_catalog.ingest.collectors.database.connection import read
 from lineage_catalog.ingest.collectors.database.inventory import Choices
@@ -34,7 +35,7 @@ CREATE FUNCTION dw.log() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
   INSERT INTO dw.audit VALUES (NEW."Note"); RETURN NEW; END $$;
 CREATE TRIGGER logged AFTER INSERT ON orders FOR EACH ROW EXECUTE FUNCTION dw.log();
 """
-IN_MARIADB = """
+IN_MYSQL = """
 CREATE TABLE Orders (id INT, hush INT INVISIBLE, Amount DECIMAL(9,2) COMMENT '金额', note TEXT)
   COMMENT 'One row an order';
 CREATE TABLE totals (id INT, total DECIMAL(9,2)); CREATE TABLE audit (seen TEXT, at TEXT, quoted TEXT);
@@ -46,6 +47,27 @@ CREATE FUNCTION top() RETURNS VARCHAR(9) READS SQL DATA RETURN (SELECT MAX(note)
 CREATE TRIGGER logged AFTER INSERT ON Orders FOR EACH ROW INSERT INTO audit (seen) VALUES (NEW.note);
 CREATE EVENT nightly ON SCHEDULE EVERY 1 DAY DISABLE DO INSERT INTO audit (at) SELECT note FROM Orders;
 SET sql_mode = 'ANSI_QUOTES'; CREATE PROCEDURE ansi() INSERT INTO audit (quoted) SELECT "note" FROM "Orders";
+"""
+ESCAPES = r"""
+CREATE TABLE src (a TEXT, b TEXT, c TEXT, d TEXT, e TEXT, f TEXT, g TEXT); CREATE TABLE dst LIKE src;
+CREATE PROCEDURE doubled(IN s ENUM('x y', 'z')) INSERT INTO dst (a) SELECT CONCAT('it''s 订单', a) FROM src;
+CREATE PROCEDURE `odd "name` () INSERT INTO dst (b) SELECT REPLACE(b, '\\', "\"") FROM src;
+CREATE PROCEDURE prepared() BEGIN
+  SET @s = 'INSERT INTO dst (c) SELECT c FROM src WHERE c <> ''x'' AND c <> \'\'';
+  PREPARE st FROM @s; EXECUTE st; END;
+CREATE FUNCTION quote_of() RETURNS ENUM('a b', 'c') DETERMINISTIC COMMENT 'it''s' RETURN IF('''' = '', 'a b', 'c');
+CREATE TRIGGER copied AFTER UPDATE ON src FOR EACH ROW INSERT INTO dst (d) VALUES (CONCAT('can''t ', OLD.d));
+CREATE EVENT nightly ON SCHEDULE EVERY 1 DAY DISABLE COMMENT 'do it' DO
+  INSERT INTO dst (e) SELECT CONCAT('o\'', e) FROM src;
+SET sql_mode = 'ANSI'; CREATE PROCEDURE ansi() INSERT INTO dst (f) SELECT 'a"' || "f" FROM "src";
+SET sql_mode = 'NO_BACKSLASH_ESCAPES'; CREATE PROCEDURE bare() INSERT INTO dst (g) SELECT CONCAT('\', g) FROM src;
+"""
+FORMULAS = """
+CREATE TABLE t (`金额` DECIMAL(9,2), tax DECIMAL(9,2), doc JSON, note TEXT, hush INT INVISIBLE,
+  gross DECIMAL(9,2) AS (`金额` + tax) STORED COMMENT 'note',
+  label TEXT AS (CONCAT('it''s 订单 note', gross, hush)) VIRTUAL,
+  city VARCHAR(20) AS (JSON_UNQUOTE(JSON_EXTRACT(doc, '$.note'))),
+  twice DECIMAL(9,2) DEFAULT (tax * 2), plain VARCHAR(9) DEFAULT '`note`', KEY (gross));
 """
 
 
@@ -81,7 +103,8 @@ def test_postgres(postgres, catalog, cypher):
     assert (orders.system, orders.owner, orders.description) == ("postgres", "tester", "One row an order")
     assert [field.name for field in orders.fields] == ["id", "amount", "Note", "tax"]
     assert (orders.fields[1].data_type, orders.fields[1].business_meaning) == ("numeric(9,2)", "金额")
-    assert fed_by(catalog, "orders.amount") == {"dw.big.twice", "dw.bigger.twice", "dw.totals.total"}
+    computed = {"public.orders.tax", "dw.big.twice", "dw.bigger.twice", "dw.totals.total"}
+    assert fed_by(catalog, "orders.amount") == computed
     assert fed_by(catalog, "orders.Note") == {"dw.audit.seen"}
     assert "no-rights-at-all" not in str(whole_graph(cypher))
     again = collect(f"jdbc:postgresql://{HOST}:{postgres.port}/{db}?user={db}&password=no-rights-at-all")
@@ -98,28 +121,140 @@ def test_postgres(postgres, catalog, cypher):
     assert collect(url, "--exclude", "dw")["closed"] == 0
     assert "dw.bigger.twice" in fed_by(catalog, "orders.net")
     collect(url)
-    assert fed_by(catalog, "orders.net") == {"dw.big.twice"}
+    assert fed_by(catalog, "orders.net") == {"public.orders.tax", "dw.big.twice"}
 
 
-def test_mariadb(mariadb, catalog):
-    db = new_database(mariadb, IN_MARIADB)
-    done = collect(mariadb.url(db))
+@pytest.fixture(params=["mysql", "mariadb"])
+def server(request):
+    return request.getfixturevalue(request.param)
+
+
+def new_login(server, name, password, *grants):
+    server.execute(f"CREATE USER {name}@'{HOST}' IDENTIFIED BY '{password}'")
+    for grant in grants:
+        server.execute(f"GRANT {grant} TO {name}@'{HOST}'")
+    return replace(server, user=name, password=password)
+
+
+def test_mysql_and_mariadb(server, catalog):
+    db = new_database(server, IN_MYSQL)
+    done = collect(server.url(db))
     assert (done["tables"], done["views"], done["routines"], done["warnings"], done["problems"]) == (3, 1, 5, [], [])
     orders = catalog.show(f"{db}.orders")
     assert (orders.system, orders.description) == ("mysql", "One row an order")
     assert [(f.name, f.business_meaning) for f in orders.fields] == [("id", None), ("amount", "金额"), ("note", None)]
     assert fed_by(catalog, "orders.amount") == {"big.twice", "totals.total"}
     assert fed_by(catalog, "orders.note") == {"audit.seen", "audit.at", "audit.quoted"}
-    again = collect(mariadb.url(db).replace("mysql:", "mariadb:"))
+    again = collect(server.url(db).replace("mysql:", "mariadb:"))
     assert (again["source"], again["opened"], again["closed"]) == (done["source"], 0, 0)
 
 
-def test_what_a_login_cannot_see_is_not_gone(mariadb, catalog, monkeypatch):
-    db = new_database(mariadb, IN_MARIADB)
-    collect(mariadb.url(db))
-    mariadb.execute(f"GRANT SELECT (id) ON {db}.Orders TO {db}@'{HOST}' IDENTIFIED BY 'p@/#é'")
+def test_escapes_in_routines_are_kept(server, catalog):
+    db = new_database(server, ESCAPES)
+    done = collect(server.url(db))
+    assert (done["routines"], done["problems"]) == (8, [])
+    assert {column: fed_by(catalog, f"{db}.src.{column}") for column in "abcdefg"} == {
+        column: {f"dst.{column}"} for column in "abcdefg"
+    }
+
+
+def test_formulas_of_columns_are_lineage(server, catalog):
+    db = new_database(server, FORMULAS)
+    done = collect(server.url(db))
+    assert (done["tables"], done["routines"], done["problems"]) == (1, 0, [])
+    assert {column: fed_by(catalog, f"{db}.t.{column}") for column in ("金额", "tax", "doc", "note", "hush")} == {
+        "金额": {"t.gross", "t.label"},
+        "tax": {"t.gross", "t.label", "t.twice"},
+        "doc": {"t.city"},
+        "note": set(),
+        "hush": {"t.label"},
+    }
+    (edge,) = catalog.downstream("t.hush").edges
+    assert "s 订单 note" in edge.transformation
+
+    one_column = new_login(server, db, "pw", f"SELECT (gross) ON {db}.t")
+    collect(one_column.url(db))
+    assert [edge.stale for edge in catalog.downstream("t.doc").edges] == [True]
+    server.execute("ALTER TABLE t DROP label, DROP gross, DROP twice, DROP city, DROP plain", db)
+    collect(server.url(db))
+    assert not fed_by(catalog, "t.tax") and not gap_codes(catalog.downstream("t.tax"))
+
+
+def test_tables_that_differ_only_in_case_keep_their_lineage(mysql, catalog):
+    tables = "CREATE TABLE T (a INT); CREATE TABLE t (b INT);"
+    db = new_database(mysql, f"{tables} CREATE VIEW V AS SELECT a FROM T; CREATE VIEW v AS SELECT b FROM t")
+    assert len(collect(mysql.url(db))["warnings"]) == 2
+    assert (fed_by(catalog, "t.a"), fed_by(catalog, "t.b")) == ({"v.a"}, {"v.b"})
+
+
+def test_code_that_a_login_was_never_shown_is_a_gap(mysql, catalog):
+    db, other = new_database(mysql, IN_MYSQL), new_database(mysql, "CREATE TABLE x (y INT)")
+    reader = new_login(mysql, db, "pw", f"SELECT ON {db}.*", "SELECT ON mysql.*")
+    collect(reader.url(db), "--source", "s")
+    collect(mysql.url(other), "--source", "s")
+    assert not fed_by(catalog, "orders.note")
+    (gap,) = catalog.downstream("orders.note").gaps
+    assert gap.code == "hidden-code" and gap.message.endswith("grant SHOW VIEW, SHOW_ROUTINE, TRIGGER, EVENT")
+    for grant in f"SHOW VIEW, TRIGGER, EVENT ON {db}.*", "SHOW_ROUTINE ON *.*":
+        mysql.execute(f"GRANT {grant} TO {db}@'{HOST}'")
+    assert collect(reader.url(db), "--source", "s")["problems"] == []
+    assert fed_by(catalog, "orders.note") == {"audit.seen", "audit.at", "audit.quoted"}
+    assert not catalog.downstream("orders.note").gaps
+
+
+def test_lineage_through_a_call_outlasts_the_hiding_of_the_procedure(mysql, catalog):
+    db = new_database(
+        mysql,
+        """CREATE TABLE t (note TEXT); CREATE TABLE log LIKE t;
+        CREATE PROCEDURE fill(target TEXT) BEGIN
+          SET @s = CONCAT('INSERT INTO ', target, ' SELECT note FROM t'); PREPARE st FROM @s; EXECUTE st; END;
+        CREATE EVENT nightly ON SCHEDULE EVERY 1 DAY DISABLE DO CALL fill('log')""",
+    )
+    collect(mysql.url(db))
+    assert fed_by(catalog, "t.note") == {"log.note"}
+    reader = new_login(mysql, db, "pw", f"SELECT, EVENT ON {db}.*")
+    for login, stale in (reader, True), (reader, True), (mysql, False):
+        collect(login.url(db))
+        assert [edge.stale for edge in catalog.downstream("t.note").edges] == [stale]
+
+
+def cipher(url):
+    """The cipher of the collector's connection, which is empty without TLS."""
+    return read(parse_address(url), Patience(30, 0), lambda query: query("SHOW STATUS LIKE 'Ssl_cipher'"))[0]["Value"]
+
+
+def test_a_first_mysql_login_without_tls(mysql, monkeypatch):
+    url = new_login(mysql, "first", "密码é").url("") + "?useSSL=false"
+    with monkeypatch.context() as patch, pytest.raises(LineageError, match=r"pip install 'pymysql\[rsa\]'"):
+        patch.setattr("pymysql._auth._have_cryptography", False)
+        cipher(url)
+    assert cipher(url) == ""
+
+
+def test_tls_with_the_certificates_that_mysql_makes(mysql, mariadb, mysql_certificates, monkeypatch):
+    def as_in_python_3_13(create=ssl.create_default_context, **options):
+        context = create(**options)
+        context.verify_flags |= ssl.VERIFY_X509_STRICT | ssl.VERIFY_X509_PARTIAL_CHAIN
+        return context
+
+    monkeypatch.setattr(ssl, "create_default_context", as_in_python_3_13)
+    authority = f"sslrootcert={mysql_certificates / 'ca.pem'}"
+    for settings in "", "useSSL=true", "useSSL=true&requireSSL=true", f"sslMode=VERIFY_CA&{authority}":
+        assert cipher(f"jdbc:{mysql.url('')}?{settings}")
+    for settings in "sslMode=VERIFY_CA", f"sslMode=VERIFY_IDENTITY&{authority}":
+        with pytest.raises(UnreachableError, match="certificate verify failed"):
+            cipher(f"{mysql.url('')}?{settings}")
+    assert cipher(f"{mariadb.url('')}?useSSL=true") == ""  # This server has no TLS.
+    with pytest.raises(UnreachableError, match="SSL is required"):
+        cipher(f"{mariadb.url('')}?requireSSL=true")
+
+
+def test_what_a_login_cannot_see_is_not_gone(server, catalog, monkeypatch):
+    db = new_database(server, IN_MYSQL)
+    collect(server.url(db))
+    new_login(server, db, "p@/#é", f"SELECT (id) ON {db}.Orders")
     monkeypatch.setenv("LINEAGE_DB_PASSWORD", "p@/#é")
-    url = f"mysql://{db}@{HOST}:{mariadb.port}/{db}"
+    url = f"mysql://{db}@{HOST}:{server.port}/{db}"
     done = collect(url)
     assert "4 of the known tables" in done["warnings"][-1]
     assert [field.name for field in catalog.show("orders").fields] == ["id", "amount", "note"]
@@ -127,16 +262,16 @@ def test_what_a_login_cannot_see_is_not_gone(mariadb, catalog, monkeypatch):
     assert "stale" in gap_codes(catalog.downstream("orders.amount"))
 
     # Now a missing table is evidence, while the texts of views and routines are still hidden.
-    mariadb.execute(f"CREATE TABLE {db}.spare (x INT)")
-    mariadb.execute(f"GRANT SELECT ON {db}.* TO {db}@'{HOST}'")
+    server.execute(f"CREATE TABLE {db}.spare (x INT)")
+    server.execute(f"GRANT SELECT ON {db}.* TO {db}@'{HOST}'")
     collect(url)
     assert catalog.show("spare").system == "mysql"
-    mariadb.execute(f"DROP TABLE {db}.spare")
+    server.execute(f"DROP TABLE {db}.spare")
     collect(url)
     with pytest.raises(UnknownNameError):
         catalog.show("spare")
     assert fed_by(catalog, "orders.amount") == {"big.twice", "totals.total"}
-    collect(mariadb.url(db))
+    collect(server.url(db))
     assert not gap_codes(catalog.downstream("orders.amount"))
 
 
@@ -195,14 +330,14 @@ def test_collected_schemas_expand_stars_and_positions(postgres, catalog, reposit
         assert pairs(namespace="other") == [("*", "*")]
 
 
-@pytest.mark.parametrize(("system", "reader", "queries"), [("postgres", read_postgres, 8), ("mariadb", read_mysql, 9)])
+@pytest.mark.parametrize(("system", "reader", "queries"), [("postgres", read_postgres, 8), ("mysql", read_mysql, 8)])
 def test_reading_is_a_fixed_number_of_queries_on_a_read_only_snapshot(request, system, reader, queries):
     server = request.getfixturevalue(system)
     db = new_database(server, "".join(f"CREATE TABLE t{n} (x int); CREATE VIEW v{n} AS SELECT 1 a;" for n in range(9)))
     address, asked = parse_address(server.url(db)), []
 
     def work(query):
-        reader(lambda *given: asked.append(given) or query(*given), Choices())
+        reader(lambda *given: asked.append(given) or query(*given), Choices(include=[db, "public"]))
         table = f"{'public' if system == 'postgres' else db}.t1"
         server.execute("INSERT INTO t1 VALUES (1)", db)
         assert not query(f"SELECT * FROM {table}")

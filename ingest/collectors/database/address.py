@@ -64,17 +64,28 @@ def parse_address(url: str) -> Address:
         unquote(parts.path.strip("/")) or None,
         unquote(parts.username or "") or settings.get("user"),
         unquote(parts.password or "") or settings.get("password") or os.environ.get(PASSWORD_VARIABLE),
-        _tls(settings),
+        _tls(parts.scheme, settings),
         settings.get("currentschema"),
     )
 
 
-def _tls(settings: dict[str, str]) -> dict[str, str]:
-    switched_on = {key for key, value in settings.items() if value.lower() in ("true", "1", "")}
-    implied = "prefer"
-    if switched_on & {"ssl", "usessl", "requiressl"}:
-        implied = "require" if settings.get("verifyservercertificate") == "false" else "verify-full"
+def _tls(scheme: str, settings: dict[str, str]) -> dict[str, str]:
+    implied = _implied_tls_mode(scheme, settings)
     mode = settings.get("sslmode", implied).lower().replace("_", "-")
     if (mode := _JDBC_TLS_MODES.get(mode, mode)) not in _TLS_MODES:
         raise InvalidInputError(f"sslmode must be one of {', '.join(_TLS_MODES)}")
     return {"sslmode": mode} | {key: settings[key] for key in ("sslrootcert", "sslcert", "sslkey") if key in settings}
+
+
+def _implied_tls_mode(scheme: str, settings: dict[str, str]) -> str:
+    """Without `sslmode`, the older switches mean what they do to the system's own JDBC driver."""
+    switched_on = {key for key, value in settings.items() if value.lower() in ("true", "yes", "1", "")}
+    if scheme == "mysql" and "ssl" not in switched_on:
+        if "usessl" in settings and "usessl" not in switched_on:
+            return "disable"
+        if "verifyservercertificate" in switched_on:
+            return "verify-ca"
+        return "require" if "requiressl" in switched_on else "prefer"
+    if switched_on & {"ssl", "usessl", "requiressl"}:
+        return "require" if settings.get("verifyservercertificate") == "false" else "verify-full"
+    return "prefer"

@@ -1,6 +1,7 @@
 """One read-only transaction on a database, with time limits, retries, and errors that hold no password."""
 
 import os
+import re
 import socket
 import ssl
 import threading
@@ -8,8 +9,10 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from typing import Any, Protocol, TypeVar
 
-from lineage_catalog.catalog.errors import UnreachableError
+from lineage_catalog.catalog.errors import LineageError, UnreachableError
+from lineage_catalog.catalog.redaction import MASK
 from lineage_catalog.ingest.collectors.database.address import Address
+from lineage_catalog.ingest.collectors.database.inventory import quoted
 from lineage_catalog.ingest.collectors.reaching import PassingError, Patience, extra
 
 T = TypeVar("T")
@@ -18,6 +21,13 @@ Rows = Mapping[str, list[Row]]
 
 _PASSING_IN_MYSQL = (1040, 1053, 1205, 1213, 1317, 1412, 1927, 2003, 2006, 2013)
 """Too many connections, a shutdown, a lock, a killed query, DDL under the snapshot, and a lost connection."""
+_NOT_SHOWN_IN_MYSQL = (1044, 1142, 1143, 1227, 1049, 1146, 1305, 1360, 1539)
+"""No right to a database, table, column or statement, and no such database, table, routine, trigger or event."""
+_QUOTED_NAME = re.compile(r'"((?:[^"]|"")*)"')
+
+
+class NotShownError(UnreachableError):
+    """MySQL refused one query, as its object is hidden from the login or is gone. Other queries can follow."""
 
 
 class Query(Protocol):
@@ -37,7 +47,7 @@ def read(address: Address, patience: Patience, work: Callable[[Query], T]) -> T:
 
 def _failure(address: Address, cause: object, passing: bool) -> UnreachableError:
     text = str(cause).strip().partition("\n")[0] or "the connection broke"
-    text = text.replace(address.password, "***") if address.password else text
+    text = text.replace(address.password, MASK) if address.password else text
     return (PassingError if passing else UnreachableError)(f"{address} can't be read: {text.rstrip('.')}")
 
 
@@ -96,7 +106,12 @@ def _mysql(address: Address, timeout: float) -> Iterator[Query]:
 
     def query(sql: str, /, *values: Any) -> list[Row]:
         with connection.cursor() as cursor:
-            cursor.execute(sql.replace('"', "`"), values or None)
+            try:
+                cursor.execute(_QUOTED_NAME.sub(_in_backticks, sql), values or None)
+            except pymysql.Error as error:
+                if error.args and error.args[0] in _NOT_SHOWN_IN_MYSQL:
+                    raise NotShownError(*_failure(address, error.args[-1], False).args) from None
+                raise
             return [{key: _text(value) for key, value in row.items()} for row in cursor.fetchall()]
 
     try:
@@ -113,6 +128,7 @@ def _mysql(address: Address, timeout: float) -> Iterator[Query]:
             **_mysql_tls(address.tls),
         )
         with closing(connection):
+            query("SET SESSION sql_mode = '', sql_quote_show_create = 1")  # These shape the output of SHOW CREATE.
             query("SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ")
             query("START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY")
             yield query
@@ -121,6 +137,16 @@ def _mysql(address: Address, timeout: float) -> Iterator[Query]:
         raise _failure(address, cause, not code or code in _PASSING_IN_MYSQL) from None
     except OSError as error:
         raise _failure(address, error, False) from None
+    except RuntimeError as error:
+        if "cryptography" not in str(error):
+            raise
+        raise LineageError(
+            "without TLS, MySQL 8's logins need the package cryptography: pip install 'pymysql[rsa]'"
+        ) from None
+
+
+def _in_backticks(name: re.Match[str]) -> str:
+    return quoted([name[1].replace('""', '"')], "`")
 
 
 def _text(value: object) -> object:
@@ -130,11 +156,13 @@ def _text(value: object) -> object:
 
 def _mysql_tls(settings: dict[str, str]) -> dict[str, Any]:
     mode = settings["sslmode"]
-    if mode in ("disable", "allow", "prefer"):
+    if mode == "disable" or (mode in ("allow", "prefer") and "sslcert" not in settings):
         return {"ssl_disabled": mode == "disable"}
     context = ssl.create_default_context(cafile=settings.get("sslrootcert"))
     context.check_hostname = mode == "verify-full"
-    if mode == "require":
+    # Python 3.13 turns this on, and the certificates that MySQL makes for itself lack the extensions that it demands.
+    context.verify_flags &= ~ssl.VERIFY_X509_STRICT
+    if not (mode.startswith("verify") or "sslrootcert" in settings):
         context.verify_mode = ssl.CERT_NONE
     if "sslcert" in settings:
         context.load_cert_chain(settings["sslcert"], settings.get("sslkey"))

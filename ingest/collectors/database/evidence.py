@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from lineage_catalog.catalog.entities import Dataset, Ref
 from lineage_catalog.catalog.errors import RefusedError
 from lineage_catalog.catalog.names import split_name
-from lineage_catalog.ingest.collectors.database.inventory import TABLE, Code, Inventory, Name
+from lineage_catalog.ingest.collectors.database.inventory import DATABASE, TABLE, Code, Inventory, Name
 
 _MANY = 10
 
@@ -39,11 +39,19 @@ def weigh(
             verdict.datasets[ref] = earlier
             verdict.hidden.append(ref.dataset)
     for path in sorted(set(processes) - {code.path for code in inventory.code}):
-        if (code := Code.at(path)) and not inventory.looked_in(code.name[-2]):
+        code = Code.at(path)
+        if (database := _database_of(path, code)) and not inventory.looked_in(database):
             verdict.untouched.add(path)
         elif code and not inventory.would_show(code.kind, code.name):
             verdict.code.append(code)
     return verdict
+
+
+def _database_of(path: str, code: Code | None) -> str | None:
+    """The database that a process belongs to. One that records a blind spot is named after it."""
+    if path.startswith(f"{DATABASE}s/"):
+        return split_name(path.partition("/")[2])[0]
+    return code.name[-2] if code else None
 
 
 def refuse_a_collapse(

@@ -10,7 +10,11 @@ _PART = r'\*|`(?:[^`]|``)+`|"(?:[^"]|"")+"|\w+'
 _LINE = re.compile(rf"(GRANT|REVOKE) (.+?) ON ({_PART})\.({_PART}) (?:TO|FROM) ", re.DOTALL)
 _ON_COLUMNS = re.compile(r"[A-Z ]+\([^)]*\)")
 _OF_TABLES = {"SELECT", "INSERT", "UPDATE", "REFERENCES"}
-_OF_ROUTINES = {"EXECUTE", "ALTER ROUTINE", "CREATE ROUTINE", "SHOW_ROUTINE"}
+_OF_ROUTINES = {"EXECUTE", "ALTER ROUTINE", "CREATE ROUTINE", "SHOW_ROUTINE", "SHOW CREATE ROUTINE"}
+_EVERY_DATABASE = "(?s:.*)"
+"""Unlike the pattern of a grant on `%`, which is an ordinary grant on databases."""
+_NO_DATABASE = ""
+"""Only a grant on every database covers it."""
 _NEEDED = {
     TABLE: _OF_TABLES,
     VIEW: _OF_TABLES,
@@ -30,30 +34,41 @@ class _Grant(NamedTuple):
 
 
 class Grants:
-    def __init__(self, lines: Iterable[str]) -> None:
-        """From SHOW GRANTS, which has those of the active roles too."""
+    def __init__(self, lines: Iterable[str], has_proc_table: bool = False) -> None:
+        """From SHOW GRANTS, which has those of the active roles too. MariaDB and MySQL 5 have `mysql.proc`."""
         self._grants = [_grant(*found.groups()) for line in lines if (found := _LINE.match(line))]
+        self._has_proc_table = has_proc_table
 
     def would_show(self, kind: str, name: Name) -> bool:
-        if kind in ("procedure", "function") and self._allow({"SELECT"}, "mysql", "proc"):
+        routines_home = "mysql" if self._has_proc_table else _NO_DATABASE
+        if kind in ("procedure", "function") and self._allow({"SELECT"}, routines_home, "proc"):
             return True
         return self._allow(_NEEDED.get(kind, set()), name[-2], name[-1] if kind in (TABLE, VIEW) else None)
 
     def _allow(self, privileges: set[str], database: str, table: str | None) -> bool:
-        verdicts = {
-            grant.given
+        matching = [
+            grant
             for grant in self._grants
-            if grant.privileges & {*privileges, "ALL PRIVILEGES"} and grant.table in (None, table)
-            if re.fullmatch(grant.database, database, re.IGNORECASE)
-        }
-        return verdicts == {True}
+            if grant.table in (None, table) and re.fullmatch(grant.database, database, re.IGNORECASE)
+        ]
+        having = [grant for grant in matching if grant.privileges & {*privileges, "ALL PRIVILEGES"}]
+        if not all(grant.given for grant in having):
+            return False
+        if any(grant.table or grant.database == _EVERY_DATABASE for grant in having):
+            return True
+        # Of several patterns that match a database the server applies one, and a plain name before any other.
+        patterns = {grant.database for grant in matching if not grant.table} - {_EVERY_DATABASE}
+        applied = {pattern for pattern in patterns if ".*" not in pattern} or patterns
+        return bool(database and applied) and applied <= {grant.database for grant in having}
 
 
 def _grant(verb: str, privileges: str, database: str, table: str) -> _Grant:
     whole = {privilege.strip() for privilege in _ON_COLUMNS.sub("", privileges).split(",")}
     if table != "*":
         return _Grant(verb == "GRANT", whole, re.escape(_plain(database)), _plain(table).lower())
-    pieces = re.findall(r"\\.|.", "%" if database == "*" else _plain(database))
+    if database == "*":
+        return _Grant(verb == "GRANT", whole, _EVERY_DATABASE, None)
+    pieces = re.findall(r"\\.|.", _plain(database))
     pattern = "".join({"%": ".*", "_": "."}.get(piece) or re.escape(piece[-1]) for piece in pieces)
     return _Grant(verb == "GRANT", whole, pattern, None)
 

@@ -14,6 +14,7 @@ from lineage_catalog.ingest.readers.parts import Sql
 Name = tuple[str, ...]
 TABLE = "table"
 VIEW = "view"
+DATABASE = "database"
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +36,7 @@ class Choices:
 
 
 class Code(NamedTuple):
-    """A view, a routine or the like, which becomes a Process."""
+    """A view, a routine, a table's column formulas or the like, which becomes a Process."""
 
     kind: str
     name: Name
@@ -50,7 +51,7 @@ class Code(NamedTuple):
 
     @classmethod
     def at(cls, path: str) -> "Code | None":
-        found = re.fullmatch(r"(view|procedure|function|trigger|event|rule)s/(.+\..+)", path, re.DOTALL)
+        found = re.fullmatch(r"(table|view|procedure|function|trigger|event|rule)s/(.+\..+)", path, re.DOTALL)
         return cls(found[1], split_name(found[2]), None) if found else None
 
 
@@ -64,6 +65,8 @@ class Inventory:
     datasets: list[Dataset] = field(default_factory=list)
     code: list[Code] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    blind_spots: dict[str, str] = field(default_factory=dict)
+    """By database, a sentence on the code there that may exist without the login being shown it."""
 
 
 def quoted(name: Sequence[str], mark: str) -> str:

@@ -1,8 +1,10 @@
 """Giving an inventory to the catalog."""
 
 import re
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from itertools import groupby
 
 from pydantic import BaseModel
 
@@ -10,17 +12,19 @@ from lineage_catalog.catalog.answers import Problem
 from lineage_catalog.catalog.catalog import Catalog
 from lineage_catalog.catalog.collected import defined_by, once_defined_by
 from lineage_catalog.catalog.database import Progress
+from lineage_catalog.catalog.entities import Ref
 from lineage_catalog.catalog.ids import digest
 from lineage_catalog.catalog.ingestion import Ingestion
 from lineage_catalog.catalog.names import join_name, split_name
-from lineage_catalog.ingest.collectors.database.evidence import refuse_a_collapse, weigh
-from lineage_catalog.ingest.collectors.database.inventory import VIEW, Choices, Code, Inventory, Name
+from lineage_catalog.ingest.collectors.database.callers import callers_of_unread
+from lineage_catalog.ingest.collectors.database.evidence import Verdict, refuse_a_collapse, weigh
+from lineage_catalog.ingest.collectors.database.inventory import DATABASE, TABLE, VIEW, Choices, Code, Inventory, Name
 from lineage_catalog.ingest.collectors.database.renames import ColumnRenames, renamed_tables, renames
 from lineage_catalog.ingest.readers.parts import Note, Place
 from lineage_catalog.ingest.script import Script
 from lineage_catalog.ingest.scripts import Scripts
 from lineage_catalog.ingest.sql import Options
-from lineage_catalog.ingest.storing import Collected, ingest_scripts
+from lineage_catalog.ingest.storing import Collected, ingest_scripts, known_memos
 from lineage_catalog.ingest.workers import Workers
 
 _NAME_PART = r'\s*\.\s*(?:[`"]([^`"]+)[`"]|(\w+))'
@@ -61,9 +65,13 @@ def load(
     found = list(renames(before, verdict.datasets, moved, column_renames or {}))
     for rename in found:
         ingestion.rename(rename)
+    notes = dict(_notes_on_callers(verdict, ingestion, inventory.dialect, choices.namespace))
+    by_path = groupby(sorted(verdict.code, key=lambda code: code.path), lambda code: code.path)
     scripts = Scripts(
-        _script(code, inventory.dialect, choices.namespace) for code in sorted(verdict.code, key=lambda c: c.path)
+        _script(first, inventory.dialect, choices.namespace, namesakes, notes.get(path))
+        for path, (first, *namesakes) in by_path
     )
+    scripts.extend(_blind_spots(inventory, verdict.datasets, choices.namespace))
     with Workers() as workers:
         collected = Collected(list(verdict.datasets.values()), verdict.untouched)
         report = ingest_scripts(ingestion, scripts, workers, progress, collected)
@@ -78,7 +86,7 @@ def load(
         source=source,
         tables=len(inventory.datasets) - views,
         views=views,
-        routines=sum(code.kind != VIEW for code in inventory.code),
+        routines=sum(code.kind not in (TABLE, VIEW) for code in inventory.code),
         renamed=len(found),
         opened=report.summary.opened,
         closed=report.summary.closed,
@@ -87,11 +95,43 @@ def load(
     )
 
 
-def _script(code: Code, dialect: str, namespace: str) -> Script:
+def _notes_on_callers(
+    verdict: Verdict, ingestion: Ingestion, dialect: str, namespace: str
+) -> Iterator[tuple[str, Note]]:
+    """An error for each caller of an unread routine. It names what the caller wrote, whose edges then stay as stale."""
+    callers = callers_of_unread(verdict.code, verdict.untouched)
+    known = {key: process for key, process in ingestion.known.items() if process.name in callers}
+    memos = dict(known_memos(known).values())
+    for code in (code for code in verdict.code if code.path in callers):
+        earlier = (*memos[code.path].outputs, *memos[code.path].doubted) if code.path in memos else ()
+        written = {table[1:] for table in earlier if table[0] == namespace}
+        written.update([code.name] if code.kind in (TABLE, VIEW) else [])
+        message = f"it calls {callers[code.path]}, which was not read in full, so its lineage may be out of date"
+        places = tuple(Place(dialect, name) for name in sorted(written))
+        yield code.path, Note("error", "hidden-text", 1, message, places)
+
+
+def _script(
+    code: Code, dialect: str, namespace: str, namesakes: Sequence[Code] = (), note: Note | None = None
+) -> Script:
+    """`namesakes` differ from the code's name only in case. They have its path, and so are in its script."""
     message = f"the {code.kind}'s text is not shown to this login, so its lineage may be missing or out of date"
-    part = code.sql or Note("error", "hidden-text", 1, message, (Place(dialect, code.name),) * (code.kind == VIEW))
+    hidden = Note("error", "hidden-text", 1, message, (Place(dialect, code.name),) * (code.kind in (TABLE, VIEW)))
+    parts = (*(one.sql or hidden for one in (code, *namesakes)), *filter(None, [note]))
     options = Options(code.sql.dialect if code.sql else dialect, engine_defaults=True)
-    return Script(code.path, code.kind, (part,), digest(part), namespace, options, _without_own_catalog(code))
+    return Script(code.path, code.kind, parts, digest(*parts), namespace, options, _without_own_catalog(code))
+
+
+def _blind_spots(inventory: Inventory, datasets: Iterable[Ref], namespace: str) -> Iterator[Script]:
+    """A gap on every table of a database whose code is partly hidden, as that code could use any of them."""
+    tables = defaultdict(list)
+    for ref in sorted(ref for ref in datasets if ref.namespace == namespace):
+        name = split_name(ref.dataset)
+        tables[name[-2]].append(Place(inventory.dialect, name))
+    options = Options(inventory.dialect, engine_defaults=True)
+    for database, message in sorted(inventory.blind_spots.items()):
+        note = Note("error", "hidden-code", 1, message, tuple(tables[database]))
+        yield Script(f"{DATABASE}s/{join_name([database])}", DATABASE, (note,), digest(note), namespace, options)
 
 
 def _without_own_catalog(code: Code) -> dict[str, str]:

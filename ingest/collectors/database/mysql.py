@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 from lineage_catalog.catalog.entities import Dataset, Field
 from lineage_catalog.catalog.names import join_name
-from lineage_catalog.ingest.collectors.database.connection import Query, Row, Rows
+from lineage_catalog.catalog.redaction import redact_prose
+from lineage_catalog.ingest.collectors.database.connection import NotShownError, Query, Row, Rows
 from lineage_catalog.ingest.collectors.database.grants import Grants
 from lineage_catalog.ingest.collectors.database.inventory import (
     TABLE,
@@ -19,6 +20,7 @@ from lineage_catalog.ingest.collectors.database.inventory import (
     quoted,
     utc,
 )
+from lineage_catalog.ingest.collectors.database.mysql_text import column_formulas, in_default_mode
 from lineage_catalog.ingest.readers.parts import Sql
 
 _OWN_DATABASES = ("information_schema", "mysql", "performance_schema", "sys")
@@ -27,64 +29,106 @@ _QUERIES = {
         TABLE_COMMENT AS comment, UNIX_TIMESTAMP(CREATE_TIME) AS created
         FROM information_schema.TABLES WHERE TABLE_SCHEMA IN %s AND TABLE_TYPE NOT IN ('SEQUENCE', 'TEMPORARY')""",
     "columns": """SELECT TABLE_SCHEMA AS db, TABLE_NAME AS name, COLUMN_NAME AS field, COLUMN_TYPE AS type,
-        COLUMN_COMMENT AS comment, EXTRA AS extra
+        COLUMN_COMMENT AS comment, EXTRA AS extra, COLUMN_DEFAULT LIKE '%%`%%' AS default_names
         FROM information_schema.COLUMNS WHERE TABLE_SCHEMA IN %s ORDER BY ORDINAL_POSITION""",
     "views": """SELECT TABLE_SCHEMA AS db, TABLE_NAME AS name, VIEW_DEFINITION AS body
         FROM information_schema.VIEWS WHERE TABLE_SCHEMA IN %s""",
-    "routines": """SELECT ROUTINE_SCHEMA AS db, ROUTINE_NAME AS name, ROUTINE_TYPE AS type, DTD_IDENTIFIER AS result,
-        ROUTINE_DEFINITION AS body, SQL_MODE AS mode FROM information_schema.ROUTINES WHERE ROUTINE_SCHEMA IN %s""",
-    "parameters": """SELECT SPECIFIC_SCHEMA AS db, SPECIFIC_NAME AS name, ROUTINE_TYPE AS type,
-        PARAMETER_MODE AS direction, PARAMETER_NAME AS parameter, DATA_TYPE AS data_type
-        FROM information_schema.PARAMETERS WHERE SPECIFIC_SCHEMA IN %s AND ORDINAL_POSITION > 0
-        ORDER BY ORDINAL_POSITION""",
-    "triggers": """SELECT TRIGGER_SCHEMA AS db, TRIGGER_NAME AS name, ACTION_TIMING AS timing, SQL_MODE AS mode,
-        EVENT_MANIPULATION AS action, EVENT_OBJECT_TABLE AS target, ACTION_STATEMENT AS body
+    "routines": """SELECT ROUTINE_SCHEMA AS db, ROUTINE_NAME AS name, ROUTINE_TYPE AS type
+        FROM information_schema.ROUTINES WHERE ROUTINE_SCHEMA IN %s""",
+    "triggers": """SELECT TRIGGER_SCHEMA AS db, TRIGGER_NAME AS name, 'TRIGGER' AS type
         FROM information_schema.TRIGGERS WHERE TRIGGER_SCHEMA IN %s""",
-    "events": """SELECT EVENT_SCHEMA AS db, EVENT_NAME AS name, EVENT_DEFINITION AS body, SQL_MODE AS mode
+    "events": """SELECT EVENT_SCHEMA AS db, EVENT_NAME AS name, 'EVENT' AS type
         FROM information_schema.EVENTS WHERE EVENT_SCHEMA IN %s""",
 }
-# information_schema takes the backslashes out of a routine's strings. MySQL 8 has no such table as this.
-_EXACT_ROUTINES = """SELECT db, name, type, "returns" AS result, sql_mode AS mode,
-    IF(character_set_client LIKE 'utf8%%', body, body_utf8) AS body FROM mysql.proc WHERE db IN %s"""
-_DATABASES = """SELECT SCHEMA_NAME AS db, EXISTS (SELECT 1 FROM information_schema.COLUMNS
-    WHERE TABLE_SCHEMA = 'mysql' AND TABLE_NAME = 'proc' AND COLUMN_NAME = 'body' AND PRIVILEGES LIKE '%select%'
-    ) AS exact FROM information_schema.SCHEMATA"""
-_QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*'|`[^`]*`|/\*.*?\*/|(?:--\s|#)[^\n]*|"((?:[^"]|"")*)\"""", re.DOTALL)
+_DATABASES = """SELECT SCHEMA_NAME AS db, VERSION() LIKE '5.%' OR VERSION() LIKE '%MariaDB%' AS has_proc_table
+    FROM information_schema.SCHEMATA"""
+_KINDS = {"FUNCTION": "function", "TRIGGER": "trigger", "EVENT": "event", "TABLE": TABLE}
+_GRANTS = {
+    TABLE: "SELECT",
+    VIEW: "SHOW VIEW",
+    "procedure": "SHOW_ROUTINE",
+    "function": "SHOW_ROUTINE",
+    "trigger": "TRIGGER",
+    "event": "EVENT",
+}
+"""What shows a login the text of each kind of thing, in MySQL 8."""
 
 
 def read_mysql(query: Query, choices: Choices) -> Rows:
+    """Texts come from SHOW CREATE, as information_schema drops their escapes and garbles formulas that aren't ASCII."""
     found = query(_DATABASES)
     databases = [row for row in found if row["db"].lower() not in _OWN_DATABASES and choices.selects(row["db"])]
     names = [row["db"] for row in databases] or [""]
-    queries = _QUERIES | ({"routines": _EXACT_ROUTINES} if found[0]["exact"] else {})
-    rows = {key: query(sql, names) for key, sql in queries.items()}
-    return {**rows, "databases": databases, "grants": query("SHOW GRANTS")}
+    rows = {key: query(sql, names) for key, sql in _QUERIES.items()}
+    with_formulas = {(row["db"], row["name"]) for row in rows["columns"] if _is_generated(row) or row["default_names"]}
+    tables = [
+        row | {"type": "TABLE"}
+        for row in rows["tables"]
+        if row["type"] != "VIEW" and (row["db"], row["name"]) in with_formulas
+    ]
+    listed = [*tables, *rows.pop("routines"), *rows.pop("triggers"), *rows.pop("events")]
+    code = [row | _definition(query, row) for row in listed]
+    return {**rows, "code": code, "databases": databases, "grants": query("SHOW GRANTS")}
+
+
+def _definition(query: Query, row: Row) -> Row:
+    """The CREATE statement, or None where the login is not shown it, and the `sql_mode` that it is written in."""
+    try:
+        (shown,) = query(f"SHOW CREATE {row['type']} " + quoted((row["db"], row["name"]), '"'))
+    except NotShownError:
+        return {"text": None}
+    text = next(value for key, value in shown.items() if key.startswith(("Create ", "SQL Original")))
+    return {"text": text, "mode": shown.get("sql_mode", "")}
 
 
 def mysql_inventory(rows: Rows, choices: Choices) -> Inventory:
-    grants = Grants(line for row in rows["grants"] for line in row.values())
+    has_proc_table = any(row["has_proc_table"] for row in rows["databases"])
+    grants = Grants((line for row in rows["grants"] for line in row.values()), has_proc_table)
     inventory = Inventory("mysql", choices.selects, grants.would_show)
     columns = defaultdict(list)
     for row in rows["columns"]:
         columns[row["db"], row["name"]].append(row)
     bodies = {(row["db"], row["name"]): row["body"] for row in rows["views"]}
-    taken = set()
+    datasets: dict[Name, Dataset] = {}
     for row in sorted(rows["tables"], key=lambda row: (row["db"], row["name"]), reverse=True):
         name, key = _name(row), (row["db"], row["name"])
-        if name in taken:
-            inventory.warnings.append(f"{join_name(key)} is left out, as another table's name differs only in case")
-            continue
-        taken.add(name)
         dataset = _dataset(row, columns[key], choices.namespace, grants.would_show(TABLE, name))
-        inventory.datasets.append(dataset)
         if dataset.storage_type == VIEW:
             text = bodies.get(key) and create_view(name, dataset, bodies[key], "`")
             inventory.code.append(Code(VIEW, name, Sql(text, dialect="mysql", default_db=name[0]) if text else None))
-    inventory.code += _routines(rows)
-    for kind in (TABLE, "procedure", "trigger", "event"):
-        if hidden := [row["db"] for row in rows["databases"] if not grants.would_show(kind, (row["db"], ""))]:
-            inventory.warnings.append(f"the login may not see all {kind}s of {', '.join(sorted(hidden))}")
+        if name in datasets:
+            inventory.warnings.append(f"{join_name(key)} is merged with a table whose name differs only in case")
+        datasets[name] = _merged(datasets[name], dataset) if name in datasets else dataset
+    inventory.datasets = list(datasets.values())
+    for row in sorted(rows["code"], key=lambda row: (row["db"], row["name"], row["type"])):
+        inventory.code.append(_code(row, columns[row["db"], row["name"]]))
+    inventory.blind_spots = dict(_blind_spots(rows["databases"], inventory.code, grants, has_proc_table))
     return inventory
+
+
+def _blind_spots(
+    databases: list[Row], code: list[Code], grants: Grants, has_proc_table: bool
+) -> Iterator[tuple[str, str]]:
+    needed = _GRANTS | dict.fromkeys(("procedure", "function") if has_proc_table else (), "SELECT ON mysql.proc")
+    without_text = {(one.name[0], one.kind) for one in code if one.sql is None}
+    for database in (row["db"].lower() for row in databases):
+        hidden = [
+            kind for kind in needed if (database, kind) in without_text or not grants.would_show(kind, (database, ""))
+        ]
+        if hidden:
+            kinds = ", ".join(f"{kind}s" for kind in hidden)
+            fix = ", ".join(dict.fromkeys(needed[kind] for kind in hidden))
+            yield database, f"the login may not see all {kinds} of {database}, which could use its tables: grant {fix}"
+
+
+def _is_generated(column: Row) -> bool:
+    return bool(re.search(r"\b(VIRTUAL|STORED|PERSISTENT)\b", column["extra"] or ""))
+
+
+def _merged(first: Dataset, second: Dataset) -> Dataset:
+    """One dataset with the columns of both. It is incomplete, so that no `*` or position is read off it."""
+    fields = {column.name: column for column in (*first.fields, *second.fields)}
+    return first.model_copy(update={"fields": list(fields.values()), "complete": False})
 
 
 def _name(row: Row) -> Name:
@@ -96,8 +140,8 @@ def _dataset(row: Row, columns: list[Row], namespace: str, all_shown: bool) -> D
     invisible = [column["field"].lower() for column in columns if "INVISIBLE" in (column["extra"] or "")]
     fields = []
     for column in (column for column in columns if column["field"].lower() not in invisible):
-        given = not re.search(r"\b(VIRTUAL|STORED|PERSISTENT)\b", column["extra"] or "")
-        described = {"data_type": column["type"], "business_meaning": column["comment"] or None}
+        given = not _is_generated(column)
+        described = {"data_type": column["type"], "business_meaning": redact_prose(column["comment"] or "") or None}
         fields.append(Field(name=column["field"].lower(), **described, insertable=given, stored=given))
     is_view = row["type"] == "VIEW"
     further = {"engine": (row["engine"] or "").lower(), "created_at": utc(row["created"]), "invisible": invisible}
@@ -108,32 +152,17 @@ def _dataset(row: Row, columns: list[Row], namespace: str, all_shown: bool) -> D
         complete=all_shown and bool(fields),
         system="mysql",
         storage_type=VIEW if is_view else TABLE,
-        description=None if is_view else row["comment"] or None,
+        description=None if is_view else redact_prose(row["comment"] or "") or None,
         ext_properties={key: value for key, value in further.items() if value},
     )
 
 
-def _routines(rows: Rows) -> Iterator[Code]:
-    parameters = defaultdict(list)
-    for row in rows["parameters"]:
-        direction = f"{row['direction']} " if row["type"] == "PROCEDURE" else ""
-        parameter = f"{direction}{quoted([row['parameter']], '`')} {row['data_type']}"
-        parameters[row["type"], _name(row)].append(parameter)
-    for row in rows["routines"]:
-        kind = "function" if row["type"] == "FUNCTION" else "procedure"
-        result = f" RETURNS {row['result'].partition(' ')[0]}" if row["result"] else ""
-        yield _code(kind, row, f"({', '.join(parameters[row['type'], _name(row)])}){result}")
-    for row in rows["triggers"]:
-        yield _code("trigger", row, f"{row['timing']} {row['action']} ON {quoted([row['target']], '`')} FOR EACH ROW")
-    for row in rows["events"]:
-        yield _code("event", row, "ON SCHEDULE EVERY 1 DAY DO")  # the schedule has no part in the lineage
-
-
-def _code(kind: str, row: Row, header: str) -> Code:
-    name, body = _name(row), row["body"]
-    if not body:
+def _code(row: Row, columns: list[Row]) -> Code:
+    kind, name = _KINDS.get(row["type"], "procedure"), _name(row)
+    if not row["text"]:
         return Code(kind, name, None)
-    if "ANSI_QUOTES" in (row["mode"] or ""):
-        body = _QUOTED.sub(lambda found: quoted([found[1].replace('""', '"')], "`") if found[1] else found[0], body)
-    text = f"CREATE {kind.upper()} {quoted(name, '`')} {header} {body}"
+    if kind == TABLE:
+        text = column_formulas(row["text"], [column["field"] for column in columns if column["default_names"]])
+    else:
+        text = in_default_mode(row["text"], row["mode"])
     return Code(kind, name, Sql(text, dialect="mysql", default_db=name[0]))

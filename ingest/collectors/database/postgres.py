@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from lineage_catalog.catalog.entities import Dataset, Field
 from lineage_catalog.catalog.names import join_name
+from lineage_catalog.catalog.redaction import redact_prose
 from lineage_catalog.ingest.collectors.database.connection import Query, Row, Rows
 from lineage_catalog.ingest.collectors.database.inventory import (
     TABLE,
@@ -29,6 +30,8 @@ _QUERIES = {
         FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
         WHERE {_RELATIONS} AND {_NO_EXTENSIONS.format("c")}""",
     "columns": f"""SELECT c.oid AS id, a.attnum AS number, a.attname AS name, a.attgenerated <> '' AS generated,
+        (SELECT pg_get_expr(adbin, adrelid) FROM pg_attrdef
+         WHERE adrelid = c.oid AND adnum = a.attnum AND a.attgenerated <> '') AS formula,
         format_type(a.atttypid, a.atttypmod) AS type, col_description(c.oid, a.attnum) AS comment
         FROM pg_attribute a JOIN pg_class c ON c.oid = a.attrelid JOIN pg_namespace n ON n.oid = c.relnamespace
         WHERE {_RELATIONS} AND a.attnum > 0 AND NOT a.attisdropped ORDER BY a.attnum""",
@@ -75,6 +78,8 @@ def postgres_inventory(rows: Rows, choices: Choices, short_names: bool) -> Inven
         inventory.datasets.append(dataset)
         if dataset.storage_type == VIEW:
             inventory.code.append(code(VIEW, name, row["body"] and create_view(name, dataset, row["body"], '"')))
+        elif any(column["generated"] for column in columns[row["id"]]):
+            inventory.code.append(code(TABLE, name, _create_table(name, columns[row["id"]])))
     inventory.code += (code(*found) for found in _routines(rows, path))
     inventory.code += (code("rule", (row["schema"], row["name"]), row["body"]) for row in rows["rules"])
     return inventory
@@ -92,7 +97,7 @@ def _dataset(name: Name, row: Row, columns: list[Row], namespace: str) -> Datase
         Field(
             name=column["name"],
             data_type=column["type"],
-            business_meaning=column["comment"],
+            business_meaning=column["comment"] and redact_prose(column["comment"]),
             insertable=not column["generated"],
             stored=not column["generated"],
         )
@@ -105,9 +110,19 @@ def _dataset(name: Name, row: Row, columns: list[Row], namespace: str) -> Datase
         system="postgres",
         storage_type=VIEW if row["kind"] in "vm" else TABLE,
         owner=row["owner"],
-        description=row["comment"],
+        description=row["comment"] and redact_prose(row["comment"]),
         ext_properties={key: value for key, value in further.items() if value},
     )
+
+
+def _create_table(name: Name, columns: list[Row]) -> str:
+    """A statement with the formulas of the table's generated columns, and a line for each column."""
+    lines = (
+        " ".join([quoted([column["name"]], '"'), column["type"]])
+        + (f" GENERATED ALWAYS AS ({column['formula']}) STORED" if column["formula"] else "")
+        for column in columns
+    )
+    return "CREATE TABLE " + quoted(name, '"') + " (" + ",\n".join(lines) + ")"
 
 
 def _routines(rows: Rows, usual_path: list[str]) -> Iterator[tuple[str, Name, str | None]]:

@@ -1,0 +1,36 @@
+"""Turns what MySQL's SHOW CREATE gives into SQL that reads the same under the default `sql_mode`."""
+
+import re
+from collections.abc import Collection
+
+from lineage_catalog.ingest.collectors.database.inventory import quoted
+
+_NAME_OR_COMMENT = r"`[^`]*`|/\*.*?\*/|(?:--\s|#)[^\n]*"
+_STRING = r"'(?:[^'\\]|\\.)*'"
+
+
+def in_default_mode(text: str, sql_mode: str) -> str:
+    """A routine's text keeps the mode that it was created in, which decides what quotes and backslashes mean."""
+    modes = sql_mode.split(",")
+    has_escapes, quotes_names = "NO_BACKSLASH_ESCAPES" not in modes, "ANSI_QUOTES" in modes
+    single = _STRING if has_escapes else "'[^']*'"
+    double = r'"(?:[^"\\]|\\.)*"' if has_escapes and not quotes_names else '"(?:[^"]|"")*"'
+
+    def rewritten(token: re.Match[str]) -> str:
+        if token[0].startswith('"') and quotes_names:
+            return quoted([token[0][1:-1].replace('""', '"')], "`")
+        return token[0].replace("\\", "\\\\") if token[0][0] in "'\"" and not has_escapes else token[0]
+
+    return re.sub(f"{single}|{double}|{_NAME_OR_COMMENT}", rewritten, text, flags=re.DOTALL)
+
+
+def column_formulas(create_table: str, with_defaults: Collection[str]) -> str:
+    """The statement up to the end of its columns, with the defaults of the given columns written as formulas."""
+    starts = tuple(f"  {quoted([name], '`')} " for name in with_defaults)
+
+    def as_formula(line: str) -> str:
+        tokens = f"{_STRING}|{_NAME_OR_COMMENT}| DEFAULT "
+        return re.sub(tokens, lambda token: " AS " if token[0] == " DEFAULT " else token[0], line)
+
+    lines = create_table.partition("\n)")[0].split("\n")
+    return "\n".join([*(as_formula(line) if line.startswith(starts) else line for line in lines), ")"])
