@@ -100,8 +100,10 @@ def wanted_gap(
         "process_id": process_id,
         "dataset_id": id_of(unknown.about.whole),
         "field_id": unknown.about.column and id_of(unknown.about),
-        **unknown.model_dump(exclude={"about"}),
+        **unknown.model_dump(exclude={"about", "candidates"}),
     }
+    if unknown.candidates:
+        properties["candidate_ids"] = sorted(map(id_of, unknown.candidates))
     key = digest(*properties.values())
     return key, Wanted(Shape("Gap"), {**properties, "key": key}, intervals)
 

@@ -116,6 +116,8 @@ class Unknown(BaseModel):
     line: int | None = None
     code: str
     message: str
+    candidates: tuple[Ref, ...] = ()
+    """Of a column that is written: the columns that it may come from. Their sensitivity reaches it, as possible."""
 
 
 class Process(BaseModel):

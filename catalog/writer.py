@@ -192,7 +192,7 @@ class Writer:
         for position, (name, batch) in enumerate(pending):
             saved = {"position": position, "query": name, "rows": encode_rows(batch)}
             self.open([Wanted(Shape("Pending"), saved, [(at, FOREVER)])])
-        renamed = bool(self.opened["Rename"])
+        renamed = bool(self.opened["Rename"] or self.closed["Rename"])
         properties = {**properties, "actor": self.actor}
         self._stamp("write/commit", at=at, properties=properties, renamed=renamed, token=secrets.token_hex(8))
         if pending:

@@ -44,7 +44,7 @@ def interrupt(monkeypatch):
     run, thread, plans = Transaction.run, threading.get_ident(), []
 
     def watched(self, name, /, *arguments, **parameters):
-        rows = run(self, name, /, *arguments, **parameters)
+        rows = run(self, name, *arguments, **parameters)
         if plans and threading.get_ident() == thread and plans[0][0](name):
             _, action, results = plans.pop()
             results.append(action())
@@ -81,7 +81,7 @@ def test_an_ingestion_between_the_snapshot_and_the_walk(repo, catalog, monkeypat
     def ingests_first(self, name, /, *arguments, **parameters):
         if "seen" in parameters and interruptions:
             repo.ingest(interruptions.pop())
-        return run(self, name, /, *arguments, **parameters)
+        return run(self, name, *arguments, **parameters)
 
     monkeypatch.setattr(paging, "PAGE", 1)
     monkeypatch.setattr(Transaction, "run", ingests_first)
@@ -117,7 +117,7 @@ def test_a_state_that_is_read_in_mid_commit_spoils_neither_the_answer_nor_the_ca
     torn = [old]
 
     def old_number_with_new_revision(self, name, /, *arguments, **parameters):
-        rows = run(self, name, /, *arguments, **parameters)
+        rows = run(self, name, *arguments, **parameters)
         if name == "read/snapshot" and torn:
             return [type(rows[0])({**rows[0].data(), "committed": torn.pop()})]
         return rows
