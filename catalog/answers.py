@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 Kind = Literal["dataset", "field"]
+Verdict = Literal["affected", "unsure", "clear"]
 
 
 class Answer(BaseModel):
@@ -72,13 +73,16 @@ class WalkPage(Walk):
 
 
 class Reader(Answer):
-    """One place where a script reads the root."""
+    """One place where a script reads the root, or among `writers`, writes it."""
 
     process: str
     source: str
     line: int | None
-    use: str = Field(description="value, filter, join, group, sort, reference, or table where the root is a table.")
-    target: str | None = Field(default=None, description="The table or column that it writes from it.")
+    use: str = Field(
+        description="value, filter, join, group, sort, reference, or table where the root is a table. "
+        "A writer's is value, constant or table."
+    )
+    target: str | None = Field(default=None, description="The table or column that it writes.")
     stale: bool = False
 
 
@@ -90,12 +94,32 @@ class Owner(Answer):
     processes: list[str]
 
 
-class Impact(Walk):
-    tables: list[str] = Field(description="Affected datasets.")
+class Mention(Answer):
+    """A file with text that was not understood, and that names the root or something downstream of it."""
+
+    source: str
+    path: str
+
+
+class AssessedWalk(Walk):
+    """A downstream walk that also says whether anything depends on its root."""
+
+    verdict: Verdict = Field(
+        description="`affected` if anything reads or writes the root, else `unsure` if there is a gap or a mention, "
+        "else `clear`."
+    )
+    summary: str = Field(description="The verdict as one sentence.")
+    writers: list[Reader]
+    mentions: list[Mention]
+
+
+class Impact(AssessedWalk):
+    tables: list[str] = Field(description="Affected datasets. A name is here once for each namespace that has it.")
     columns: list[str] = Field(description="Affected fields.")
     readers: list[Reader]
     undeclared: list[str] = Field(description="Columns on the way that scripts use but their table's definition lacks.")
     owners: list[Owner] = []
+    scripts: list[str] = Field(default=[], description="The name of every affected process.")
 
 
 class Route(Walk):

@@ -1,15 +1,17 @@
 """What the catalog does not know, and what to do about it."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
-from typing import Any
+from typing import Any, get_args
 
+from neo4j import Record
 from pydantic import Field
 
 from lineage_catalog.catalog.answers import Answer, Problem
 from lineage_catalog.catalog.errors import UnknownNameError
-from lineage_catalog.catalog.fixes import fix_for
+from lineage_catalog.catalog.fixes import FIXES, fix_for
 from lineage_catalog.catalog.governance.listing import merged_datasets
 from lineage_catalog.catalog.identity import qualified
 from lineage_catalog.catalog.runs.disagreements import Disagreement, disagreements
@@ -17,11 +19,14 @@ from lineage_catalog.catalog.runs.events import JOB, SOURCE_PREFIX
 from lineage_catalog.catalog.runs.history import OTHER_SERVER
 from lineage_catalog.catalog.snapshot import Snapshot
 from lineage_catalog.catalog.times import show_time
+from lineage_catalog.catalog.unread.gaps import MISSING_CONTENT, missing_message
+from lineage_catalog.catalog.unread.records import UNACCOUNTED, Status
 
 _ENGINES_OWN = frozenset({"information_schema", "pg_catalog", "performance_schema", "sys", "system", "dbc"})
 _OUTSIDE = ("file", "kafka", "topic")
 _GAPS_WITHOUT_DIAGNOSTIC = ("table-level", "old-name", "unreachable")
 _JOB_FIXES = {
+    "ambiguous-column": "Ingest the DDL of the tables that the job reads",
     "table-level": "Have the job's OpenLineage integration send column lineage",
     OTHER_SERVER: "If they are one table, run `lineage alias NAMESPACE default`",
 }
@@ -60,6 +65,12 @@ class Unowned(Answer):
     name: str
 
 
+class FileCount(Answer):
+    status: str = Field(description="understood, partly, unread, missing, prose, data, binary or excluded.")
+    type: str = Field(description="The extension, or the name of a file that has none.")
+    files: int
+
+
 class Coverage(Answer):
     as_of: datetime
     sources: list[str]
@@ -67,6 +78,10 @@ class Coverage(Answer):
     files_with_lineage: int
     files_with_problems: int
     jobs: int = Field(default=0, description="Processes that events report. They are not counted as files.")
+    unread: dict[str, int] = Field(default={}, description="How many files of each type no reader could take.")
+    unread_files: list[Location] = Field(default=[], description="Those files. Answers name them where they mention.")
+    account: list[FileCount] = Field(default=[], description="What became of every file, the commonest type first.")
+    unaccounted: list[str] = Field(default=[], description="Sources with no account of their files: ingest them again.")
     problems: list[Finding] = Field(description="All that was not fully understood, errors first.")
     stale: list[Finding] = Field(description="Processes whose last known lineage is shown.")
     undefined_tables: list[Unaccounted] = Field(description="Read, but not defined or written by any source.")
@@ -85,7 +100,8 @@ Processes = Mapping[str, Mapping[str, Any]]
 def coverage(snapshot: Snapshot, source: str | None) -> Coverage:
     rows = snapshot.run("read/revisions", source=source)
     processes = {row["id"]: row for row in rows if source in (None, row["source"])}
-    if source is not None and not processes:
+    records = snapshot.run("unread/account", source=source)
+    if source is not None and not processes and not records:
         message = f"no source is named {source!r} as of {show_time(snapshot.at)}"
         raise UnknownNameError(message, sorted({row["source"] for row in rows}))
     jobs = {row["id"] for row in snapshot.run("read/job_ids", kind=JOB, prefix=SOURCE_PREFIX)}
@@ -95,16 +111,23 @@ def coverage(snapshot: Snapshot, source: str | None) -> Coverage:
     for found in findings:
         if (found.source, found.path) not in paths:
             found.fix = _JOB_FIXES.get(found.code, found.fix)
+    findings = [*_unseen(records, paths), *findings]
+    findings.sort(key=lambda found: _SEVERITIES.get(found.severity, 2))
+    account = _file_counts(records)
     problems = [found for found in findings if found.severity != "info" and found.code != "stale"]
     unprovided = list(_unprovided(snapshot, processes))
     unowned, unexplained, undeclared = _blanks(snapshot, source)
     return Coverage(
         as_of=snapshot.at,
-        sources=sorted({row["source"] for row in processes.values()}),
+        sources=sorted({row["source"] for row in (*processes.values(), *records)}),
         files=len(files),
         jobs=len(processes) - len(files),
         files_with_lineage=sum(bool(row["has_lineage"]) for row in files.values()),
         files_with_problems=len({(found.source, found.path) for found in problems} & paths),
+        unread={found.type: found.files for found in account if found.status == "unread"},
+        unread_files=[Location(source=row["source"], path=row["path"]) for row in records if row["status"] == "unread"],
+        account=account,
+        unaccounted=[row["source"] for row in records if row["status"] == UNACCOUNTED],
         problems=problems,
         stale=[found for found in findings if found.code == "stale"],
         undefined_tables=_by_name(found for outside, found in unprovided if not outside),
@@ -116,6 +139,25 @@ def coverage(snapshot: Snapshot, source: str | None) -> Coverage:
         fields_without_meaning=unexplained,
         disagreements=list(disagreements(snapshot, source)),
     )
+
+
+def _file_counts(records: Iterable[Record]) -> list[FileCount]:
+    counts: Counter[tuple[str, str]] = Counter()
+    for row in records:
+        if row["status"] != UNACCOUNTED:
+            counts[row["status"], row["type"]] += row["files"]
+    order = get_args(Status)
+    ranked = sorted(counts, key=lambda key: (order.index(key[0]), -counts[key], key[1]))
+    return [FileCount(status=status, type=type_, files=counts[status, type_]) for status, type_ in ranked]
+
+
+def _unseen(records: Iterable[Record], scripts: Collection[tuple[str, str]]) -> Iterator[Finding]:
+    """Yield a warning for each missing file or folder, unless it is one of the scripts, which have their own."""
+    for row in records:
+        if row["status"] == "missing" and (row["source"], row["path"]) not in scripts:
+            message = missing_message(row["cause"])
+            problem = Problem(path=row["path"], line=None, severity="warning", code=MISSING_CONTENT, message=message)
+            yield Finding(**dict(problem), source=row["source"], fix=FIXES[MISSING_CONTENT])
 
 
 Undeclared = dict[str, tuple[str, str, set[str]]]

@@ -23,6 +23,7 @@ from lineage_catalog.catalog.revisions import Usage, Uses, process_node, uses_of
 from lineage_catalog.catalog.settling import settle
 from lineage_catalog.catalog.spans import LINEAGE_TYPES, Difference, Shape, Stored, Wanted, compare
 from lineage_catalog.catalog.times import FOREVER, LATEST, from_store, now, show_time, to_store
+from lineage_catalog.catalog.unread.records import FileRecord, wanted_records
 from lineage_catalog.catalog.writer import Writer, batches
 
 _PROCESSES_AT_ONCE = 200
@@ -65,6 +66,7 @@ class Ingestion:
         self._drafts: Drafts | None = None
         self._declared: Sequence[Declared] = ()
         self._layer_of: LayerOf = lambda name: None
+        self._files: Sequence[FileRecord] = ()
         self._records_change = Difference()
         self._edges = Backlog()
         self._updates: list[tuple[str, str, dict[str, Any]]] = []
@@ -150,11 +152,16 @@ class Ingestion:
             self._updates.append(("Process", self._nodes[process_id]["element"], {"valid_to": self.at}))
             self._usage.change(process_id, None)
 
+    def account_for(self, files: Sequence[FileRecord]) -> None:
+        """Give the account of all the source's files. It replaces the last one, which ends if none is given."""
+        self._files = files
+
     def commit(self) -> tuple[int, int]:
         """Write it all. Gives the numbers of edges opened and closed."""
         writer = self._writer
         claims = self._claims_change()
-        changes = (claims, self._records_change)
+        files = compare(self._records("Unread"), wanted_records(self.source, self._files, self._from_now), self.at)
+        changes = (claims, self._records_change, files)
         if self._repeat and (self._edges or any(change.opened or change.closed for change in changes)):
             raise RefusedError(
                 f"{self.source} was already ingested for {show_time(self.at)}, with other content: give a later time"
@@ -162,6 +169,7 @@ class Ingestion:
         if self._until != FOREVER and self._renames.added:
             self._identity = self._renames.fit_before(self._renamings, self._until)
         writer.apply(self._records_change)
+        writer.apply(files)
         writer.apply(claims)
         changed = claims.values_of("dataset_id")
         if self._until == FOREVER:

@@ -109,6 +109,7 @@ class JsonAnswer(NamedTuple):
     body: bytes
     truncated: bool
     gaps: int
+    verdict: str | None
 
 
 def as_json(store: Store, question: Question, as_of: Time, **arguments: Any) -> JsonAnswer:
@@ -122,7 +123,7 @@ def as_json(store: Store, question: Question, as_of: Time, **arguments: Any) -> 
     answer = store._read(as_of, read)
     fields = dict(answer)
     body = orjson.dumps(answer, default=to_jsonable_python, option=orjson.OPT_UTC_Z)
-    return JsonAnswer(body, fields["truncated"], len(fields["gaps"]))
+    return JsonAnswer(body, fields["truncated"], len(fields["gaps"]), fields.get("verdict"))
 
 
 def _asking(

@@ -49,8 +49,20 @@ def wanted_revision(
         "problems": problems,
         "has_lineage": bool(process.lineage),
     }
-    kept = {"memo": memo, "uses": text, "datasets": sorted(uses), "key": key}
+    kept = {"memo": memo, "uses": text, "datasets": sorted(uses), "constants": _constants(process, uses), "key": key}
     return key, Wanted(Shape("Revision"), {**node, **report, **kept}, intervals)
+
+
+def _constants(process: Process, uses: Uses) -> list[str]:
+    """Return the ids of the columns that the process fills from no other, and for which it therefore has no edge."""
+    derived = {edge.target for edge in process.lineage if edge.kind == "DERIVED_FROM" and not edge.only_if_known}
+    constants = set(process.written) - derived
+    return sorted(
+        field_id
+        for namespace, name, columns in (uses.values() if constants else ())
+        for field_id, column in columns.items()
+        if Ref(namespace, name, column) in constants
+    )
 
 
 class Usage:

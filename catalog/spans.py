@@ -8,7 +8,9 @@ from typing import Any, NamedTuple
 
 from lineage_catalog.catalog.times import Interval, from_store, subtract
 
-NODE_LABELS = ("Dataset", "Field", "Process", "Revision", "Claim", "Star", "Gap", "Rename", "Note", "Tag", "Pending")
+NODE_LABELS = (
+    "Dataset", "Field", "Process", "Revision", "Claim", "Star", "Gap", "Unread", "Rename", "Note", "Tag", "Pending",
+)  # fmt: skip
 LINEAGE_TYPES = ("DERIVED_FROM", "SHAPED_BY", "DEPENDS_ON", "CONSUMES", "PRODUCES", "REFERENCES")
 EDGE_TYPES = (*LINEAGE_TYPES, "FIELD_OF", "SAME_AS", "TAGGED")
 

@@ -13,6 +13,7 @@ from lineage_catalog.catalog.names import parent_name
 from lineage_catalog.catalog.reach import FREE, Direction, Hop, Reach, edge_types, reach
 from lineage_catalog.catalog.snapshot import Snapshot
 from lineage_catalog.catalog.times import from_store, to_store
+from lineage_catalog.catalog.unread.gaps import missing_content_gaps
 
 _EDGES = TypeAdapter(list[Edge])
 
@@ -55,7 +56,7 @@ def describe(snapshot: Snapshot, root: Entity, found: Reach, depth: int | None) 
         "nodes": _nodes(found, order),
         "edges": _edges(snapshot, found.direction, hops),
         "truncated": found.truncated,
-        "gaps": gaps(snapshot, found, order, root.kind == "field"),
+        "gaps": gaps(snapshot, found, order, root.kind == "field") + missing_content_gaps(snapshot),
     }
 
 
@@ -89,7 +90,8 @@ def route(snapshot: Snapshot, start: Entity, end: Entity, depth: int | None, ind
         nodes=nodes,
         edges=merged_edges(snapshot, "upstream", hops),
         truncated=found.truncated and not arrived,
-        gaps=gaps(snapshot, found, way[1:] if arrived else found.depths, columns),
+        gaps=gaps(snapshot, found, way[1:] if arrived else found.depths, columns)
+        + ([] if arrived else missing_content_gaps(snapshot)),
     )
 
 

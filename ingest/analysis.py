@@ -14,15 +14,16 @@ from lineage_catalog.catalog.names import join_name
 from lineage_catalog.catalog.packing import packed, unpacked
 from lineage_catalog.ingest.asking import Answers, Asker, Session
 from lineage_catalog.ingest.copies import Copier
-from lineage_catalog.ingest.entities import ProcessBuilder
+from lineage_catalog.ingest.entities import ProcessBuilder, secrets_of
 from lineage_catalog.ingest.places import behind, family, path_name
 from lineage_catalog.ingest.readers.parts import FILE, KAFKA, Copy, Note, Part, Sql
 from lineage_catalog.ingest.script import REPORT, Memo, Naming, Script, Table
 from lineage_catalog.ingest.sql import ANALYSER_VERSION, analyse
 from lineage_catalog.ingest.sql.result import Diagnostic, ScriptLineage
 from lineage_catalog.ingest.sql.schema import AlterColumn, CreateTable, PackedColumns, RenameTable, SchemaChange
+from lineage_catalog.ingest.unread.scanning import scan_sql
 
-READER_VERSION = 3
+READER_VERSION = 4
 """Raise it when the same parts and analysis would give other entities, datasets' definitions included."""
 
 _LINE_IN_MESSAGE = re.compile(r"(?<=\bon line )\d+")
@@ -65,7 +66,7 @@ def analyse_script(script: Script, answers: Answers, sketch_for: str | None = No
     """`sketch_for` names a source. The process then comes as a sketch for its drafts, and in no other form."""
     asker = Asker(script, answers)
     process = Process(name=script.path, kind=script.kind, path=script.path)
-    memo = Memo(content=script.content, settings=settings_digest(script), detected=script.detected)
+    memo = Memo(content=script.content, settings=settings_digest(script), kind=script.kind, detected=script.detected)
     analysis = Analysis(memo, b"", [], {})
     for part in script.parts:
         inner = part.source if isinstance(part, Copy) else part
@@ -76,14 +77,14 @@ def analyse_script(script: Script, answers: Answers, sketch_for: str | None = No
         lineage.diagnostics += _naming_notes(lineage, session)
         for found in lineage.diagnostics:
             found.message = _LINE_IN_MESSAGE.sub(lambda match: str(line_of(int(match[0]))), found.message)  # noqa: B023
-        ProcessBuilder(process, session, line_of).add(lineage)
+        ProcessBuilder(process, session, line_of, secrets_of(sql, session.options.variables)).add(lineage)
         _remember(analysis, lineage, session, line_of)
     edges = {
         "\x1e".join(filter(None, (meaning(e), *(e.target or ()), ">", *(e.source or ())))) for e in process.lineage
     }
     memo.lineage = digest(*sorted(edges)) if edges else ""
     memo.lookups = [(question, answer_digest(answers.get(question))) for question in sorted(asker.asked)]
-    for name in ("outputs", "suspected", "tables", "routines", "feeds"):
+    for name in ("outputs", "suspected", "tables", "routines", "feeds", "passages"):
         setattr(memo, name, sorted(set(getattr(memo, name))))
     memo.namings = list(dict.fromkeys(memo.namings))
     problems = {(problem.line or 0, problem.code, problem.message): problem for problem in memo.problems}
@@ -184,6 +185,7 @@ def _remember(analysis: Analysis, lineage: ScriptLineage, session: Session, line
         Problem(path="", line=line_of(found.line), severity=found.severity, code=found.code, message=found.message)
         for found in lineage.diagnostics
     ]
+    memo.passages += [scan_sql(text).to_store() for text in lineage.passed_over]
     analysis.tainted += [placed(table) for table, write in writes if write.tainted]
     for error in _errors(lineage):
         analysis.faults[error.statement] = Fault(set(map(placed, error.writes)), set(map(placed, error.mentions)))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from lineage_catalog.catalog.answers import Problem
 from lineage_catalog.catalog.entities import Dataset, Process, Ref, Rename
+from lineage_catalog.catalog.unread.records import FileRecord
 from lineage_catalog.ingest.defaults import Defaults, apply_defaults
 from lineage_catalog.ingest.resolution import Resolution
 from lineage_catalog.ingest.script import Memo
@@ -22,6 +23,8 @@ class Analysed:
     problems: list[Problem]
     memos: Mapping[str, Memo]
     """By path."""
+    files: list[FileRecord]
+    """The account of all the tree's files, with the passages of what was not understood."""
     defaults: Defaults
     """Another tree that is analysed with these gives its tables the same names."""
 
@@ -35,9 +38,13 @@ def analyse_tree(
     namespace: str | None = None,
     defined_elsewhere: Callable[[Collection[Ref]], Mapping[Ref, Dataset]] | None = None,
     defaults: Defaults | None = None,
+    earlier: Mapping[str, Memo] | None = None,
 ) -> Analysed:
+    """An `earlier` script, by path, that can't be read in this tree is given with an error, and no lineage."""
     kept = defaults and defaults.as_fixed()
-    read = read_scripts(tree, Choices(dialect, variables, default_db, namespace, kept))
+    read = read_scripts(tree, Choices(dialect, variables, default_db, namespace, kept)).with_held(
+        (earlier or {}).items()
+    )
     scripts, used = apply_defaults(read, kept)
     with Workers() as workers:
         resolution = Resolution(scripts, {}, defined_elsewhere or (lambda refs: {}), workers, lambda *_: None)
@@ -45,5 +52,6 @@ def analyse_tree(
     taken = {script.path: resolution.take(script.path) for script in scripts}
     processes = [process for process, _ in taken.values()]
     memos = {path: memo for path, (_, memo) in taken.items()}
+    problems = resolution.problems() + read.account.problems(memos)
     datasets = resolution.definitions.datasets()
-    return Analysed(processes, datasets, resolution.renames(), resolution.problems(), memos, used)
+    return Analysed(processes, datasets, resolution.renames(), problems, memos, read.account.records(memos), used)

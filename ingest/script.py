@@ -88,6 +88,7 @@ class Memo(BaseModel):
     content: str
     settings: str
     """A digest of the options and the analyser's version."""
+    kind: str = "sql"
     detected: str | None = None
     lookups: list[tuple[Question, str]] = []
     """What the analysis asked, each with a digest of the answer."""
@@ -100,6 +101,8 @@ class Memo(BaseModel):
     problems: list[Problem] = []
     faults: list[str] = []
     """Digests of the statements that were not understood."""
+    passages: list[str] = []
+    """What the analysis passed over, as `Passage.to_store` gives it."""
     doubted: list[Table] = []
     outputs: list[Table] = []
     suspected: list[Table] = []

@@ -51,6 +51,7 @@ def ingest_scripts(
     """With `drafts`, many new scripts are written while others are analysed, and never pass through `put`."""
     given = collected or Collected((), ())
     before = known_memos({key: known for key, known in ingestion.known.items() if known.name not in given.untouched})
+    scripts = scripts.with_held(before.values())
     ready = with_dialects(scripts, (memo for _, memo in before.values()))
     resolution = Resolution(ready, before, ingestion.defined_elsewhere, workers, progress, given.datasets)
     drafting = Drafting(ingestion, resolution, {script.path: script for script in ready})
@@ -75,9 +76,11 @@ def ingest_scripts(
             process, memo = resolution.take(path)
             processes[process_id] = process, memo.model_dump_json()
         ingestion.put(processes)
+    untouched = {known.name: _memo(known.memo) for known in ingestion.known.values() if known.name in given.untouched}
+    ingestion.account_for(scripts.account.records(untouched | resolution.memos))
     opened, closed = ingestion.commit()
 
-    problems = resolution.problems()
+    problems = resolution.problems() + scripts.account.problems(resolution.memos)
     summary = IngestSummary(
         files=len(scripts),
         files_with_lineage=sum(bool(memo.lineage) for memo in resolution.memos.values()),

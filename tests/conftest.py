@@ -1,8 +1,10 @@
 """A real Neo4j for the tests, and never the user's."""
 
+import logging.handlers
 import os
 import re
 import secrets
+import sys
 from contextlib import closing
 from pathlib import Path
 
@@ -16,6 +18,7 @@ from lineage_catalog.catalog.local import LocalNeo4j
 from lineage_catalog.catalog.local.jars import NEO4J_VERSION
 from lineage_catalog.catalog.settings import Connection, Settings
 from lineage_catalog.cypher import query
+from lineage_catalog.ingest.sql import faults
 from tests.systems.other_neo4j import other_neo4j
 
 DOWNLOAD_SETTINGS = {"LINEAGE_CACHE", "LINEAGE_MAVEN_MIRROR", "LINEAGE_CONDA_CHANNEL"}
@@ -76,6 +79,18 @@ def _throwaway_home(tmp_path_factory):
     server = LocalNeo4j(Settings())
     yield
     server.stop()
+
+
+@pytest.fixture(autouse=True)
+def crashes():
+    """The analysis survives its own crashes, and reports them. Any that a test leaves in this list fails it."""
+    logger, handler = logging.getLogger(faults.__name__), logging.handlers.BufferingHandler(capacity=sys.maxsize)
+    logger.setLevel(logging.DEBUG)
+    logger.addHandler(handler)
+    yield handler.buffer
+    logger.removeHandler(handler)
+    if handler.buffer:
+        raise AssertionError(f"the analysis crashed {len(handler.buffer)} times") from handler.buffer[0].exc_info[1]
 
 
 @pytest.fixture(scope="session")

@@ -63,7 +63,10 @@ def downstream(name: str, form: str, **options: Any) -> None:
 @_limit
 @_walk_options
 def impact(name: str, form: str, **options: Any) -> None:
-    """Show what breaks if a table or column changes."""
+    """Show what breaks if a table or column changes.
+
+    The first line is the verdict: affected, unsure or clear.
+    """
     _answer(lambda catalog: catalog.impact(name, **options), form)
 
 
@@ -104,11 +107,14 @@ def flow(name: str, form: str, **options: Any) -> None:
 def _answer(ask: "Callable[[Catalog], Answer]", form: str, direction: "Direction" = "downstream") -> Answer:
     from lineage_catalog.api.render.formats import render
     from lineage_catalog.api.render.labels import caveats
+    from lineage_catalog.catalog.answers import AssessedWalk
 
     with opened() as catalog:
         answer = ask(catalog)
     output.write(render(answer, form, direction))
     if form in ("csv", "mermaid"):
+        if isinstance(answer, AssessedWalk) and answer.verdict != "affected":  # Either way there are no edges to show.
+            output.note(answer.summary)
         for line in caveats(answer):
             output.note(line)
     return answer

@@ -16,7 +16,7 @@ from lineage_catalog.api.http.problems import documented, problem_for
 from lineage_catalog.api.http.streams import Streamed
 from lineage_catalog.api.render.formats import render
 from lineage_catalog.api.render.tree import Direction
-from lineage_catalog.catalog.answers import Impact, Kind, Route, Walk, WalkPage
+from lineage_catalog.catalog.answers import AssessedWalk, Impact, Kind, Route, Walk, WalkPage
 from lineage_catalog.catalog.errors import LineageError
 from lineage_catalog.catalog.governance.flow import Flow
 from lineage_catalog.catalog.paging import walk_pages
@@ -33,6 +33,10 @@ _ANSWER = {
     "content": {media_type: {"schema": {"type": "string"}} for media_type in ("text/csv", "text/plain", _NDJSON)},
     "headers": {
         "Lineage-Truncated": {"description": "Whether the answer is cut.", "schema": {"type": "boolean"}},
+        "Lineage-Verdict": {
+            "description": "The verdict of impact and flow.",
+            "schema": {"type": "string"},
+        },
         "Lineage-Gaps": {"description": "How many gaps the answer has.", "schema": {"type": "integer"}},
     },
 }
@@ -101,7 +105,7 @@ def downstream(catalog: AppCatalog, question: Annotated[_StreamableQuestion, Que
 
 @router.get("/impact", response_model=Impact)
 def impact(catalog: AppCatalog, question: Annotated[_ImpactQuestion, Query()]) -> Response:
-    """What breaks if a table or column changes: all that lies downstream, and every script that reads it."""
+    """What breaks if a table or column changes: all that lies downstream, and every script that uses it."""
     if question.format == "json":
         return _json(as_json(catalog, "impact", **question.arguments()))
     return _reply(catalog.impact(**question.arguments()), question.format)
@@ -132,16 +136,19 @@ def _streamed(pages: Iterator[WalkPage]) -> Response:
 
 
 def _reply(answer: Walk, form: str, direction: Direction = "downstream") -> Response:
+    verdict = answer.verdict if isinstance(answer, AssessedWalk) else None
     if form == "json":
-        return _json(JsonAnswer(answer.model_dump_json().encode(), answer.truncated, len(answer.gaps)))
+        return _json(JsonAnswer(answer.model_dump_json().encode(), answer.truncated, len(answer.gaps), verdict))
     media_type = "text/csv" if form == "csv" else "text/plain"
-    return Response(render(answer, form, direction), 200, _headers(answer.truncated, len(answer.gaps)), media_type)
+    headers = _headers(answer.truncated, len(answer.gaps), verdict)
+    return Response(render(answer, form, direction), 200, headers, media_type)
 
 
 def _json(answer: JsonAnswer) -> Response:
-    return Response(answer.body, 200, _headers(answer.truncated, answer.gaps), "application/json")
+    return Response(answer.body, 200, _headers(answer.truncated, answer.gaps, answer.verdict), "application/json")
 
 
-def _headers(truncated: bool, gaps: int) -> dict[str, str]:
+def _headers(truncated: bool, gaps: int, verdict: str | None) -> dict[str, str]:
     cut = "true" if truncated else "false"
-    return {"Lineage-Truncated": cut, "Lineage-Gaps": str(gaps), "X-Content-Type-Options": "nosniff"}
+    headers = {"Lineage-Truncated": cut, "Lineage-Gaps": str(gaps), "X-Content-Type-Options": "nosniff"}
+    return headers | {"Lineage-Verdict": verdict} if verdict else headers

@@ -7,12 +7,20 @@ from lineage_catalog.api.render.text import count, place
 from lineage_catalog.catalog.coverage import Coverage, Finding, Location, Unaccounted, Unexplained, Unowned
 from lineage_catalog.catalog.entities import DEFAULT_NAMESPACE
 from lineage_catalog.catalog.runs.disagreements import Disagreement
+from lineage_catalog.catalog.unread.gaps import NOT_ACCOUNTED_MESSAGE
 
 _MOST_USERS = 3
+_ACCOUNTED = {
+    "unread": "Unread, and searched for names only",
+    "prose": "Prose",
+    "data": "Data",
+    "binary": "Binary",
+    "excluded": "Excluded in lineage.toml",
+}
 
 
 def coverage_lines(coverage: Coverage) -> Iterator[str]:
-    if not coverage.files and not coverage.jobs:
+    if not coverage.sources:
         yield "The catalog holds nothing for that time. `lineage ingest FOLDER` adds a source."
         return
     several = len(coverage.sources) > 1
@@ -23,6 +31,7 @@ def coverage_lines(coverage: Coverage) -> Iterator[str]:
     )
     if coverage.jobs:
         yield f"{count(coverage.jobs, 'job')} reported by events."
+    yield from _account(coverage)
     errors = [found for found in coverage.problems if found.severity == "error"]
     yield from _findings("Not understood", errors, several)
     yield from _findings("Partly understood", [f for f in coverage.problems if f.severity != "error"], several)
@@ -51,6 +60,18 @@ def coverage_lines(coverage: Coverage) -> Iterator[str]:
     if coverage.without_lineage:
         yield from ("", f"Files that read and write no table, such as plain DDL ({len(coverage.without_lineage):,}):")
         yield from (f"  {_where(found, several)}" for found in coverage.without_lineage)
+
+
+def _account(coverage: Coverage) -> Iterator[str]:
+    by_status = defaultdict(list)
+    for found in coverage.account:
+        by_status[found.status].append(found)
+    for status, label in _ACCOUNTED.items():
+        if counts := by_status[status]:
+            types = ", ".join(f"{found.files:,} {found.type}" for found in counts)
+            yield f"{label}: {count(sum(found.files for found in counts), 'file')} ({types})."
+    for source in coverage.unaccounted:
+        yield f"{source}: {NOT_ACCOUNTED_MESSAGE}."
 
 
 def _disagreements(coverage: Coverage) -> Iterator[str]:

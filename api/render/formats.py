@@ -1,15 +1,16 @@
 """Any walk, in any format."""
 
 from collections.abc import Iterable
+from itertools import chain
 
-from lineage_catalog.api.render.impact import impact_lines
+from lineage_catalog.api.render.impact import impact_lines, writer_lines
 from lineage_catalog.api.render.labels import caveats
 from lineage_catalog.api.render.mermaid import mermaid_lines
 from lineage_catalog.api.render.route import route_lines
 from lineage_catalog.api.render.spreadsheet import to_csv
 from lineage_catalog.api.render.text import plain, plain_json
 from lineage_catalog.api.render.tree import Direction, tree_lines
-from lineage_catalog.catalog.answers import Impact, Route, Walk
+from lineage_catalog.catalog.answers import AssessedWalk, Impact, Route, Walk
 
 
 def render(walk: Walk, form: str, direction: Direction = "downstream") -> str:
@@ -20,8 +21,11 @@ def render(walk: Walk, form: str, direction: Direction = "downstream") -> str:
         return to_csv(walk)
     if form == "mermaid":
         return _join(mermaid_lines(walk))
+    lines: Iterable[str]
     if isinstance(walk, Impact):
         lines = impact_lines(walk)
+    elif isinstance(walk, AssessedWalk):
+        lines = chain([walk.summary, ""], tree_lines(walk, direction), writer_lines(walk))
     elif isinstance(walk, Route):
         lines = route_lines(walk)
     else:

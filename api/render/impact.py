@@ -5,31 +5,25 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from lineage_catalog.api.render.text import count, place
-from lineage_catalog.catalog.answers import Impact, Reader
+from lineage_catalog.catalog.answers import AssessedWalk, Impact, Reader
 from lineage_catalog.catalog.names import parent_name
 
 _WIDTH = 100
 
 
 def impact_lines(impact: Impact) -> Iterator[str]:
-    if impact.tables or impact.columns:
-        affected = count(len(impact.tables), "table")
-        if impact.columns:
-            affected = f"{count(len(impact.columns), 'column')} in {affected}"
-        yield f"Changing {impact.root} affects {'at least ' if impact.truncated else ''}{affected}."
-        yield ""
-        yield "Affected, nearest first:"
+    yield impact.summary
+    if impact.tables:
+        yield from ("", "Affected, nearest first:")
         yield from _affected(impact)
-    elif impact.truncated:
-        yield f"What changing {impact.root} affects lies beyond the depth or the limit."
-    else:
-        yield f"Changing {impact.root} affects no known table or column."
-    yield ""
     if impact.readers:
-        yield f"Read by {count(len({(reader.source, reader.process) for reader in impact.readers}), 'script')}:"
-        yield from _readers(impact.readers)
-    else:
-        yield "No known script reads it."
+        yield from _users("Read by", impact.readers)
+    elif impact.verdict == "affected":
+        yield from ("", "No known script reads it.")
+    yield from writer_lines(impact)
+    if further := sorted(set(impact.scripts).difference(user.process for user in (*impact.readers, *impact.writers))):
+        yield from ("", "Scripts further downstream:")
+        yield from (f"  {name}" for name in further)
     if impact.owners:
         yield from ("", "Owners to tell:")
         yield from (f"  {one.owner}: {', '.join(one.datasets + one.processes)}" for one in impact.owners)
@@ -47,7 +41,7 @@ def _affected(impact: Impact) -> Iterator[str]:
             depths.setdefault(node.dataset or node.name, node.depth)
             namespaces[node.dataset or node.name].add(node.namespace)
     columns: dict[str, list[str]] = {table: [] for table in impact.tables}
-    for name in impact.columns:
+    for name in dict.fromkeys(impact.columns):
         table = parent_name(name)
         columns.setdefault(table, []).append(name.removeprefix(f"{table}."))
     for table in sorted(columns, key=lambda table: (depths.get(table, math.inf), table)):
@@ -68,7 +62,13 @@ def _wrap(names: list[str]) -> Iterator[str]:
         yield line
 
 
-def _readers(readers: list[Reader]) -> Iterator[str]:
+def writer_lines(walk: AssessedWalk) -> Iterator[str]:
+    if walk.writers:
+        yield from _users("Written by", [writer.model_copy(update={"target": None}) for writer in walk.writers])
+
+
+def _users(heading: str, readers: list[Reader]) -> Iterator[str]:
+    yield from ("", f"{heading} {count(len({(reader.source, reader.process) for reader in readers}), 'script')}:")
     several_sources = len({reader.source for reader in readers}) > 1
     places = [place(reader.process, reader.line) for reader in readers]
     width = max(map(len, places))

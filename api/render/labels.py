@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from lineage_catalog.api.render.text import count, place
-from lineage_catalog.catalog.answers import Edge, Walk
+from lineage_catalog.catalog.answers import AssessedWalk, Edge, Walk
 from lineage_catalog.catalog.governance.flow import FlowEdge, FlowNode
 
 CUT = "The answer is cut: more lies beyond the depth or the limit."
@@ -48,6 +48,9 @@ def caveats(walk: Walk) -> Iterator[str]:
     """What the answer may be missing."""
     if walk.truncated:
         yield CUT
+    if isinstance(walk, AssessedWalk) and walk.mentions:
+        yield f"Mentioned in text that was not understood, so look at {count(len(walk.mentions), 'file')}:"
+        yield from (f"  {mention.path}  (in {mention.source})" for mention in walk.mentions)
     if walk.gaps:
         yield f"The answer may be incomplete ({count(len(walk.gaps), 'gap')}):"
         yield from (f"  {place(gap.process, gap.line)}: {gap.message}" for gap in walk.gaps)

@@ -2,6 +2,8 @@
 
 import re
 
+from lineage_catalog.catalog.wording import count as count
+
 # Control characters, and the invisible ones that break lines or reorder the text around them.
 _BEYOND_ASCII_CONTROLS = r"\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff"
 _UNPRINTABLE = re.compile(rf"[\x00-\x1f{_BEYOND_ASCII_CONTROLS}]")
@@ -30,10 +32,6 @@ def shorten(text: str, width: int) -> str:
 def place(path: str, line: int | None) -> str:
     """`path:line`, as editors and terminals know it."""
     return f"{path}:{line}" if line else path
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}" + ("" if number == 1 else "s")
 
 
 def _escape(match: re.Match[str]) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from pydantic import Field
 
-from lineage_catalog.catalog.answers import Edge, Gap, Node, Walk
+from lineage_catalog.catalog.answers import AssessedWalk, Edge, Gap, Node, Walk
 from lineage_catalog.catalog.errors import InvalidInputError
 from lineage_catalog.catalog.governance.categories import SENSITIVITY
 from lineage_catalog.catalog.governance.handling import Handling, handling
@@ -14,7 +14,9 @@ from lineage_catalog.catalog.lookup import Entity
 from lineage_catalog.catalog.names import split_name
 from lineage_catalog.catalog.reach import edge_types, reach
 from lineage_catalog.catalog.snapshot import Snapshot
+from lineage_catalog.catalog.verdict import Assessment, all_clear, assess
 from lineage_catalog.catalog.walks import describe
+from lineage_catalog.catalog.wording import count
 
 
 class FlowNode(Node):
@@ -25,7 +27,7 @@ class FlowEdge(Edge):
     handling: Handling = Field(description="What the hop does to the values.")
 
 
-class Flow(Walk):
+class Flow(AssessedWalk):
     nodes: list[FlowNode]  # type: ignore[assignment]
     edges: list[FlowEdge]  # type: ignore[assignment]
 
@@ -38,7 +40,27 @@ def flow(snapshot: Snapshot, root: Entity, depth: int | None, limit: int | None)
     tags = field_tags(snapshot, {node.id: found.places[node.id].dataset_id for node in walk.nodes})
     nodes = [FlowNode(**dict(node), sensitivity=tags.get(node.id, {}).get(SENSITIVITY)) for node in walk.nodes]
     edges = [FlowEdge(**dict(edge), handling=_handling(edge, found.places[edge.upstream].name)) for edge in walk.edges]
-    return Flow(**{**dict(walk), "nodes": nodes, "edges": edges, "gaps": [*walk.gaps, *_whole_uses(snapshot, walk)]})
+    assessment = assess(snapshot, root, found, [*walk.gaps, *_whole_uses(snapshot, walk)])
+    return Flow(
+        **{**dict(walk), "nodes": nodes, "edges": edges, "gaps": assessment.gaps},
+        verdict=assessment.verdict,
+        summary=_summary(walk, assessment),
+        writers=assessment.users.writers,
+        mentions=assessment.mentions,
+    )
+
+
+def _summary(walk: Walk, assessment: Assessment) -> str:
+    if assessment.verdict != "affected":
+        return all_clear(walk.root) if assessment.verdict == "clear" else assessment.doubt(walk.root)
+    if reached := {(node.namespace, node.dataset, node.name) for node in walk.nodes if node.depth}:
+        where = f"{count(len(reached), 'column')} in {count(len({place[:2] for place in reached}), 'table')}"
+        return assessment.with_mentions(f"{walk.root} flows to {'at least ' if walk.truncated else ''}{where}")
+    if walk.truncated:
+        return assessment.with_mentions(f"Where {walk.root} flows lies beyond the depth or the limit")
+    return assessment.with_mentions(
+        f"{walk.root} flows to no known column, and is used by {assessment.users.in_words()}"
+    )
 
 
 def _whole_uses(snapshot: Snapshot, walk: Walk) -> Iterator[Gap]:

@@ -24,11 +24,12 @@ _READERS = (
 
 
 def read_jobs(files: Files) -> Iterator[Job]:
-    """One Job for each file that has any parts or descriptions, in the files' order."""
+    """One Job for each file of which a reader has anything to say, in the files' order."""
     jobs: dict[str, Job] = {}
     for read in _READERS:
         for job in read(files, [path for path in files.paths if path not in jobs]):
             first = jobs.get(job.path, replace(job, parts=()))
             new = [part for index, part in enumerate(job.parts) if part not in (*first.parts, *job.parts[:index])]
             jobs[job.path] = replace(first, parts=(*first.parts, *new))
-    return (jobs[path] for path in files.paths if path in jobs and (jobs[path].parts or jobs[path].described))
+    found = (jobs[path] for path in files.paths if path in jobs)
+    return (job for job in found if job.parts or job.described or job.unfollowed is not None)

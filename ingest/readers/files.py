@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 
 from lineage_catalog.catalog.errors import InvalidInputError
+from lineage_catalog.catalog.unread.gaps import UNREADABLE_FILE
 from lineage_catalog.ingest.readers.dbt_targets import DbtTargets
 from lineage_catalog.ingest.readers.parts import Job, Note
 
@@ -46,4 +47,8 @@ def _shared(one: str, other: str) -> int:
 
 
 def unreadable(path: str, kind: str, error: InvalidInputError) -> Job:
-    return Job(path, kind, (Note("error", "unreadable-file", 1, f"the file can't be read: {error}"),))
+    return Job(path, kind, (unreadable_note(str(error)),))
+
+
+def unreadable_note(cause: str) -> Note:
+    return Note("error", UNREADABLE_FILE, 1, f"the file can't be read: {cause}")

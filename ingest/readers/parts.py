@@ -36,6 +36,8 @@ class Sql:
     """Made-up bare table names, in lower case, that stand in the text for places that SQL can't name."""
     exact_names: bool = False
     """Its bare table names are whole, and never short for longer ones."""
+    secrets: frozenset[str] = field(default=frozenset(), repr=False, compare=False)
+    """The values of the secret variables of the script that made the text. Formulas are stored without them."""
 
 
 @dataclass(frozen=True, slots=True)

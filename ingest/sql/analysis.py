@@ -15,7 +15,7 @@ from lineage_catalog.ingest.sql.statements import HANDLERS
 from lineage_catalog.ingest.sql.tables import Fates
 from lineage_catalog.ingest.sql.text.dumps import without_dumped_rows
 
-ANALYSER_VERSION = 3
+ANALYSER_VERSION = 4
 """Goes up whenever the same script may give another result."""
 
 _MAX_FORESIGHTS = 2
@@ -60,4 +60,7 @@ def _run(sql: str, dialect: Dialect, options: Options, schema: Schema | None) ->
         script = once({}, foresight)
     if script.tables.fates:
         script = once(script.tables.fates, script.routines.foreseen)
-    return script.recorder.finish()
+    lineage = script.recorder.finish()
+    has_dynamic_sql = any(found.code == "dynamic-sql" for found in lineage.diagnostics)
+    lineage.passed_over = script.passed_over.texts(sql, has_dynamic_sql)
+    return lineage

@@ -98,6 +98,8 @@ class ScriptLineage:
     routines: list[TableName] = field(default_factory=list)
     """The procedures, functions and macros that it defines. A package's member has the package in its name."""
     diagnostics: list[Diagnostic] = field(default_factory=list)
+    passed_over: list[str] = field(default_factory=list, compare=False, repr=False)
+    """Text that may name tables and columns, and gave no lineage. It may hold secrets, so it is never stored."""
 
     @property
     def references(self) -> dict[Column, list[int]]:

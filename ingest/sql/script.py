@@ -7,9 +7,10 @@ from typing import Any
 
 from lineage_catalog.catalog.errors import LineageError
 from lineage_catalog.ingest.sql.dialects import Dialect
-from lineage_catalog.ingest.sql.faults import StatementError, TooLargeError, UnsupportedError
+from lineage_catalog.ingest.sql.faults import InternalError, StatementError, TooLargeError
 from lineage_catalog.ingest.sql.naming import Names
 from lineage_catalog.ingest.sql.options import Options
+from lineage_catalog.ingest.sql.passed_over import PassedOver
 from lineage_catalog.ingest.sql.recorder import Recorder
 from lineage_catalog.ingest.sql.relations import Derived
 from lineage_catalog.ingest.sql.result import Diagnostic
@@ -27,6 +28,9 @@ from lineage_catalog.ingest.sql.values import Rows, Star
 from lineage_catalog.ingest.sql.variables import Variables
 
 Handler = Callable[["Script", Statement], None]
+
+_MAY_HIDE_NAMES = ("unresolved-variable", "dynamic-sql", "limit-reached", "unknown-routine", "unknown-source")
+"""Warnings about a statement that may use tables which are not known. Any other says at which tables its gap lies."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +56,7 @@ class Script:
         self.schema = schema
         self.handlers = handlers
         self.recorder = Recorder(dialect.name)
+        self.passed_over = PassedOver(dialect)
         self.names = Names(dialect, options)
         self.tables = Tables(self.names, schema, self.recorder.result.changes, foreseen)
         self.text_variables = TextVariables(dialect, options.variables)
@@ -65,6 +70,7 @@ class Script:
         self.view_targets: dict[TableName, Table] = {}
         """For each materialized view that was created with TO: the table that it fills."""
         self._grammar = grammar_of(dialect)
+        self._diagnostics_noted = 0
 
     def line(self, line: int) -> int:
         return self.pinned_line or line
@@ -110,16 +116,25 @@ class Script:
         self.routines.spend(len(statement.text))
         try:
             handler(self, statement)
+            self._note_passed_over(statement)
         except StatementError as error:
             self.fail(statement, error)
         except LineageError:  # The schema could not be read, which is no fault of the SQL.
             raise
         except RecursionError:
             self.fail(statement, TooLargeError("nested too deep"))
-        except Exception as error:  # sqlglot raises all sorts on odd input, and builds trees that no engine accepts.
-            self.fail(statement, UnsupportedError(f"this form of statement ({type(error).__name__})"))
+        except Exception as error:
+            self.fail(statement, InternalError(error))
         finally:
             self.current_line = line
+
+    def _note_passed_over(self, statement: Statement) -> None:
+        """The statements inside a block end first, so each warning is put down to the innermost one."""
+        diagnostics = self.recorder.result.diagnostics
+        if any(found.code in _MAY_HIDE_NAMES for found in diagnostics[self._diagnostics_noted :]):
+            self.passed_over.in_part(statement)
+        self._diagnostics_noted = len(diagnostics)
+        self.passed_over.understood(statement)
 
     def check_table(self, table: Table, line: int) -> None:
         """Reports what is doubtful about a table that is read or written."""
@@ -140,6 +155,7 @@ class Script:
 
     def fail(self, statement: Statement, error: StatementError) -> None:
         """Reports a statement, and marks the temporary tables that it may have written."""
+        self.passed_over.failed(statement)
         mentions: set[TableName] = set()
         writes: set[TableName] = set()
         for parts, written, created, temporary in sightings(statement.text[:200_000], self.dialect):

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 import pytest
 
 from lineage_catalog.api.render.formats import render
-from lineage_catalog.catalog.answers import Edge, Gap, Impact, Node, Reader, Route, Walk
+from lineage_catalog.catalog.answers import Edge, Gap, Impact, Mention, Node, Reader, Route, Walk
 
 WHEN = datetime(2026, 1, 5, 9, tzinfo=UTC)
 GAP = Gap(process="ads/report.sql", line=12, code="parse-error", message="not understood")
@@ -80,6 +80,11 @@ def test_an_impact_report():
         "ods.o.amount",
         [edge("ods.o.amount", "dwd.o.net"), edge("dwd.o.net", 'ads.r."a.b"')],
         Impact,
+        verdict="affected",
+        summary="Changing ods.o.amount affects 3 columns in 2 tables.",
+        writers=[Reader(process="load.sql", source="etl", line=2, use="constant", target="ods.o.amount")],
+        mentions=[Mention(source="app", path="Export.java")],
+        scripts=["ads/r.sql", "dwd/o.sql", "load.sql", "purge.sql"],
         tables=["ads.r", "dwd.o"],
         columns=['ads.r."a.b"', "ads.r.total", "dwd.o.net"],
         readers=[
@@ -101,16 +106,20 @@ def test_an_impact_report():
         "  dwd/o.sql:3   value -> dwd.o.net",
         "  purge.sql:10  reference [stale]",
         "",
+        "Written by 1 script:",
+        "  load.sql:2  constant",
+        "",
+        "Scripts further downstream:",
+        "  ads/r.sql",
+        "",
         "Used by scripts, but missing from their table's definition:",
         "  dwd.o.net",
+        "",
+        "Mentioned in text that was not understood, so look at 1 file:",
+        "  Export.java  (in app)",
     ]
     assert "ods.o.amount,,,reader,purge.sql,10,,,reference,,true" in render(impact, "csv")
     assert 'n0 -.->|"reference"| r0[["purge.sql#58;10"]]' in render(impact, "mermaid")
-
-
-def test_a_cut_impact_report_never_says_that_nothing_is_affected():
-    impact = answer("a", [], Impact, truncated=True, tables=[], columns=[], readers=[], undeclared=[])
-    assert render(impact, "text").startswith("What changing a affects lies beyond the depth or the limit.")
 
 
 def test_a_path_shows_every_edge_of_a_hop():

@@ -9,6 +9,7 @@ from lineage_catalog.ingest.readers.datax.copies import content_parts
 from lineage_catalog.ingest.readers.files import Files, unreadable
 from lineage_catalog.ingest.readers.loose_json import JsonError, Object
 from lineage_catalog.ingest.readers.parts import Job, Note, Part
+from lineage_catalog.ingest.text import UnreadableError
 
 _KIND = "datax"
 _SIGNS = [re.compile(rf"""{key}["']?\s*:\s*[\[{{/]""") for key in ("job", "content", "(?:reader|writer)")]
@@ -21,9 +22,11 @@ def read(files: Files, paths: Sequence[str]) -> Iterator[Job]:
             continue
         try:
             text = files.text(path)
-        except InvalidInputError:
+        except UnreadableError as error:  # If it doesn't seem to be a job, the account of unread files has it.
+            if _seems_a_job(error.salvaged or ""):
+                yield unreadable(path, _KIND, error)
             continue
-        if all(sign.search(text) for sign in _SIGNS) and (parts := _parts(text, files.variables(path))):
+        if _seems_a_job(text) and (parts := _parts(text, files.variables(path))):
             yield Job(path, _KIND, tuple(parts))
 
 
@@ -39,6 +42,10 @@ def job(files: Files, path: str, variables: Mapping[str, str]) -> Job:
     parts = _parts(text, {**given, **{name: _filled(value, given) for name, value in launched.items()}})
     missing = Note("error", "invalid-job", 1, "it is started as a DataX job, but has no job.content")
     return Job(path, _KIND, tuple(parts or [missing]))
+
+
+def _seems_a_job(text: str) -> bool:
+    return all(sign.search(text) for sign in _SIGNS)
 
 
 def _filled(text: str, variables: Mapping[str, str]) -> str:

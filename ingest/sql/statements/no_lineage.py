@@ -26,11 +26,12 @@ _NOT_VERBS = re.compile(
 
 
 def no_lineage(script: Script, statement: Statement) -> None:
-    """Only makes sure that no other statement hides in it, for want of a semicolon."""
+    """Make sure that no other statement hides in it, for want of a semicolon, and note the names in it."""
     dialect = script.dialect
     code = _NOT_VERBS.sub("x", quoted(dialect).sub("x", statement.text))
     if (_ANYWHERE if dialect.optional_semicolons else _ON_OWN_LINE).search(code):
         raise run_on(script)
+    script.passed_over.without_lineage(statement)
 
 
 def run_on(script: Script) -> StatementError:

@@ -12,7 +12,7 @@ from sqlglot.tokenizer_core import Token, TokenType
 from sqlglot.tokens import Tokenizer
 
 from lineage_catalog.ingest.sql.dialects import Dialect
-from lineage_catalog.ingest.sql.faults import StatementError, TooLargeError
+from lineage_catalog.ingest.sql.faults import StatementError, TooLargeError, UnsupportedError
 from lineage_catalog.ingest.sql.text.lexis import quoted
 from lineage_catalog.ingest.sql.text.limits import (
     check_chains,
@@ -103,6 +103,10 @@ class Grammar(threading.local):
             if parser._node_count > parser.max_nodes:
                 raise TooLargeError("too tangled for the parser") from None
             raise
+        except (RecursionError, MemoryError):
+            raise
+        except Exception as error:  # Only sqlglot's code runs here, and it raises all sorts on odd input.
+            raise UnsupportedError(f"a statement on which the parser fails ({type(error).__name__})") from None
         finally:
             _parsing.reset(state)
             parser.reset()

@@ -8,6 +8,7 @@ from functools import cached_property
 from sqlglot import ParseError, exp
 from sqlglot.tokenizer_core import Token, TokenType
 
+from lineage_catalog.catalog.redaction import may_quote
 from lineage_catalog.ingest.sql.faults import StatementError
 from lineage_catalog.ingest.sql.text.casts import SLOW_AT_TYPES, with_quoted_types
 from lineage_catalog.ingest.sql.text.grammar import Grammar
@@ -92,7 +93,7 @@ class Statement:
 
     def error_at(self, token: Token, cause: str) -> StatementError:
         secret = token.token_type in STRINGS or self.text[token.start : token.start + 1] == '"'
-        near = "quoted text" if secret else token.text[:40]
+        near = "quoted text" if secret else token.text[:40] if may_quote(token.text, self.text) else "a word"
         return StatementError(f"{cause} near {near} on line {self.line_at(token.start)}")
 
     def keyword_of(self, node: exp.Expr) -> int | None:

@@ -1,0 +1,67 @@
+"""Finding the files that were not understood and that name a table or a column."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import cache
+from typing import NamedTuple
+
+from lineage_catalog.catalog.snapshot import Snapshot
+from lineage_catalog.catalog.unread.passages import DatabasesOf, Passage, Sought
+from lineage_catalog.catalog.writer import batches
+
+_TERMS_AT_ONCE = 500
+"""Lucene refuses a query of more than 1,024."""
+
+
+class MentioningFile(NamedTuple):
+    source: str
+    path: str
+    cause: str
+    """Why it could not be read, if it is a script that should have been."""
+    names: frozenset[Sought]
+
+
+class Search:
+    """Some tables and columns, to be looked for in many passages."""
+
+    def __init__(self, sought: Iterable[Sought], alone: Collection[Sought], databases_of: DatabasesOf) -> None:
+        """The columns in `alone` count also where they are named in SQL whose table can't be told."""
+        self._alone = alone
+        self._databases_of = databases_of
+        by_term: dict[str, list[Sought]] = defaultdict(list)
+        by_table: dict[str, list[str]] = {}
+        for one in sought:
+            if one.table not in by_table:
+                by_table[one.table] = one.table_terms()
+            for term in by_table[one.table]:
+                by_term[term].append(one)
+        self._by_term: Mapping[str, list[Sought]] = by_term
+
+    def terms(self) -> list[str]:
+        """Return tokens of which each passage that is a hit holds at least one."""
+        return [*self._by_term, *(term for one in self._alone for term in one.column_terms())]
+
+    def found_in(self, stored_passages: Iterable[str]) -> frozenset[Sought]:
+        found: set[Sought] = set()
+        for passage in map(Passage.from_store, stored_passages):
+            named = (one for term in passage.tokens.intersection(self._by_term) for one in self._by_term[term])
+            found.update(one for one in named if passage.mentions(one, self._databases_of))
+            found.update(filter(passage.mentions_alone, self._alone))
+        return frozenset(found)
+
+
+def mentioning_files(
+    snapshot: Snapshot, sought: Iterable[Sought], alone: Collection[Sought] = ()
+) -> Iterator[MentioningFile]:
+    """Yield the files of all sources that mention any of the tables and columns, by source and path."""
+
+    @cache
+    def databases_of(table: str) -> list[str]:
+        rows = snapshot.run("unread/namesakes", short_name=table.lower())
+        return [Sought.of(row["name"]).database for row in rows]
+
+    search = Search(sought, alone, databases_of)
+    if queries := [" ".join(terms) for terms in batches(search.terms(), _TERMS_AT_ONCE)]:
+        for source, path, cause, digests in snapshot.run("unread/mentions", queries=queries):
+            if names := search.found_in(digests):
+                yield MentioningFile(source, path, cause or "", names)

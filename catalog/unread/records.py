@@ -1,0 +1,48 @@
+"""The account of a source's files, as the Unread records that store it."""
+
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+from lineage_catalog.catalog.ids import digest
+from lineage_catalog.catalog.spans import Shape, Wanted
+from lineage_catalog.catalog.times import Interval
+
+Status = Literal["understood", "partly", "unread", "missing", "prose", "data", "binary", "excluded"]
+"""What became of a file. `missing` is one whose content should be there, but could not be had."""
+
+UNACCOUNTED = "unaccounted"
+"""The status of the one record that a source has for the time in which it was stored in format 1, with no account."""
+
+
+class FileRecord(NamedTuple):
+    """One file that was not wholly understood, or a count of the other files of one status and type."""
+
+    status: Status
+    type: str
+    """The extension, or the name of a file that has none."""
+    path: str = ""
+    """Empty for a count. A folder's ends in a slash."""
+    files: int = 1
+    passages: tuple[str, ...] = ()
+    """As `Passage.to_store` gives them."""
+    cause: str = ""
+    """Why a file that should have been analysed could not be read."""
+
+
+def wanted_records(source: str, records: Iterable[FileRecord], intervals: list[Interval]) -> dict[str, Wanted]:
+    """Return the spans to store, by key."""
+    wanted = {}
+    for record in records:
+        key = digest(source, *record)
+        properties = {
+            "source": source,
+            "status": record.status,
+            "type": record.type,
+            "name": record.path or None,
+            "files": record.files,
+            "digests": list(record.passages) or None,
+            "cause": record.cause or None,
+            "key": key,
+        }
+        wanted[key] = Wanted(Shape("Unread"), properties, intervals)
+    return wanted

@@ -1,0 +1,87 @@
+"""What a reader passed over in a file that it did read: strings that it didn't follow, and branches that didn't run."""
+
+import ast
+import re
+import warnings
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+
+from lineage_catalog.catalog.unread.passages import Passage
+from lineage_catalog.catalog.unread.words import COMMON_WORDS, normal_form, words_in, words_of_name
+from lineage_catalog.ingest.readers.parts import Copy, Job, Place, Sql
+from lineage_catalog.ingest.unread.scanning import looks_like_sql, scan_text, tables_in_sql
+
+_COMMENT = re.compile(r"^[ \t]*+(?:#|//|--[ \t])[^\n]*+|[ \t]#[ \t][^\n'\"]*+$", re.MULTILINE)
+_JINJA_COMMENT = re.compile(r"\{#(?:[^#{]++|#(?!\})|\{(?!#))*+#\}")
+_JSON_KEY = re.compile(r'"[\w.]++"(?=\s*+:)')
+_WORD = re.compile(r"\w+")
+
+
+def leftover_passages(job: Job, text: str) -> list[Passage]:
+    """Return the passages of all in the job's file that is in none of its parts, comments aside."""
+    if job.unfollowed is not None:
+        return [scan_text(piece) for piece in job.unfollowed]
+    queries = list(_queries(job))
+    if any(not query.lines and query.text == text for query in queries):
+        return []
+    places = [word for place in _places(job) for word in words_of_name(place.name[-1])[-1:]]
+    followed = words_in(" ".join([*(query.text for query in queries), *places]))
+    rest = _without_queries(_without_comments(text, job), queries)
+    # Outside SQL, `date` or `name` is far likelier a command or a variable than a column of a table that was followed.
+    if followed and not looks_like_sql(rest):
+        rest = _without_words(rest, COMMON_WORDS - {"table"})
+    tables = set(places).union(*(tables_in_sql(query.text) for query in queries))
+    return [scan_text(rest, tables, followed)]
+
+
+def _queries(job: Job) -> Iterator[Sql]:
+    parts = (part.source if isinstance(part, Copy) else part for part in job.parts)
+    return (part for part in parts if isinstance(part, Sql))
+
+
+def _places(job: Job) -> Iterator[Place]:
+    ends = (end for part in job.parts if isinstance(part, Copy) for end in (part.source, part.target))
+    yield from (end for end in ends if isinstance(end, Place) and end.name)
+    yield from (place for query in _queries(job) for place in query.places.values() if place.name)
+
+
+def _without_comments(text: str, job: Job) -> str:
+    """Every line stays where it was."""
+    if job.path.endswith(".py"):
+        text = _without_docstrings(text)
+    elif job.kind in ("datax", "connect"):
+        text = _JSON_KEY.sub(" ", text)
+    elif job.kind == "dbt":
+        text = _JINJA_COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), text)
+    return _COMMENT.sub("", text)
+
+
+def _without_docstrings(text: str) -> str:
+    try:
+        with warnings.catch_warnings(action="ignore"):  # about the user's own code, such as an odd escape
+            tree = ast.parse(text)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):  # The Python reader has reported it.
+        return text
+    lines = text.split("\n")
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
+            for number in range(node.lineno, (node.end_lineno or node.lineno) + 1):
+                lines[number - 1] = ""
+    return "\n".join(lines)
+
+
+def _without_queries(text: str, queries: list[Sql]) -> str:
+    """Take out of each line the words of the SQL that came from that line."""
+    on_line: dict[int, set[str]] = defaultdict(set)
+    for query in queries:
+        for number, line in zip(query.lines, query.text.split("\n"), strict=False):
+            on_line[number].add(line)
+    lines = text.split("\n")
+    for number, pieces in on_line.items():
+        if 1 <= number <= len(lines):
+            lines[number - 1] = _without_words(lines[number - 1].replace("*", " "), words_in(" ".join(pieces)))
+    return "\n".join(lines)
+
+
+def _without_words(text: str, unwanted: Collection[str]) -> str:
+    return _WORD.sub(lambda word: " " if normal_form(word[0]) in unwanted else word[0], text)
