@@ -8,6 +8,7 @@ from typing import Any
 
 from lineage_catalog.catalog.entities import Lineage, Process, Ref, Unknown
 from lineage_catalog.catalog.ids import digest
+from lineage_catalog.catalog.masked_edges import recognise
 from lineage_catalog.catalog.spans import Shape, Stored, Wanted
 from lineage_catalog.catalog.times import Interval
 from lineage_catalog.catalog.writer import Writer
@@ -82,10 +83,11 @@ def wanted_edges(
 ) -> dict[str, Wanted]:
     """A process's edges and stars by key, given those that it has."""
     linked = {(span.name, *span.properties.get("ends", ())) for span in stored} if process.doubted else set()
+    found = [wanted_lineage(process_id, lineage, id_of, intervals) for lineage in process.lineage]
+    recognise(stored, found)
     known = {span.key for span in stored}
     wanted: dict[str, Wanted] = {}
-    for lineage in process.lineage:
-        key, want = wanted_lineage(process_id, lineage, id_of, intervals)
+    for lineage, (key, want) in zip(process.lineage, found, strict=True):
         if lineage.only_if_known and key not in known:
             continue
         if not (lineage.partial and (lineage.kind, want.start_id, want.end_id) in linked):

@@ -2,13 +2,23 @@
 
 from lineage_catalog.catalog.database import Database, Transaction
 from lineage_catalog.catalog.errors import FormatError
+from lineage_catalog.catalog.scrubbing import scrub
 from lineage_catalog.catalog.spans import NODE_LABELS
 from lineage_catalog.cypher import names_in
 
 FORMAT = 2
 """The files in cypher/format/N/ take a database from format N - 1 to N, and then N.cypher records that."""
 
-RESERVED_LABELS = (*NODE_LABELS, "Ingestion", "Operation", "RunEvent", "RunName", "NameAlias", "LineageNode")
+RESERVED_LABELS = (
+    *NODE_LABELS,
+    "Ingestion",
+    "Operation",
+    "RunEvent",
+    "RunName",
+    "NameAlias",
+    "LineageNode",
+    "TraceSampling",
+)
 
 
 def open_format(database: Database) -> None:
@@ -20,8 +30,13 @@ def open_format(database: Database) -> None:
 
 def migrate(database: Database, start: int, end: int) -> None:
     for number in range(start + 1, end + 1):
-        for name in (*names_in(f"format/{number}"), f"format/{number}"):
+        for name in names_in(f"format/{number}"):
             database.run_script(name)
+        if number == 2 and start == 1:
+            with database.holding("write/lock"):
+                if database.read(stored_format) == 1:  # Another process may have had the lock first.
+                    scrub(database)
+        database.run_script(f"format/{number}")
 
 
 def check_format(version: int) -> None:

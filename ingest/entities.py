@@ -156,7 +156,9 @@ class ProcessBuilder:
         if column.candidates:
             name = qualified(dataset.dataset, column.name)
             choices = ", ".join(sorted(self._shown(*found) for found in column.candidates))
-            self._unknown(target, "write", column.line, "ambiguous-column", f"{name} may also come from: {choices}")
+            candidates = tuple(self.ref(*found) for found in sorted(column.candidates) if found.name != STAR)
+            message = f"{name} may also come from: {choices}"
+            self._unknown(target, "write", column.line, "ambiguous-column", message, candidates)
         for source in sorted(column.sources.union(filter(self._lacks, column.candidates))):
             if source.name == STAR:
                 name = qualified(dataset.dataset, column.name)
@@ -242,8 +244,22 @@ class ProcessBuilder:
         message = f"{target.dataset} takes `*` from {self._shown(table)}, whose columns are not known: add its DDL"
         self._unknown(target, "write", line, "unexpanded-star", message)
 
-    def _unknown(self, about: Ref, side: Literal["read", "write"], line: int, code: str, message: str) -> None:
+    def _unknown(
+        self,
+        about: Ref,
+        side: Literal["read", "write"],
+        line: int,
+        code: str,
+        message: str,
+        candidates: tuple[Ref, ...] = (),
+    ) -> None:
         unknown = Unknown(
-            about=about, side=side, columns_only=True, line=self._line_of(line), code=code, message=message
+            about=about,
+            side=side,
+            columns_only=True,
+            line=self._line_of(line),
+            code=code,
+            message=message,
+            candidates=candidates,
         )
         self._process.unknowns.append(unknown)

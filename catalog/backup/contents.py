@@ -6,7 +6,7 @@ A label or type that a later format drops must stay here, for the backups that h
 from lineage_catalog.catalog.format import RESERVED_LABELS
 from lineage_catalog.catalog.spans import EDGE_TYPES, id_key
 
-EVENT, TOKEN, TRACE = "RunEvent", "LineageToken", "LineageNode"
+EVENT, TOKEN, TRACE, SAMPLING = "RunEvent", "LineageToken", "LineageNode", "TraceSampling"
 """The labels that are written without the writers' turn."""
 
 LABELS = (*(label for label in RESERVED_LABELS if label != "Pending"), TOKEN)

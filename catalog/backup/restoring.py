@@ -13,6 +13,7 @@ from lineage_catalog.catalog.backup.file import Backup, Batch, Summary
 from lineage_catalog.catalog.database import Database, Progress, Transaction
 from lineage_catalog.catalog.errors import LineageError, RefusedError
 from lineage_catalog.catalog.format import count_nodes, migrate, open_format, stored_format
+from lineage_catalog.catalog.scrubbing import scrub
 from lineage_catalog.catalog.store import Store
 from lineage_catalog.cypher import names_in
 
@@ -81,6 +82,9 @@ class _Restore:
                 self._step(position, partial(_create, batch))
             done += len(batch.rows)
             self._progress("Restoring", done, summary.nodes + summary.relationships)
+        if summary.format == 1:  # while the mark still keeps a running server's readers out
+            self._progress("Taking out the secrets that format 1 kept", 0, 0)
+            scrub(self._database)
         finish = {"row": self._backup.catalog, "format": summary.format, "checksum": self._checksum}
         self._database.write(lambda tx: tx.run("backup/finish", **finish))
         if self._database.read(lambda tx: tx.run("backup/state"))[0]["restoring"]:

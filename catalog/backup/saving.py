@@ -9,7 +9,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from lineage_catalog.catalog.backup.contents import KEYS, LABELS, TOKEN, TRACE, TYPES
+from lineage_catalog.catalog.backup.contents import KEYS, LABELS, SAMPLING, TOKEN, TRACE, TYPES
 from lineage_catalog.catalog.backup.file import Draft, Row, Summary, drafting
 from lineage_catalog.catalog.database import Database, Progress
 from lineage_catalog.catalog.errors import RefusedError
@@ -29,11 +29,11 @@ def back_up(store: Store, path: Path) -> Summary:
         (catalog,) = database.stream("backup/nodes", {"label": "LineageCatalog"})
         draft.begin(_row(*catalog))
         copier = _Copier(database, draft, store._progress)
-        copier.copy([label for label in LABELS if label not in (TOKEN, TRACE)])
+        copier.copy([label for label in LABELS if label not in (TOKEN, TRACE, SAMPLING)])
         with database.holding("backup/lock_tokens"):
             copier.copy([TOKEN])
         with database.holding("traces/lock"):
-            copier.copy([TRACE])
+            copier.copy([TRACE, SAMPLING])
             traces = database.read(lambda tx: count_nodes(tx, TRACE))
         # A lock goes with its connection, and its holder is not told.
         if database.read(read_state) != before or traces != draft.counts[TRACE]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from lineage_catalog.catalog.redaction.marks import Mark
+from lineage_catalog.catalog.redaction.marks import MASK, Mark
 from lineage_catalog.catalog.redaction.words import is_secret
 
 # People leave a password's / # ? and @ unescaped, so it runs to the last @. A port with settings after it is none.
@@ -36,4 +36,4 @@ def without_login(address: str) -> str:
     's3a://bucket/orders'
     """
     address = _LOGIN_AND_QUERY.sub("", address)
-    return _SETTING.sub(lambda setting: "" if is_secret(setting["name"]) else setting[0], address)
+    return _SETTING.sub(lambda found: f";{found['name']}={MASK}" if is_secret(found["name"]) else found[0], address)

@@ -10,8 +10,8 @@ from lineage_catalog.catalog.redaction.calls import call_secrets
 from lineage_catalog.catalog.redaction.marks import MASK, Mark
 from lineage_catalog.catalog.redaction.tree import HoldsSecret, Tree
 
-_LIKELY_GRAMMARS = ("mysql", "postgres", "spark", "tsql", "clickhouse", "oracle")
-"""Tried in turn where the dialect is not known. MySQL is first, as it takes what is in double quotes for a string."""
+_LIKELY_GRAMMARS = ("spark", "mysql", "postgres", "tsql", "clickhouse", "oracle")
+"""Tried in turn where the dialect is not known. Spark is first, as it takes what is in double quotes for a string."""
 _QUERY_STARTS = {TokenType[word] for word in ("SELECT", "WITH", "INSERT", "UPDATE", "DELETE", "MERGE")}
 _UNDERSTOOD = (exp.Query, exp.Insert, exp.Update, exp.Delete, exp.Merge, exp.Condition)
 _PREFIXED = (TokenType.NATIONAL_STRING, TokenType.STRING, TokenType.RAW_STRING, TokenType.BYTE_STRING)

@@ -47,10 +47,10 @@ def redact_prose(text: str) -> str:
     return masked(text, chain(settings, address_marks(text), flag_marks(text), _shape_marks(text)))
 
 
-def secret_values(text: str) -> set[str]:
+def secret_values(text: str) -> frozenset[str]:
     """Return what a script gives to its secret variables, but for what is too short to be told from other text."""
     values = (text[mark.start : mark.end] for mark in assignment_marks(text, is_secret, in_sql=False))
-    return {value for value in values if len(value) >= _SHORTEST_TOLD and not value.startswith(("$", "/"))}
+    return frozenset(value for value in values if len(value) >= _SHORTEST_TOLD and not value.startswith(("$", "/")))
 
 
 def text_marks(text: str, holds_secret: Callable[[str], bool] = is_secret, *, in_sql: bool = False) -> Iterator[Mark]:

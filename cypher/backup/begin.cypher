@@ -3,5 +3,6 @@ MATCH (catalog:LineageCatalog)
 WITH catalog,
      CASE WHEN catalog.restoring IS NULL THEN 0 WHEN catalog.restoring = $checksum THEN catalog.restored
           ELSE $clearing END AS written
-SET catalog.restoring = $checksum, catalog.restored = written
+SET catalog.restoring = $checksum, catalog.restored = written,
+    catalog.scrubbed = CASE WHEN written > 0 THEN catalog.scrubbed END
 RETURN written

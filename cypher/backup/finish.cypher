@@ -1,7 +1,7 @@
 // The one write that makes a restore visible: the backup's own properties replace the mark.
 MATCH (x:LineageCatalog) SET x.name = x.name
-WITH x, $row AS row WHERE x.restoring = $checksum
-SET x = row[0], x.format = $format
+WITH x, x.scrubbed AS scrubbed, $row AS row WHERE x.restoring = $checksum
+SET x = row[0], x.format = $format, x.scrubbed = scrubbed
 FOREACH (name IN keys(row[1]) | SET x[name] = CASE
   WHEN row[1][name] IS :: STRING THEN datetime(row[1][name]) ELSE [time IN row[1][name] | datetime(time)]
 END)

@@ -14,6 +14,6 @@ CALL () {
   UNION ALL
   MATCH (x:Star|Gap) WHERE x.process_id IN $ids AND (x.valid_to IS NULL OR x.valid_to > $at)
   RETURN labels(x)[0] AS name, elementId(x) AS element, x.key AS key, x.valid_from AS start, x.valid_to AS end,
-         x {.process_id, .line, .filter, .stale, .target_id, .source_id} AS properties
+         x {.process_id, .line, .filter, .stale, .target_id, .source_id, .excluded, .beside} AS properties
 }
 RETURN element, key, toString(start) AS start, toString(end) AS end, properties, name

@@ -92,6 +92,7 @@ class Machine:
             name = "__main__" if path == self.path else posixpath.basename(path).removesuffix(".py")
             scope = self._modules[path] = Scope(path, names={"__name__": name, "__file__": "/" + path})
             tree = self.project.tree(path)
+            self.output.files.add(path)
             facts, self.paths.facts = self.paths.facts, frozenset()
             try:
                 with self.output.muted(path != self.path):

@@ -56,6 +56,8 @@ class Output:
         self.overflow = 0
         """The first line at which some ways through the code were left out."""
         self.is_muted = False
+        self.files: set[str] = set()
+        """The job's own file, and those that it has imported."""
         self._scripts: dict[tuple[Database, int], _Script] = {}
         self._parts: list[tuple[str, Part]] = []
         self._claimed: dict[str, None] = {}
@@ -138,7 +140,10 @@ class Output:
         self.claim(text)
         lines, text = tuple(_lines(text, self.position.home)), texts.finished(text)
         self._queried[text, lines] = self.position.home.path
-        return Sql(text, lines, queries.refined(database.dialect, text), database.name)
+        return Sql(text, lines, queries.refined(database.dialect, text), database.name, secrets=self._secrets_in(text))
+
+    def _secrets_in(self, text: str) -> frozenset[str]:
+        return frozenset(value for path in self.files for value in self._project.secrets.get(path, ()) if value in text)
 
     def execute(self, text: str, database: Database, places: dict[str, Place] | None = None) -> None:
         """Adds statements to their session. Spark's, which has `places`, is the same in every task."""
@@ -166,9 +171,8 @@ class Output:
             for path, statements in script.by_file(self._path).items():
                 text = "\n".join(text for text, _ in statements)
                 lines = tuple(line for _, lines in statements for line in lines)
-                parts[path].append(
-                    Sql(text, lines, queries.refined(database.dialect, text), database.name, places=script.places)
-                )
+                sql = Sql(text, lines, queries.refined(database.dialect, text), database.name, places=script.places)
+                parts[path].append(replace(sql, secrets=self._secrets_in(text)))
         for path, part in self._parts:
             parts[path].append(part)
         if self.overflow and parts:

@@ -8,6 +8,7 @@ from collections import defaultdict
 from functools import cached_property
 
 from lineage_catalog.catalog.errors import InvalidInputError
+from lineage_catalog.catalog.redaction import secret_values
 from lineage_catalog.ingest.readers.files import Files
 from lineage_catalog.ingest.readers.parts import Note
 from lineage_catalog.ingest.readers.python import notebooks
@@ -37,6 +38,8 @@ class Project:
         """The functions that some job has called."""
         self.used: set[Origin | None] = set()
         """The lines of all SQL that some job runs."""
+        self.secrets: dict[str, frozenset[str]] = {}
+        """The values of the secret variables of each file that has been parsed."""
         self._python = frozenset(self.paths)
         self._trees: dict[str, ast.Module | Note] = {}
         self._lines: dict[str, list[str]] = {}
@@ -89,6 +92,7 @@ class Project:
             text = "\n".join(self.lines(path))
             if len(text) > _MAX_SIZE:
                 return Note("error", "python-limit", 1, "the file holds over 2 MB of code: split it, or exclude it")
+            self.secrets[path] = secret_values(text)
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")
                 return ast.parse(text)

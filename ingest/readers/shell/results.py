@@ -76,7 +76,7 @@ def _statements(script: str, line: int, action: Statements, effect: Effect, sour
     home = text.origins[verb.start()] if verb else None
     if home and all(call.path != home.path for call in effect.calls):
         script, line = home
-    sql = _sql(text.shown, _lines(text, script, line), action)
+    sql = replace(_sql(text.shown, _lines(text, script, line), action), secrets=sources.secrets_in(text))
     parts: list[Part] = [sql]
     settings = _SETTINGS.match(sql.text)
     if action.output and settings and re.match(r"(?i)(?:select|with)\s[^;]*;?\Z", query := sql.text[settings.end() :]):

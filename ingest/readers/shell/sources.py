@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
 from lineage_catalog.catalog.errors import InvalidInputError
+from lineage_catalog.catalog.redaction import secret_values
 from lineage_catalog.ingest.readers.files import Files
 from lineage_catalog.ingest.readers.shell.clients import CLIENTS
 from lineage_catalog.ingest.readers.shell.syntax import Block, parse
@@ -39,6 +40,7 @@ class Sources:
         self.files = files
         self._paths = frozenset(files.paths)
         self._scripts: dict[str, Script] = {}
+        self._secrets: dict[str, frozenset[str]] = {}
         self._verdicts: dict[tuple[str, str], bool] = {}
         self._named: dict[str, list[str]] = {}
         for path in files.paths:
@@ -57,6 +59,12 @@ class Sources:
             return self.files.text(path).replace("\r\n", "\n")
         except InvalidInputError:
             return ""
+
+    def secrets_in(self, text: Text) -> frozenset[str]:
+        """Return the values of secret variables that a text has, from any of the files that it was made from."""
+        for path in (paths := {origin.path for origin in text.origins}) - self._secrets.keys():
+            self._secrets[path] = secret_values(self.content(path)) if path in self._paths else frozenset()
+        return frozenset(value for path in paths for value in self._secrets[path] if value in text.string)
 
     def text(self, path: str) -> Text | None:
         content = self.content(path)

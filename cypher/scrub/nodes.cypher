@@ -1,0 +1,4 @@
+// The properties that are text, or lists of it.
+MATCH (n:<<label>>)
+RETURN elementId(n) AS element,
+       [name IN keys(n) WHERE n[name] IS :: STRING | LIST<STRING> | [name, n[name]]] AS properties

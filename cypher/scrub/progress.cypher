@@ -1,0 +1,1 @@
+MATCH (catalog:LineageCatalog) RETURN coalesce(catalog.scrubbed, 0) AS steps

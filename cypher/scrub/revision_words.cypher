@@ -1,0 +1,10 @@
+// Each revision's words, with all the text of its process that they may still come from.
+MATCH (x:Revision)
+WITH x.process_id AS id, collect(x) AS revisions
+CALL (id) {
+  MATCH ()-[r:DERIVED_FROM {process_id: id}]->() RETURN r
+  UNION ALL MATCH ()-[r:SHAPED_BY {process_id: id}]->() RETURN r
+  UNION ALL RETURN null AS r
+}
+WITH revisions, collect(DISTINCT coalesce(r.steps, []) + [r.transformation]) AS formulas
+RETURN formulas, [x IN revisions | [elementId(x), x {.words, .name, .owner, .description, .ext_properties}]] AS revisions
