@@ -50,7 +50,7 @@ class Claiming:
             claim = used.pop(dataset_id, None)
             for declared in self._declared.get(dataset_id, ()):
                 dataset = declared.definition()
-                claim = claim or self.blank(dataset_id, dataset.namespace, dataset.name)
+                claim = claim or self.blank(dataset_id, declared.ref.namespace, dataset.name)
                 claim.name, claim.definition, claim.basis = dataset.name, dataset, declared.basis
                 for field in dataset.fields:
                     claim.columns[self._identity.id_in(dataset_id, field.name, self._at)] = field.name
@@ -58,6 +58,7 @@ class Claiming:
                 yield claim
 
     def blank(self, dataset_id: str, namespace: str, name: str) -> Claim:
+        namespace = self._identity.namespace_at(dataset_id, self._at, namespace)
         return Claim(self._source, dataset_id, namespace, name, {}, None, self._at, FOREVER, layer=self._layer_of(name))
 
     def _basis(self, dataset_id: str) -> str | None:

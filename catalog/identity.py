@@ -12,6 +12,11 @@ from lineage_catalog.catalog.ids import dataset_scope, digest
 from lineage_catalog.catalog.names import join_name, split_name
 from lineage_catalog.catalog.times import FOREVER, from_store
 
+MOVED = "moved:"
+"""Starts the step of a change of name that no statement made, such as one of the default database."""
+VACATED = f"{MOVED}vacated:"
+"""Starts the step that gives a name a new id, after its dataset has left for another namespace."""
+
 
 @dataclass(frozen=True, slots=True)
 class Renaming:
@@ -62,7 +67,8 @@ class Identity:
         After a rename by hand the scripts have yet to catch up, so the old name lingers with the id until its release.
         """
         scope, old, new = renaming.scope, renaming.old, renaming.new
-        self.displaced[renaming] = self.id_in(scope, new, renaming.at)
+        is_fresh = renaming.step.startswith(VACATED)
+        self.displaced[renaming] = renaming.entity_id if is_fresh else self.id_in(scope, new, renaming.at)
         self.renamings.append(renaming)
         insort(self._by_entity[renaming.entity_id], renaming, key=lambda other: other.at)
         self.lingering.pop((scope, new), None)
@@ -116,6 +122,11 @@ class Identity:
         if not renamings:
             return known_as
         return next((renaming.new for renaming in reversed(renamings) if renaming.at <= at), renamings[0].old)
+
+    def namespace_at(self, dataset_id: str, at: datetime, known_in: str) -> str:
+        """Return a dataset's namespace. `known_in` is the one that it had before any move."""
+        scopes = (renaming.scope for renaming in reversed(self.of(dataset_id)) if renaming.at <= at)
+        return next(scopes, dataset_scope(known_in)).removeprefix(dataset_scope(""))
 
     def full_name_at(self, entity_id: str, dataset_id: str, at: datetime, known_as: str) -> str:
         if entity_id == dataset_id:

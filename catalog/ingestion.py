@@ -13,7 +13,17 @@ from lineage_catalog.catalog.claiming import Claiming, LayerOf
 from lineage_catalog.catalog.claims import by_dataset, keep_definition_times, merge
 from lineage_catalog.catalog.drafts import Drafts, first_process_id
 from lineage_catalog.catalog.edges import in_place_changes, wanted_edges, wanted_gap
-from lineage_catalog.catalog.entities import FILE_NAMESPACE, MANUAL, Dataset, Declared, Process, Ref, Rename, Unknown
+from lineage_catalog.catalog.entities import (
+    DEFAULT_NAMESPACE,
+    FILE_NAMESPACE,
+    MANUAL,
+    Dataset,
+    Declared,
+    Process,
+    Ref,
+    Rename,
+    Unknown,
+)
 from lineage_catalog.catalog.errors import RefusedError
 from lineage_catalog.catalog.identity import Identity, Renaming
 from lineage_catalog.catalog.ids import digest
@@ -73,6 +83,23 @@ class Ingestion:
         self._starred: set[str] = set()
         self.known = {key: Known(s.properties["name"], s.properties["memo"]) for key, s in self._revisions.items()}
 
+    @property
+    def writer(self) -> Writer:
+        return self._writer
+
+    @property
+    def identity(self) -> Identity:
+        return self._identity
+
+    @property
+    def is_backfill(self) -> bool:
+        return self._until != FOREVER
+
+    def last_defaults(self) -> str | None:
+        """Return what the source's last ingestion logged as its `defaults`."""
+        rows = self._writer.read("read/source_defaults", source=self.source, at=self.at)
+        return rows[0]["defaults"] if rows else None
+
     def defined_elsewhere(self, refs: Collection[Ref]) -> dict[Ref, Dataset]:
         """Other sources' definitions, as of this ingestion's time. A path brings the tables that may be kept there."""
         ids = {self._identity.id_of(ref, self.at): ref for ref in refs}
@@ -112,8 +139,20 @@ class Ingestion:
 
     def rename(self, rename: Rename) -> None:
         """Record a rename that will not be told again. Call it before `declare`."""
+        if self.source != MANUAL and (namespace := self._set_apart.get(rename.old.whole)):
+            rename = Rename(old=rename.old._replace(namespace=namespace), new=rename.new)
         self._renames.record_one(rename)
         self._id_of.cache_clear()
+
+    def move(self, old: Ref, new: Ref) -> None:
+        """Give a dataset or field another name, or a dataset another namespace. Call it before `outdated`."""
+        self._renames.record_move(old, new)
+        self._id_of.cache_clear()
+
+    def change_records(self, change: Difference) -> None:
+        """Open and close further records along with the source's own."""
+        self._records_change.opened += change.opened
+        self._records_change.closed += change.closed
 
     def outdated(self, process_id: str) -> bool:
         """Whether a rename has given another id to a name that the process uses, so that it must be put again.
@@ -194,6 +233,14 @@ class Ingestion:
     @cached_property
     def _renamed(self) -> set[str]:
         return self._identity.datasets()
+
+    @cached_property
+    def _set_apart(self) -> dict[Ref, str]:
+        """The namespaces of the source's tables that have left the default one to another system's."""
+        rows = self._writer.read(
+            "write/definitions_outside", source=self.source, namespace=DEFAULT_NAMESPACE, at=self.at
+        )
+        return {Dataset.model_validate_json(definition).ref: namespace for namespace, definition in rows}
 
     def _origin(self) -> dict[str, Any]:
         return {key: self.log[key] for key in ("commit", "author") if key in self.log}

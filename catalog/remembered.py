@@ -17,12 +17,12 @@ class Remembered(NamedTuple):
 
 def remembered(catalog: Store, sources: Sequence[str], at: datetime | None = None) -> Remembered | None:
     """Return what was stored, up to a time, for the first of these source names that is known."""
+    return catalog._read(at or LATEST, lambda snapshot: remembered_in(snapshot, sources))
 
-    def read(snapshot: Snapshot) -> Remembered | None:
-        for source in sources:
-            for (defaults,) in snapshot.run("read/source_defaults", source=source):
-                rows = [] if defaults else snapshot.run("read/source_memos", source=source)
-                return Remembered(defaults, {row["name"]: row["memo"] for row in rows})
-        return None
 
-    return catalog._read(at or LATEST, read)
+def remembered_in(snapshot: Snapshot, sources: Sequence[str]) -> Remembered | None:
+    for source in sources:
+        for (defaults,) in snapshot.run("read/source_defaults", source=source):
+            rows = [] if defaults else snapshot.run("read/source_memos", source=source)
+            return Remembered(defaults, {row["name"]: row["memo"] for row in rows})
+    return None

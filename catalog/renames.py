@@ -7,7 +7,7 @@ from datetime import datetime
 from itertools import count
 
 from lineage_catalog.catalog.entities import MANUAL, Declared, Process, Ref, Rename, Unknown
-from lineage_catalog.catalog.identity import Identity, Renaming, successor
+from lineage_catalog.catalog.identity import MOVED, VACATED, Identity, Renaming, successor
 from lineage_catalog.catalog.ids import dataset_scope, digest
 from lineage_catalog.catalog.spans import Shape, Wanted
 from lineage_catalog.catalog.times import FOREVER
@@ -33,6 +33,7 @@ class RenameLog:
             steps[digest(statement, occurrences[statement])] = rename
         last = {r.step: r for r in self._identity.renamings if r.at <= self._at or r.source != self._source}
         gone = [r for step, r in last.items() if step not in steps and r.source == self._source and not r.undo]
+        gone = [renaming for renaming in gone if not renaming.step.startswith(MOVED)]
         if gone and renames is not None:
             self._take_back(gone, datasets)
         self._declared = {dataset.ref: dataset for dataset in datasets}
@@ -53,6 +54,21 @@ class RenameLog:
         taken = {renaming.step for renaming in self._identity.renamings}
         steps = (digest(digest(*rename.old, rename.new), occurrence) for occurrence in count(1))
         self._add(next(step for step in steps if step not in taken), False, scope, old, rename.new)
+
+    def record_move(self, old: Ref, new: Ref) -> None:
+        """Record a change of name, or else of namespace, that no statement made. It is never taken back."""
+        step = digest(*old, *new, self._source, self._at.isoformat())
+        scope, name = self._scope_and_name(old)
+        if old.namespace == new.namespace:
+            self._add(MOVED + step, False, scope, name, new.column or new.dataset)
+            return
+        entity_id = self._identity.id_of(old, self._at)
+        for kind, within, holder in (
+            (MOVED, dataset_scope(new.namespace), entity_id),
+            (VACATED, scope, digest(entity_id, scope, name)),
+        ):
+            self.added.append(Renaming(kind + step, False, self._source, within, name, name, holder, self._at))
+            self._identity.add(self.added[-1])
 
     def release(self, due: Callable[[Renaming], bool]) -> None:
         """Free old names that linger after a rename by hand."""

@@ -8,7 +8,8 @@ from typing import Any
 
 from lineage_catalog.ingest.definitions import Definitions
 from lineage_catalog.ingest.placement import Placement
-from lineage_catalog.ingest.places import behind, path_name
+from lineage_catalog.ingest.places import behind, family, path_name
+from lineage_catalog.ingest.rivals import Defined, Rivals
 from lineage_catalog.ingest.script import Memo, Question, Script, Table
 from lineage_catalog.ingest.sql.schema import TableDef
 
@@ -17,11 +18,17 @@ _WORD = re.compile(r"\w+")
 
 class Answering:
     def __init__(
-        self, scripts: Mapping[str, Script], memos: Mapping[str, Memo], elsewhere: Mapping[Table, TableDef]
+        self,
+        scripts: Mapping[str, Script],
+        memos: Mapping[str, Memo],
+        elsewhere: Mapping[Table, TableDef],
+        rivals: Rivals,
+        collected: Mapping[Table, Defined],
     ) -> None:
         self._scripts = scripts
         self._memos = {path: memos[path] for path in scripts if path in memos}
         self._elsewhere = elsewhere
+        self._rivals, self._collected = rivals, collected
         self.definitions = Definitions({path: memo.changes for path, memo in self._memos.items()}, elsewhere)
 
     def answer(self, path: str, question: Question) -> Any:
@@ -29,7 +36,7 @@ class Answering:
         if kind == "table":
             return self.definitions.seen_from(path, table)
         if kind == "name":
-            return self._placement.meant(path, question[1], question[2:])
+            return self.placement.meant(path, question[1], question[2:])
         if kind == "located":
             return self._located.get(table[1])
         definers = [definer for definer in self._routines.get(table, ()) if definer != path]
@@ -52,8 +59,9 @@ class Answering:
         return {provider for provider in map(self.definitions.provider, asked) if provider and provider != path}
 
     @cached_property
-    def _placement(self) -> Placement:
-        return Placement(self._memos)
+    def placement(self) -> Placement:
+        usual = {path: family(s.options.dialect or s.options.fallback_dialect) for path, s in self._scripts.items()}
+        return Placement(self._memos, usual, self._rivals, self._collected)
 
     @cached_property
     def _routines(self) -> dict[Table, list[str]]:

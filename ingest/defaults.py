@@ -14,8 +14,8 @@ from lineage_catalog.catalog.entities import DEFAULT_NAMESPACE
 from lineage_catalog.catalog.ids import digest
 from lineage_catalog.ingest.config import Rule
 from lineage_catalog.ingest.readers.dbt_targets import DbtTarget, DbtTargets
-from lineage_catalog.ingest.readers.parts import Sql
-from lineage_catalog.ingest.script import Memo, Script
+from lineage_catalog.ingest.readers.parts import Note, Sql
+from lineage_catalog.ingest.script import Memo, Script, Table
 from lineage_catalog.ingest.sql import detect_dialect
 from lineage_catalog.ingest.sql.dialects import dialect_named
 
@@ -23,6 +23,14 @@ if TYPE_CHECKING:
     from lineage_catalog.ingest.scripts import Scripts
 
 Detect = Callable[[Sequence[Script]], Iterable[str]]
+
+
+class AwaitedSource(NamedTuple):
+    """Another source that used a name before it stood for two tables, and may mean the one given here."""
+
+    table: Table
+    source: str
+    last_ingested: str
 
 
 class Defaults(BaseModel):
@@ -40,6 +48,7 @@ class Defaults(BaseModel):
     default_db_option: str | None = None
     bare_in: list[str] = []
     """Every database that a script's bare names are in, whether it was given or chosen."""
+    awaited: list[AwaitedSource] = []
     stored_by_format_1: dict[str, str] | None = Field(None, exclude=True)
     """Format 1 stored no defaults. This is the dialect that each file showed, from which they are worked out."""
     fixed: bool = Field(False, exclude=True)
@@ -84,6 +93,16 @@ def apply_defaults(
     return Settled(ready, defaults)
 
 
+def databases_in_use(defaults: Defaults, memos: Iterable[Memo]) -> dict[str, str]:
+    """Return the default databases that some table is in. The others can change without renaming anything."""
+    used: set[str] = set()
+    for memo in memos:
+        used.update(naming.table[0] for naming in memo.namings if naming.bare)
+        used.update(table[0] for table in memo.tables if table[1] == defaults.databases.get(table[0]))
+        used.update(c.table[0] for c in memo.changes if c.table[1] == defaults.databases.get(c.table[0]))
+    return {namespace: database for namespace, database in defaults.databases.items() if namespace in used}
+
+
 def with_dialects(scripts: Sequence[Script], memos: Iterable[Memo]) -> list[Script]:
     """Give each script its fallback dialect and default database by a vote of these scripts alone."""
     return _apply(scripts, Defaults(), {memo.content: memo for memo in memos}, None).scripts
@@ -124,7 +143,8 @@ def _apply(scripts: Sequence[Script], kept: Defaults, memos: Mapping[str, Memo],
         own_db = None if script.options.default_db else databases[script.namespace]
         options = replace(script.options, fallback_dialect=dialect)
         settled.append(replace(script, options=options, own_db=own_db, detected=shown[script.content]))
-    defaults.bare_in = sorted({str(script.options.default_db or script.own_db).lower() for script in settled})
+    naming = (script for script in settled if not all(isinstance(part, Note) for part in script.parts))
+    defaults.bare_in = sorted({str(script.options.default_db or script.own_db).lower() for script in naming})
     return Settled(settled, defaults)
 
 

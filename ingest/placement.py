@@ -2,12 +2,14 @@
 
 A short name joins a longer one when it can mean just that one. Tables of different systems share a namespace until they
 have the same name, so that nothing is cut apart on a guess.
+What a name means is told by the files that use its last part.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
 from lineage_catalog.ingest.places import WAREHOUSES
+from lineage_catalog.ingest.rivals import Defined, Rivals
 from lineage_catalog.ingest.script import REPORT, Memo, Naming, Table
 
 Key = tuple[str, Table]
@@ -15,15 +17,19 @@ Key = tuple[str, Table]
 
 
 class Placement:
-    def __init__(self, memos: Mapping[str, Memo]) -> None:
-        namings = [naming for memo in memos.values() for naming in memo.namings]
-        self._systems = {naming.engine for naming in namings if naming.declared or naming.outside} - {""}
-        votes = Counter(naming.engine for naming in namings if naming.engine != REPORT and not naming.outside)
-        self._usual = max(sorted(votes.keys() - {""}), key=votes.__getitem__, default="")
+    def __init__(
+        self, memos: Mapping[str, Memo], usual: Mapping[str, str], rivals: Rivals, collected: Mapping[Table, Defined]
+    ) -> None:
+        """`usual` has the family of each file's fallback dialect, and `collected` the tables that a system has."""
+        namings = [(path, naming) for path, memo in memos.items() for naming in memo.namings]
+        self._usual = usual
+        claims = [(path, naming) for path, naming in namings if naming.engine and (naming.declared or naming.outside)]
+        self._systems = {(naming.table[-1], naming.engine) for _, naming in claims}
+        self._at_home = {(naming.table[-1], naming.engine) for path, naming in claims if naming.engine == usual[path]}
         self._uses: dict[Table, dict[str, list[Naming]]] = defaultdict(lambda: defaultdict(list))
         self._by_ending: dict[str, set[Table]] = defaultdict(set)
-        for naming in namings:
-            self._uses[naming.table][self._engine(naming.engine)].append(naming)
+        for path, naming in namings:
+            self._uses[naming.table][self._engine(path, naming.engine, naming.table)].append(naming)
             self._by_ending[naming.table[-1]].add(naming.table)
         self._feeds: dict[Table, set[Table]] = defaultdict(set)
         self._fed_by: dict[Table, set[str]] = defaultdict(set)
@@ -36,14 +42,26 @@ class Placement:
             if len(tables) > 1 or len(self._uses[next(iter(tables))]) > 1:
                 self._settle(sorted(tables, key=lambda table: (-len(table), table)))
         self._local = _local_connector_tables(memos)
+        placed = [(path, naming, self._within(path, naming.engine, naming.table)) for path, naming in namings]
+        defined = {table: found for path, naming, table in placed if (found := _defined(naming, usual[path]))}
+        used = {(system, table) for path, naming, table in placed for system in (naming.engine, usual[path])}
+        self.splits = rivals.splits({**defined, **collected}, used)
+        """The names that stand for a table in another source too."""
 
     def meant(self, path: str, engine: str, table: Table) -> Table | None:
         """None where a name means just what it says."""
-        return self._local.get((path, table)) or self._meant.get((self._engine(engine), table))
+        found = self._within(path, engine, table)
+        if split := self.splits.get(found):
+            found = split.table_for(engine, self._usual[path]) or found
+        return None if found == table else found
 
-    def _engine(self, engine: str) -> str:
-        """A query's dialect shows less surely than a table's, so it counts only if the repository has that system."""
-        return engine if engine in self._systems or engine == REPORT else self._usual
+    def _within(self, path: str, engine: str, table: Table) -> Table:
+        """Return the table that a name means, as far as this repository shows."""
+        return self._local.get((path, table)) or self._meant.get((self._engine(path, engine, table), table), table)
+
+    def _engine(self, path: str, engine: str, table: Table) -> str:
+        """A query's dialect shows less surely than a table's, so it counts only if that system has such a table."""
+        return engine if (table[-1], engine) in self._systems or engine == REPORT else self._usual[path]
 
     def _settle(self, tables: list[Table]) -> None:
         """For all the names with one last part."""
@@ -57,7 +75,7 @@ class Placement:
         for (engine, table), meant in joined.items():
             if engine == REPORT and any(n.written or n.columns is not None for n in _others(owners[meant], REPORT)):
                 meant = (meant[0], REPORT, meant[-1])
-            elif engine in self._strangers(owners[meant]):
+            elif engine in self._strangers(meant[-1], owners[meant]):
                 meant = (engine, *meant[1:])
             if meant != table:
                 self._meant[engine, table] = meant
@@ -124,7 +142,7 @@ class Placement:
         ]
         return others[0] if len(others) == 1 else None
 
-    def _strangers(self, uses: Mapping[str, list[Naming]]) -> set[str]:
+    def _strangers(self, ending: str, uses: Mapping[str, list[Naming]]) -> set[str]:
         """Of the systems that each have a table of one name, those that get a namespace of their own."""
         claims = {
             engine: own
@@ -135,8 +153,17 @@ class Placement:
         # Doris is written through MySQL's driver.
         if "doris" in claims and all(naming.outside and naming.written for naming in claims.get("mysql", ())):
             claims.pop("mysql", None)
-        keeper = next((engine for engine in (*WAREHOUSES, self._usual, *sorted(claims)) if engine in claims), "")
+        usual = sorted(engine for engine in claims if (ending, engine) in self._at_home)
+        keeper = next((engine for engine in (*WAREHOUSES, *usual, *sorted(claims)) if engine in claims), "")
         return claims.keys() - {keeper}
+
+
+def _defined(naming: Naming, usual: str) -> Defined | None:
+    """A query may only seem to be in another dialect than the usual one, so its table then shows no system."""
+    system = naming.engine or usual
+    if not naming.columns or naming.connector or system in ("", REPORT) or not (naming.declared or system == usual):
+        return None
+    return Defined(system, frozenset(map(str.lower, naming.columns)))
 
 
 def _others(uses: Mapping[str, list[Naming]], engine: str) -> list[Naming]:

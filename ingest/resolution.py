@@ -6,12 +6,12 @@ can change a definition (a CTAS of `*`), so this goes in rounds, providers befor
 
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from lineage_catalog.catalog.answers import Problem
 from lineage_catalog.catalog.database import Progress
 from lineage_catalog.catalog.drafts import Sketch
-from lineage_catalog.catalog.entities import Dataset, Process, Ref, Rename
+from lineage_catalog.catalog.entities import Dataset, Declared, Process, Rename
 from lineage_catalog.catalog.ids import digest
 from lineage_catalog.ingest.analysis import Analysis, answer_digest, settings_digest
 from lineage_catalog.ingest.answering import Answering
@@ -19,7 +19,8 @@ from lineage_catalog.ingest.definitions import Definitions, table_definition
 from lineage_catalog.ingest.doubt import with_doubt
 from lineage_catalog.ingest.migrations import LaterRenames, later_renames, with_new_names
 from lineage_catalog.ingest.moves import match_processes
-from lineage_catalog.ingest.script import Memo, Script, ref_table, table_ref
+from lineage_catalog.ingest.rivals import Defined, LookUp, Rivals, Split
+from lineage_catalog.ingest.script import Memo, Script, Table, ref_table, table_ref
 from lineage_catalog.ingest.waves import waves
 from lineage_catalog.ingest.workers import Workers
 
@@ -33,23 +34,25 @@ class Resolution:
         self,
         scripts: Sequence[Script],
         before: Mapping[str, tuple[str, Memo]],
-        defined_elsewhere: Callable[[Collection[Ref]], Mapping[Ref, Dataset]],
+        defined_elsewhere: LookUp,
         workers: Workers,
         progress: Progress,
         collected: Sequence[Dataset] = (),
+        rivals: LookUp | None = None,
     ) -> None:
         """`scripts` come in natural order. `before` holds the path and memo of each process known so far.
 
-        `collected` are tables as their system has them now, whatever DDL the scripts hold.
+        `collected` are tables as their system has them now, whatever DDL the scripts hold. `rivals` looks up the
+        other sources' tables that may share a name with this one's, where those are more than are `defined_elsewhere`.
         """
         self._scripts = {script.path: script for script in scripts}
         self._before = before
         self._defined_elsewhere = defined_elsewhere
         self.workers = workers
         self._progress = progress
-        self._elsewhere = {ref_table(dataset.ref): table_definition(dataset) for dataset in collected}
-        self._collected = frozenset(self._elsewhere)
-        self._asked_elsewhere = set(self._collected)
+        self._look_up_rivals = rivals or defined_elsewhere
+        self._given = {ref_table(dataset.ref): dataset for dataset in collected}
+        self._forget_other_sources()
         self._digests: dict[int, tuple[object, str]] = {}
         self._later: Mapping[str, LaterRenames] = {}
         self.analyses: dict[str, Analysis] = {}
@@ -69,6 +72,14 @@ class Resolution:
     @property
     def definitions(self) -> Definitions:
         return self._answering.definitions
+
+    @property
+    def splits(self) -> Mapping[Table, Split]:
+        return self._answering.placement.splits
+
+    def collected(self) -> list[Declared]:
+        """Return the collected tables, each in the namespace that keeps it apart from other systems'."""
+        return [Declared.of(dataset)._replace(ref=table_ref(table)) for table, dataset in self._collected.items()]
 
     def unanalysed(self) -> list[Script]:
         return [script for path, script in self._scripts.items() if path not in self.memos]
@@ -92,6 +103,12 @@ class Resolution:
         self._later = later_renames(self.definitions.renames, self.memos)
         unchanged = (path for path in self.memos if path not in self.analyses or not self.analyses[path].packed)
         self.analyse([path for path in unchanged if self.memos[path].renamed != self._renamed(path)])
+
+    def settle_anew(self) -> None:
+        """Settle again, after other sources' tables have moved."""
+        self._forget_other_sources()
+        self._replay()
+        self.settle()
 
     def analyse(self, paths: Sequence[str], sketch_for: Callable[[str], str | None] = lambda path: None) -> None:
         if not paths:
@@ -132,6 +149,16 @@ class Resolution:
             found.model_copy(update={"path": path}) for path in self._scripts for found in self.memos[path].problems
         ]
 
+    def _forget_other_sources(self) -> None:
+        self._rivals = Rivals(self._look_up_rivals)
+        self._systems = {table: found for table, dataset in self._given.items() if (found := Defined.of(dataset))}
+        splits = self._rivals.splits(self._systems, ())
+        self._collected = {
+            (table in splits and splits[table].table_for()) or table: dataset for table, dataset in self._given.items()
+        }
+        self._elsewhere = {table: table_definition(dataset) for table, dataset in self._collected.items()}
+        self._asked_elsewhere = set(self._collected)
+
     def _analyse_again(self, is_due: Callable[[str], bool]) -> list[str]:
         """Gives the scripts that never settled. Names are settled first, as definitions go by them."""
         tries: Counter[str] = Counter()
@@ -164,7 +191,7 @@ class Resolution:
         replayed = (
             {path: self._beside_collected(m) for path, m in self.memos.items()} if self._collected else self.memos
         )
-        self._answering = Answering(self._scripts, replayed, self._elsewhere)
+        self._answering: Answering = Answering(self._scripts, replayed, self._elsewhere, self._rivals, self._systems)
 
     def _beside_collected(self, memo: Memo) -> Memo:
         """A routine's DDL counts only for tables that it makes for a while."""

@@ -69,7 +69,7 @@ class Project:
         self.root = path.removesuffix("dbt_project.yml")
         self.parts: dict[str, list[Part]] = defaultdict(list)
         """By path, for every file that belongs to dbt."""
-        self.settings = self._document(path)
+        self.settings = self.document(path)
         self.name = str(self.settings.get("name") or posixpath.basename(self.root.rstrip("/")) or "dbt")
         self.nodes: list[Node] = []
         self.by_name: dict[str, list[Node]] = defaultdict(list)
@@ -136,7 +136,7 @@ class Project:
             yield Node(self, kind, stem, path, text, tuple(folders))
 
     def _describe(self, path: str, by_file: dict[tuple[str, str], Node]) -> None:
-        self.documents.append(document := self._document(path))
+        self.documents.append(document := self.document(path))
         for kind in _SUFFIXES:
             for entry in named(document.get(SECTIONS[kind])):
                 name = str(entry["name"])
@@ -156,7 +156,7 @@ class Project:
                 line = line_of(text, name, line) if table.get("columns") else line
                 self.nodes.append(Node(self, "source", name, path, text, (str(source["name"]),), line, properties))
 
-    def _document(self, path: str) -> dict[str, Any]:
+    def document(self, path: str) -> dict[str, Any]:
         document = load(self.files, path)
         if isinstance(document, Note):
             self.parts[path].append(document)

@@ -1,0 +1,4 @@
+// Other sources' definitions of some datasets that hold at some time from $at on.
+MATCH (c:Claim) WHERE c.dataset_id IN $ids AND c.source <> $source AND c.definition IS NOT NULL
+  AND (c.valid_to IS NULL OR (c.valid_to > $at AND c.valid_to > c.valid_from))
+RETURN c {.*, words: null, valid_from: toString(c.valid_from), valid_to: toString(c.valid_to)} AS claim
