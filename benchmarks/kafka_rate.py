@@ -89,10 +89,10 @@ def compare(broker: str, catalog: Catalog, connection: Connection, messages: int
         "bare, in batches": partial(bare, broker, True),
         "bare, by poll()": partial(bare, broker, False),
         "collector, no traces": partial(ours, broker, catalog, Keeping(sample=0)),
-        "collector, default": partial(ours, broker, catalog, Keeping()),
+        "collector, 1 in 1,000": partial(ours, broker, catalog, Keeping(sample=0.001)),
     }
     times: dict[str, list[tuple[float, float]]] = {name: [] for name in readers}
-    ours(broker, catalog, Keeping())  # Opens the edges, and warms both servers.
+    ours(broker, catalog, Keeping(sample=0.001))  # Opens the edges, and warms both servers.
     for _ in range(ROUNDS):
         for name, read in readers.items():
             times[name].append(rates(read, messages))
@@ -110,6 +110,8 @@ def compare(broker: str, catalog: Catalog, connection: Connection, messages: int
     for name, own in medians.items():
         show(name, *own)
     show("collector, every trace", *rates(partial(ours, broker, catalog, Keeping(sample=1), EVERY_TRACE_SECONDS)))
+    forget_traces(connection)
+    show("collector, default", *rates(partial(ours, broker, catalog, Keeping()), messages))
 
 
 def main(messages: int) -> None:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from lineage_catalog.api.cli import output
 from lineage_catalog.api.cli.options import as_of_option, output_format, text
 from lineage_catalog.api.cli.session import opened, print_answer
 
@@ -20,18 +21,31 @@ if TYPE_CHECKING:
 @output_format("text", "json")
 def trace(trace_id: str, limit: int, as_of: str | None, form: str) -> None:
     """Show the journey of the Kafka message whose trace.id header is ID."""
+    from lineage_catalog.catalog.traces.methods import UnknownTraceError
+
     with opened() as catalog:
-        print_answer(catalog.trace(trace_id, limit=limit, as_of=as_of), form, _trace_lines)
+        try:
+            print_answer(catalog.trace(trace_id, limit=limit, as_of=as_of), form, _trace_lines)
+        except UnknownTraceError as error:
+            if form == "json":
+                output.write_json(error.answer.model_dump(mode="json"))
+            raise
 
 
 def _trace_lines(found: "Trace") -> Iterator[str]:
+    from lineage_catalog.catalog.traces.sampling import describe
+
     for journey in found.journeys:
         origin = " ".join(filter(None, (journey.origin_system, journey.origin_table))) or "(unknown origin)"
-        yield origin + (f"  origin.timestamp {journey.origin_timestamp}" if journey.origin_timestamp else "")
+        started = journey.origin_timestamp and f"origin.timestamp {journey.origin_timestamp}"
+        yield "  ".join(filter(None, (origin, started, "(may be incomplete)" * journey.may_be_incomplete)))
         after = defaultdict(list)
         for step in journey.steps:
             after[step.parent].append(step)
         yield from _step_lines(after, None, "")
+    if found.sampling:
+        what = "Steps or journeys" if any(one.may_be_incomplete for one in found.journeys) else "Earlier journeys"
+        yield f"{what} with this id may have been left out: {describe(found.sampling)}."
     if found.truncated:
         yield "There is more than is shown: see --limit."
 

@@ -1,5 +1,6 @@
 """The journeys of single Kafka messages."""
 
+from http import HTTPStatus
 from typing import Annotated
 
 from fastapi import APIRouter, Path, Query, Response
@@ -7,23 +8,37 @@ from pydantic import Field
 
 from lineage_catalog.api.http.dependencies import AppCatalog
 from lineage_catalog.api.http.inputs import AsOf
-from lineage_catalog.api.http.problems import documented
+from lineage_catalog.api.http.problems import MEDIA_TYPE, ProblemDetails, documented
 from lineage_catalog.api.http.records import as_json
 from lineage_catalog.catalog.governance.listing import MOST_ITEMS
-from lineage_catalog.catalog.traces.records import Trace
+from lineage_catalog.catalog.traces.methods import UnknownTraceError
+from lineage_catalog.catalog.traces.records import Sampling, Trace
 
-router = APIRouter(prefix="/api", tags=["traces"], responses=documented(404, 422, 503, 504))
+router = APIRouter(prefix="/api", tags=["traces"], responses=documented(422, 503, 504))
 
 
 class _TraceQuestion(AsOf):
     limit: int = Field(default=20, ge=1, le=MOST_ITEMS, description="How many journeys to give.")
 
 
-@router.get("/traces/{trace_id:path}", response_model=Trace)
+class UnknownTrace(ProblemDetails):
+    sampling: list[Sampling] = Field(description="Where and when the id was outside the sample. Empty if it never was.")
+
+
+@router.get(
+    "/traces/{trace_id:path}",
+    response_model=Trace,
+    responses={404: {"model": UnknownTrace, "description": "No journey has the id. Sampling may have left it out."}},
+)
 def get_trace(
     catalog: AppCatalog,
     trace_id: Annotated[str, Path(description="A message's `trace.id` header.")],
     question: Annotated[_TraceQuestion, Query()],
 ) -> Response:
     """Where the messages with a trace id came from and went, newest first."""
-    return as_json(catalog.trace(trace_id, limit=question.limit, as_of=question.as_of))
+    try:
+        return as_json(catalog.trace(trace_id, limit=question.limit, as_of=question.as_of))
+    except UnknownTraceError as error:
+        status, sampling = HTTPStatus.NOT_FOUND, error.answer.sampling
+        details = UnknownTrace(title=status.phrase, status=status, detail=str(error), candidates=[], sampling=sampling)
+        return Response(details.model_dump_json(), status, media_type=MEDIA_TYPE)

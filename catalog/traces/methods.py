@@ -10,9 +10,21 @@ from lineage_catalog.catalog.governance.listing import check_page
 from lineage_catalog.catalog.snapshot import Snapshot
 from lineage_catalog.catalog.store import Store, Time
 from lineage_catalog.catalog.times import from_store, now
-from lineage_catalog.catalog.traces.records import Journey, Trace, TraceStep
+from lineage_catalog.catalog.traces.records import Journey, Sampling, Trace, TraceStep
+from lineage_catalog.catalog.traces.sampling import describe, rank_of
 
 _MOST_STEPS = 1000
+
+
+class UnknownTraceError(UnknownNameError):
+    """No journey has the id. The `answer` has none either, and tells of any sampling that may have left one out."""
+
+    def __init__(self, answer: Trace) -> None:
+        cause = "it was not collected, or has expired"
+        if answer.sampling:
+            cause = f"it may have been left out, as {describe(answer.sampling)}"
+        super().__init__(f"no trace has the id {answer.trace_id!r}: {cause}")
+        self.answer = answer
 
 
 class Traces(Store):
@@ -22,24 +34,35 @@ class Traces(Store):
 
         def work(snapshot: Snapshot) -> Trace:
             rows = snapshot.run("traces/journeys", id=trace_id, now=now(), limit=limit + 1, steps=_MOST_STEPS + 1)
-            if not rows:
-                raise UnknownNameError(
-                    f"no trace has the id {trace_id!r}: it was not collected, not in the --sample, or has expired"
-                )
-            journeys = [
-                Journey(
-                    origin_system=row["system"],
-                    origin_table=row["table"],
-                    origin_timestamp=row["started"],
-                    expires_at=from_store(row["expires"]),
-                    steps=_steps(row["steps"][:_MOST_STEPS]),
-                )
-                for row in rows[:limit]
+            sampling = [
+                Sampling(**{**row, "since": from_store(row["since"]), "until": from_store(row["until"])})
+                for row in snapshot.run("traces/sampling", rank=rank_of(trace_id), now=now())
             ]
+            journeys = [_journey(row, sampling) for row in rows[:limit]]
             truncated = len(rows) > limit or any(len(row["steps"]) > _MOST_STEPS for row in rows)
-            return Trace(trace_id=trace_id, as_of=snapshot.at, journeys=journeys, truncated=truncated)
+            return Trace(
+                trace_id=trace_id, as_of=snapshot.at, journeys=journeys, truncated=truncated, sampling=sampling
+            )
 
-        return self._read(as_of, work)
+        answer = self._read(as_of, work)
+        if not answer.journeys:
+            raise UnknownTraceError(answer)
+        return answer
+
+
+def _journey(row: Mapping[str, Any], sampling: Sequence[Sampling]) -> Journey:
+    steps = _steps(row["steps"][:_MOST_STEPS])
+    # Sampling that had ended before a journey began took nothing from it. A step with no time may be of any age.
+    times = [step.timestamp or datetime.min.replace(tzinfo=UTC) for step in steps]
+    began = min([from_store(row["collected"]), *times])
+    return Journey(
+        origin_system=row["system"],
+        origin_table=row["table"],
+        origin_timestamp=row["started"],
+        expires_at=from_store(row["expires"]),
+        steps=steps,
+        may_be_incomplete=any(one.until >= began for one in sampling),
+    )
 
 
 def _steps(rows: Sequence[Mapping[str, Any]]) -> list[TraceStep]:

@@ -1,10 +1,13 @@
 """A trace, as it is answered."""
 
 from datetime import datetime
+from typing import Literal
 
 from pydantic import Field
 
 from lineage_catalog.catalog.answers import Answer
+
+SamplingReason = Literal["load", "option"]
 
 
 class TraceStep(Answer):
@@ -21,6 +24,18 @@ class TraceStep(Answer):
     timestamp: datetime | None
 
 
+class Sampling(Answer):
+    """A time in which a collector left out the traces of some of a topic's messages."""
+
+    source: str
+    topic: str
+    reason: SamplingReason = Field(description="`load`: to keep up. `option`: by `--sample`.")
+    share: float = Field(description="The smallest share of trace ids that it kept.")
+    left_out: int = Field(description="How many messages. One that was read again after a crash counts again.")
+    since: datetime = Field(description="When it read the first of them.")
+    until: datetime = Field(description="When it read the last.")
+
+
 class Journey(Answer):
     """What came of one message at the origin."""
 
@@ -29,6 +44,7 @@ class Journey(Answer):
     origin_timestamp: str | None = Field(description="As the header has it.")
     expires_at: datetime
     steps: list[TraceStep] = Field(description="Each comes after its parent.")
+    may_be_incomplete: bool = Field(default=False, description="Sampling may have left out some of its messages.")
 
 
 class Trace(Answer):
@@ -36,3 +52,6 @@ class Trace(Answer):
     as_of: datetime
     journeys: list[Journey] = Field(description="Newest first. An id made of a row's key has one for each change.")
     truncated: bool
+    sampling: list[Sampling] = Field(
+        default=[], description="Where and when this id was outside the sample, so that whole journeys may be missing."
+    )

@@ -14,6 +14,7 @@ from lineage_catalog.catalog.ids import digest
 from lineage_catalog.catalog.snapshot import read_state
 from lineage_catalog.catalog.store import Store
 from lineage_catalog.catalog.times import now
+from lineage_catalog.catalog.traces.records import SamplingReason
 from lineage_catalog.catalog.writer import batches
 
 _STEPS_AT_ONCE = 10_000
@@ -58,11 +59,27 @@ class TraceStore:
         if waiting:
             self._database.write(partial(self._write, waiting))
 
+    def note_sampling(self, source: str, left_out: Mapping[str, int], share: float, reason: SamplingReason) -> None:
+        """Record how many of each topic's messages were just left out of a sample."""
+        at, settings = now(), {"source": source, "share": float(share), "reason": reason}
+        topics = [
+            {"key": digest(source, topic, share, reason, f"{at:%F %H}"), "name": topic, "left_out": number}
+            for topic, number in left_out.items()
+        ]
+
+        def write(tx: Transaction) -> None:
+            _lock(tx)
+            tx.run("traces/add_sampling", topics=topics, settings=settings, now=at, expires=at + self._keep)
+
+        if topics:
+            self._database.write(write)
+
     def expire(self) -> int:
         """Gives the number of journeys deleted."""
 
         def delete(tx: Transaction) -> int:
             _lock(tx)
+            tx.run("traces/expire_sampling", now=now())
             return int(tx.run("traces/expire", now=now(), limit=_JOURNEYS_DELETED_AT_ONCE)[0]["journeys"])
 
         return sum(iter(lambda: self._database.write(delete), 0))

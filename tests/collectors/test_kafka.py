@@ -8,12 +8,15 @@ from types import SimpleNamespace
 import pytest
 
 from lineage_catalog.catalog.errors import InvalidInputError, UnknownNameError
-from lineage_catalog.catalog.traces.storing import TraceStore
+from lineage_catalog.catalog.times import now
+from lineage_catalog.catalog.traces.sampling import rank_of
+from lineage_catalog.catalog.traces.storing import Sighting, TraceStore
 from lineage_catalog.ingest.collectors.kafka import headers as helpers
 from lineage_catalog.ingest.collectors.kafka.client import read_properties, servers_in
 from lineage_catalog.ingest.collectors.kafka.flows import flows_of
 from lineage_catalog.ingest.collectors.kafka.headers import forward, read_route, stamp
 from lineage_catalog.ingest.collectors.kafka.ledger import Ledger
+from lineage_catalog.ingest.collectors.kafka.pacing import Pacer, Round
 from lineage_catalog.ingest.collectors.kafka.sifting import Sifter
 from tests.ingestion.repository import gap_codes, hops
 
@@ -42,12 +45,13 @@ MALFORMED = [
 ]
 
 
-def sift(messages, sample=1):
+def sift(messages, sample=1, sifter=None):
     def message(topic, headers):
         values = {"topic": topic, "headers": headers, "error": None, "partition": 0, "offset": 7, "timestamp": (1, 9)}
         return SimpleNamespace(**{name: lambda value=value: value for name, value in values.items()})
 
-    sifter = Sifter(sample)
+    sifter = sifter or Sifter(sample)
+    sifter.share = sample
     sifter.sift([message(*one) for one in messages])
     return sifter
 
@@ -99,6 +103,66 @@ def test_a_trace_is_sampled_on_all_topics_or_on_none():
     assert on_a == on_b and 150 < len(on_a) < 250
     sifted = sift([("a", CDC[:3]), ("b", CDC)], 0).take()
     assert (len(sifted.routes), sifted.traced, sift([("a", CDC[:3])]).take().traced) == (2, 0, 0)
+
+
+def test_a_journey_that_was_begun_is_finished_after_the_share_falls():
+    def messages(topic, started):
+        return [(topic, [*CDC, ("trace.id", b"%d" % n), ("origin.timestamp", started)]) for n in range(100)]
+
+    sifter = sift(messages("a", b"1"))
+    sifter.take()
+    sifted = sift([*messages("b", b"1"), *messages("c", b"2")], 0, sifter).take()
+    assert (sifted.traced, sifted.left_out) == (100, {"c": 100})
+
+
+@pytest.mark.parametrize(
+    ("rounds", "shares"),
+    [
+        # At 500 traces a second, 30,000 can be written in the minute.
+        ([Round(5000, 5000, 0, 29_000, 11, 10)], [1]),
+        ([Round(5000, 5000, 0, 200_000, 11, 10)], [1 / 8]),
+        ([Round(500_000, 5000, 0, 2_000_000, 11, 10)], [1]),  # Few of the messages have a trace id.
+        ([Round(3, 3, 0, 1_000_000, 31, 30)], [1]),  # One slow write is no measure of the cost.
+        (
+            [
+                Round(5000, 5000, 0, 200_000, 11, 10),
+                Round(40_000, 5000, 35_000, 2000, 11, 10),
+                Round(2000, 250, 1750, 0, 1.5, 0.5),
+                Round(1000, 125, 875, 0, 1.25, 0.25),
+                Round(10, 2, 8, 0, 1, 0.01),
+            ],
+            [1 / 8, 1 / 8, 1 / 8, 1 / 4, 1],
+        ),
+    ],
+)
+def test_the_share_falls_under_load_and_rises_only_after_catching_up(rounds, shares):
+    pacer = Pacer(60)
+    assert [pacer.adjust(one) for one in rounds] == shares
+
+
+@pytest.mark.slow
+def test_sampling_is_told_only_for_ids_and_times_that_it_could_touch(catalog, cypher):
+    inside, outside = (pick(map(str, range(9)), key=rank_of) for pick in (min, max))
+    store, route = TraceStore(catalog, DAY), read_route(CDC, "a")
+
+    def add(trace_id, started):
+        store.add({route: [Sighting(trace_id, started, 0, 0, int(now().timestamp() * 1000) + 1)]})
+
+    add(inside, "before")
+    add(outside, "before")
+    earlier = now()
+    for share in 0.5, 0.5, rank_of(outside):
+        store.note_sampling("bus", {"b": 10}, share, "load")
+    add(outside, "after")
+    found = catalog.trace(outside)
+    assert [(j.origin_timestamp, j.may_be_incomplete) for j in found.journeys] == [("after", False), ("before", True)]
+    assert [(one.topic, one.share, one.left_out) for one in found.sampling] == [("b", 0.5, 30)]
+    assert catalog.trace(inside).sampling == catalog.trace(outside, as_of=earlier).sampling == []
+
+    TraceStore(catalog, -DAY).note_sampling("bus", {"old": 1}, 0, "option")
+    assert catalog.trace(inside).sampling == []
+    store.expire()
+    assert cypher("MATCH (n:TraceSampling) RETURN DISTINCT n.topic") == [("b",)]
 
 
 def test_client_settings(tmp_path):

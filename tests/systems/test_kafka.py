@@ -13,6 +13,7 @@ from fastapi.testclient import TestClient
 from lineage_catalog.api import create_app
 from lineage_catalog.api.cli import main
 from lineage_catalog.catalog.times import now
+from lineage_catalog.catalog.traces.sampling import rank_of
 from lineage_catalog.ingest.collectors.kafka.headers import forward, stamp
 from tests.collectors.test_kafka import MALFORMED
 from tests.ingestion.repository import FEB, JAN, gap_codes, hops, names, whole_graph
@@ -21,6 +22,7 @@ from tests.systems.processes import HOST, eventually, free_port
 LINEAGE = Path(sys.executable).with_name("lineage")
 JOURNEY = "MATCH path = (start:LineageNode {traceId: $id})-[:DERIVED_FROM*]->(upstream) RETURN path"
 STEPS = "MATCH (n:LineageNode) RETURN count(n), count(n.offset)"
+MESSAGES_READ = "MATCH (n:LineageNode) RETURN n.traceId, count(n.offset)"
 BLOCKED = "SHOW TRANSACTIONS YIELD status WHERE status STARTS WITH 'Blocked'"
 FLINK = """
 CREATE TABLE clean (id INT) WITH ('connector' = 'kafka', 'topic' = 'shop.Clean', 'format' = 'json');
@@ -78,8 +80,8 @@ def test_headers_give_lineage_and_journeys(broker, catalog, repo, cypher):
     )
     produce(broker, [("shop.raw", second), ("not.shop.raw", stamp(system="other", topic="not.shop.raw"))])
 
-    assert collect(broker, "--topic", "shop.Clean", "--sample", 1)["traced"] == 1  # The later topic first.
-    done = collect(broker, "--pattern", r"shop\..*", "--sample", 1)
+    assert collect(broker, "--topic", "shop.Clean")["traced"] == 1  # The later topic first.
+    done = collect(broker, "--pattern", r"shop\..*")
     assert [done[key] for key in ("messages", "missing", "malformed", "traced")] == [len(odd) + 3, 2, len(odd) - 2, 3]
     walk = catalog.downstream("shop.orders")
     assert {("shop.orders", "shop.raw"), ("shop.raw", "shop.Clean"), ("shop.raw", "shop.audit")} < hops(walk)
@@ -154,6 +156,61 @@ def test_nothing_is_lost_or_doubled_by_a_kill(broker, catalog, cypher, tmp_path)
     assert cypher("MATCH (:LineageNode)-[r]->() RETURN count(r)") == [(6301,)]
     edges = cypher("MATCH (:Dataset)-[r:DEPENDS_ON]->(d) RETURN d.namespace, d.name, r.valid_to ORDER BY d.name")
     assert edges == [("system", "new", None), ("system", "old", None)]
+
+
+def journeys(topic, ids):
+    """For each id, a message on the topic and one made from it on a second topic."""
+    for trace_id in ids:
+        first = stamp(system="app", topic=f"{topic}.in", trace_id=trace_id)
+        yield f"{topic}.in", first
+        yield f"{topic}.out", forward(first, read_from=f"{topic}.in", system="etl", topic=f"{topic}.out")
+
+
+def test_every_trace_is_kept_unless_a_share_is_given(broker, catalog, cypher):
+    ids = [f"calm-{number}" for number in range(1000)]
+    produce(broker, journeys("calm", ids))
+    tenth = {trace_id for trace_id in ids if rank_of(trace_id) < 0.1}
+    done = collect(broker, "--pattern", r"calm\..*", "--group", "tenth", "--sample", 0.1)
+    assert (dict(cypher(MESSAGES_READ)), done["left_out"]) == (dict.fromkeys(tenth, 2), 2000 - 2 * len(tenth))
+    assert "by --sample, keeping as little as 10%" in lineage("trace", max(ids, key=rank_of), status=1)
+
+    done = collect(broker, "--pattern", r"calm\..*", "--group", "calm")
+    assert (dict(cypher(MESSAGES_READ)), done["left_out"]) == (dict.fromkeys(ids, 2), 0)
+
+
+def test_under_load_whole_journeys_are_sampled_and_trace_says_so(broker, catalog, cypher):
+    ids = [f"busy-{number}" for number in range(30_000)]
+    produce(broker, journeys("busy", ids))
+    with following(broker, "--pattern", r"busy\..*", "--group", "busy", "--max-lag", "0.5") as process:
+        for topic in "busy.in", "busy.out":
+            eventually(lambda topic=topic: committed(broker, "busy", topic) == len(ids), f"the end of {topic}", 300)
+        read = dict(cypher(MESSAGES_READ))
+        assert set(read.values()) == {2} and len(read) < 20_000
+
+        def keeps_an_unlikely_id():
+            late = max((uuid.uuid4().hex for _ in range(100)), key=rank_of)
+            offset = committed(broker, "busy", "busy.in")
+            produce(broker, [("busy.in", stamp(system="app", topic="busy.in", trace_id=late))])
+            eventually(lambda: committed(broker, "busy", "busy.in") > offset, "the message")
+            return cypher("MATCH (n:LineageNode {traceId: $id}) RETURN n.key", id=late) and late
+
+        late = eventually(keeps_an_unlikely_id, "the end of the sampling")
+        process.send_signal(signal.SIGTERM)
+        left_out = json.load(process.stdout)["left_out"]
+    assert [journey.may_be_incomplete for journey in catalog.trace(late).journeys] == [False]
+    assert left_out >= 2 * (len(ids) - len(read))
+
+    lost, client = max(set(ids) - set(read), key=rank_of), TestClient(create_app(catalog))
+    assert "may have been left out" in lineage("trace", lost, status=1)
+    printed = json.loads(CliRunner().invoke(main, ["trace", lost, "--format", "json"]).stdout)
+    reply = client.get(f"/api/traces/{lost}")
+    assert (reply.status_code, printed["journeys"], reply.json()["sampling"]) == (404, [], printed["sampling"])
+    assert {(one["topic"], one["reason"]) for one in printed["sampling"]} == {("busy.in", "load"), ("busy.out", "load")}
+    assert sum(one["left_out"] for one in printed["sampling"]) == left_out
+
+    early, sure = max(read, key=rank_of), min(read, key=rank_of)
+    assert "(may be incomplete)" in lineage("trace", early) and "left out" not in lineage("trace", sure)
+    assert client.get(f"/api/traces/{early}").json()["journeys"][0]["may_be_incomplete"]
 
 
 def test_failures_are_clear_show_no_secret_and_close_nothing(broker, catalog, tmp_path):

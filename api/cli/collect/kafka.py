@@ -30,7 +30,14 @@ if TYPE_CHECKING:
     help="A properties file of client settings, such as SASL and TLS.",
 )
 @click.option("--to-end", is_flag=True, help="Stop at the end of the topics.")
-@click.option("--sample", metavar="SHARE", default=0.001, show_default=True, help="Of trace ids to keep, from 0 to 1.")
+@click.option("--sample", metavar="SHARE", type=float, help="Keep this share of trace ids, from 0 to 1, at any load.")
+@click.option(
+    "--max-lag",
+    metavar="SECONDS",
+    default=60.0,
+    show_default=True,
+    help="Without --sample, every trace is kept until that would take this long to catch up.",
+)
 @click.option("--keep-days", metavar="DAYS", default=7.0, show_default=True, help="How long a trace is kept.")
 @click.option("--max-edges", metavar="N", default=5000, show_default=True, help="The most that headers may create.")
 @click.option("--namespace", metavar="NAME", type=text, default="default", help="Of the tables in origin.table.")
@@ -91,6 +98,8 @@ def _summary(done: "Collected") -> Iterator[str]:
         f"Opened {count(done.opened, 'edge')}, traced {count(done.traced, 'message')}, "
         f"and deleted {count(done.expired, 'expired journey')}."
     )
+    if done.left_out:
+        yield f"Sampling left out the traces of {count(done.left_out, 'message')}."
 
 
 COMMANDS: list[click.Command] = [kafka]

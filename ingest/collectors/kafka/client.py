@@ -9,9 +9,9 @@ from typing import Any
 import javaproperties
 
 from lineage_catalog.catalog.errors import InvalidInputError
+from lineage_catalog.catalog.redaction import MASK, is_secret
 
 _SERVER = re.compile(r"(?:[\w.-]+|\[[0-9a-fA-F:.]+\])(?::\d{1,5})?")
-_SECRET = re.compile(r"password|secret|passphrase|\.pem$|jaas|\.config$")
 _KEY = re.compile(r"[a-z_]+(?:\.[a-z0-9_]+)+")
 _JAAS_LOGIN = re.compile(r"""\b(username|password)\s*=\s*(["'])((?:\\.|(?!\2).)*)\2""")
 
@@ -64,6 +64,6 @@ def refused_settings(message: str, properties: Mapping[str, str]) -> InvalidInpu
 
 def without_secrets(message: str, properties: Mapping[str, str]) -> str:
     for key, value in properties.items():
-        if value and _SECRET.search(key):
-            message = message.replace(value, "***")
+        if value and is_secret(key):
+            message = message.replace(value, MASK)
     return message

@@ -26,6 +26,15 @@ _REBALANCED = (
     KafkaError._MAX_POLL_EXCEEDED,
 )
 _NO_TOPIC = (KafkaError.UNKNOWN_TOPIC_OR_PART, KafkaError._UNKNOWN_TOPIC, KafkaError._UNKNOWN_PARTITION)
+_MOVING = (
+    KafkaError.LEADER_NOT_AVAILABLE,
+    KafkaError.NOT_LEADER_FOR_PARTITION,
+    KafkaError.NOT_COORDINATOR,
+    KafkaError._TIMED_OUT,
+    KafkaError._TRANSPORT,
+)
+"""What a request meets while a broker restarts. One that stays away fails the reading or the commit."""
+_FROM_THE_END = ("latest", "largest", "end")
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +57,8 @@ class Member:
         self._trouble: KafkaError | None = None
         self._unfinished: dict[tuple[str, int], int | None] | None = None
         """Its partitions that it has not read to the end, each with that end once it is known."""
+        self._untouched: dict[tuple[str, int], int] = {}
+        """The number of messages that wait in each partition that it has not begun to read."""
         self._heard = self._checked = time.monotonic()
         self._subscribed = self._uncommitted = False
         settings = client_settings(subscription.servers, subscription.group, subscription.properties)
@@ -129,6 +140,30 @@ class Member:
             if (end := self._unfinished[key]) is not None and 0 <= end <= at.offset:
                 del self._unfinished[key]
 
+    def backlog(self) -> int:
+        """About how many messages in its partitions are still to be read."""
+        consumer = self._consumer
+        try:
+            positions = consumer.position(consumer.assignment())
+            self._measure([at for at in positions if at.offset < 0 and (at.topic, at.partition) not in self._untouched])
+        except KafkaException as error:
+            if error.args[0].code() not in (*_REBALANCED, *_NO_TOPIC, *_MOVING):
+                raise self._failure("can't be read", error.args[0]) from None
+            return 0  # The next round asks again.
+        return sum(
+            max(0, consumer.get_watermark_offsets(at, cached=True)[1] - at.offset)
+            if at.offset >= 0
+            else self._untouched.get((at.topic, at.partition), 0)
+            for at in positions
+        )
+
+    def _measure(self, partitions: list[TopicPartition]) -> None:
+        timeout = self._patience.timeout
+        for at in self._consumer.committed(partitions, timeout) if partitions else ():
+            first, end = self._consumer.get_watermark_offsets(at, timeout) or (0, 0)
+            skipped = at.offset < 0 and self._wanted.properties.get("auto.offset.reset") in _FROM_THE_END
+            self._untouched[at.topic, at.partition] = 0 if skipped else max(0, end - max(first, at.offset))
+
     def _commit(self) -> None:
         try:
             errors = [one.error for one in self._consumer.commit(asynchronous=False) if one.error]
@@ -157,6 +192,7 @@ class Member:
             self._trouble = error
 
     def _assigned(self, _: Consumer, partitions: list[TopicPartition]) -> None:
+        self._untouched.clear()
         self._unfinished = (self._unfinished or {}) | {(one.topic, one.partition): None for one in partitions}
 
     def _revoked(self, _: Consumer, partitions: list[TopicPartition]) -> None:

@@ -1,10 +1,12 @@
 """From messages to the routes that they took, and the sample of them that is traced. Every message passes here."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 from zlib import crc32
 
+from lineage_catalog.catalog.traces.sampling import RANKS
 from lineage_catalog.catalog.traces.storing import Sighting
 from lineage_catalog.ingest.collectors.kafka.headers import (
     MOST_NAME_BYTES,
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
 
 _ROUTES_REMEMBERED = 4096
 _MOST_BYTES_REMEMBERED = 8192
+_JOURNEYS_REMEMBERED = 100_000
 _ABSENT = b"absent"
 """Told from a header's value by identity. It passes the quick check of one."""
 
@@ -32,24 +35,34 @@ class Sifted:
 
     routes: set[Route] = field(default_factory=set)
     sightings: dict[Route, list[Sighting]] = field(default_factory=dict)
+    messages: int = 0
     traced: int = 0
+    left_out: dict[str, int] = field(default_factory=lambda: defaultdict(int))
+    """By topic, the number of messages whose trace id is outside the sample."""
 
 
 class Sifter:
-    def __init__(self, sample: float) -> None:
-        self._below = round(sample * 2**32)
+    def __init__(self, share: float) -> None:
+        self.share = share
+        """Of trace ids to keep. After it falls, the journeys that were begun before are still finished."""
         self._routes: dict[tuple[Any, ...], Route] = {}
+        self._begun: dict[bytes, bytes] = {}
+        """The latest origin timestamp of each trace id that was kept, oldest id first."""
         self.sifted = Sifted()
-        self.messages = self.missing = self.malformed = self.traced = 0
+        self.messages = self.missing = self.malformed = self.traced = self.left_out = 0
 
     def take(self) -> Sifted:
         sifted, self.sifted = self.sifted, Sifted()
         self.traced += sifted.traced
+        self.left_out += sum(sifted.left_out.values())
+        if len(self._begun) > 2 * _JOURNEYS_REMEMBERED:
+            self._begun = dict(list(self._begun.items())[-_JOURNEYS_REMEMBERED:])
         return sifted
 
     def sift(self, messages: "Iterable[Message]") -> "list[Message]":
         """Gives back those that are the client's events, and no messages."""
-        events, known, below = [], self._routes.get, self._below
+        events, known, below = [], self._routes.get, self.share * RANKS
+        begun, left_out = self._begun.get, self.sifted.left_out
         number = 0
         for message in messages:
             number += 1
@@ -85,9 +98,14 @@ class Sifter:
             except ValueError:
                 self.malformed += 1
                 continue
-            if crc32(trace_id) < below and trace_id is not _ABSENT:
+            if trace_id is _ABSENT:
+                continue
+            if crc32(trace_id) < below or begun(trace_id) == started:
                 self._trace(route, message, trace_id, started)
+            else:
+                left_out[key[0]] += 1
         self.messages += number - len(events)
+        self.sifted.messages += number - len(events)
         return events
 
     def _read(self, key: tuple[Any, ...], headers: list[Header]) -> Route:
@@ -106,3 +124,4 @@ class Sifter:
             Sighting(trace_id.decode(), origin_time, *place, message.timestamp()[1])
         )
         self.sifted.traced += 1
+        self._begun[trace_id] = started

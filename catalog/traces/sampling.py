@@ -1,0 +1,30 @@
+"""Which trace ids a sample holds, and the sentence that tells a reader what was left out."""
+
+from collections.abc import Sequence
+from zlib import crc32
+
+from lineage_catalog.catalog.times import show_time
+from lineage_catalog.catalog.traces.records import Sampling
+
+RANKS = 2**32
+"""A sample holds the ids whose CRC-32 is below its share of this. So a smaller sample lies within a larger one."""
+_MOST_TOPICS_NAMED = 3
+_REASONS = {"load": "to keep up", "option": "by --sample"}
+
+
+def rank_of(trace_id: str) -> float:
+    """From 0 to 1. The id is in every sample of a greater share."""
+    return crc32(trace_id.encode()) / RANKS
+
+
+def describe(sampling: Sequence[Sampling]) -> str:
+    topics = sorted({one.topic for one in sampling})
+    named = ", ".join(topics[:_MOST_TOPICS_NAMED])
+    if len(topics) > _MOST_TOPICS_NAMED:
+        named += f" and {len(topics) - _MOST_TOPICS_NAMED:,} more"
+    why = " and ".join(sorted({_REASONS[one.reason] for one in sampling}))
+    since, until = min(one.since for one in sampling), max(one.until for one in sampling)
+    return (
+        f"from {show_time(since)} to {show_time(until)} the collector sampled {named} {why}, keeping as little as "
+        f"{min(one.share for one in sampling) * 100:.2g}% of traces, and this id was outside the sample"
+    )

@@ -1,0 +1,1 @@
+CREATE CONSTRAINT lineage_trace_sampling IF NOT EXISTS FOR (n:TraceSampling) REQUIRE n.key IS UNIQUE;

@@ -1,0 +1,1 @@
+MATCH (n:TraceSampling) WHERE n.expiresAt <= $now DELETE n

@@ -1,0 +1,53 @@
+"""Chooses the share of traces to keep: all of them, unless writing them would leave the collector far behind."""
+
+import math
+from typing import NamedTuple
+
+BUSY = 1000
+"""So many traced messages in a round show what one costs. With fewer, tracing is not what holds the collector up."""
+_SMALLEST_SHARE = 2**-20
+_CAUGHT_UP = 1000
+_TIME_FOR_WRITING = 0.5
+"""The part of its time that a collector which has caught up plans to spend on traces."""
+
+
+class Round(NamedTuple):
+    """One turn of reading and writing."""
+
+    messages: int
+    traced: int
+    left_out: int
+    backlog: int
+    """The messages that were still unread when the reading ended."""
+    seconds: float
+    writing_seconds: float
+    """Those spent on traces."""
+
+
+class Pacer:
+    """The share only falls while there is a backlog, so a journey left out on one topic is left out on the others."""
+
+    def __init__(self, max_lag: float) -> None:
+        self.share = 1.0
+        self._max_lag = max_lag
+        self._seconds_a_trace = 0.0
+        self._had_caught_up = False
+
+    def adjust(self, last: Round) -> float:
+        """Gives the share for the next round."""
+        with_ids, caught_up = last.traced + last.left_out, last.backlog < _CAUGHT_UP
+        if last.traced >= BUSY:
+            self._seconds_a_trace = last.writing_seconds / last.traced
+        if caught_up and self._had_caught_up:  # What it read in the round is what arrived in it.
+            self.share = max(self.share, self._affordable(with_ids, last.seconds * _TIME_FOR_WRITING))
+        elif not caught_up and last.traced >= BUSY:
+            self.share = min(self.share, self._affordable(last.backlog * with_ids / last.messages, self._max_lag))
+        self._had_caught_up = caught_up
+        return self.share
+
+    def _affordable(self, messages: float, seconds: float) -> float:
+        """The greatest of 1, 1/2, 1/4 and so on at which the messages' traces can be written in the time."""
+        needed = messages * self._seconds_a_trace
+        if needed <= seconds:
+            return 1.0
+        return math.ldexp(1, math.floor(math.log2(max(seconds / needed, _SMALLEST_SHARE))))
