@@ -6,8 +6,8 @@ from sqlglot import Dialect, exp
 from sqlglot.errors import SqlglotError
 from sqlglot.tokenizer_core import Token, TokenType
 
-from lineage_catalog.catalog.redaction.calls import call_secrets
 from lineage_catalog.catalog.redaction.marks import MASK, Mark
+from lineage_catalog.catalog.redaction.text import text_marks
 from lineage_catalog.catalog.redaction.tree import HoldsSecret, Tree
 
 _LIKELY_GRAMMARS = ("spark", "mysql", "postgres", "tsql", "clickhouse", "oracle")
@@ -45,12 +45,14 @@ def _parsed(text: str, grammar: Dialect) -> tuple[exp.Expr, list[Token]] | None:
 
 
 def _marks(text: str, tokens: Sequence[Token], secrets: Sequence[exp.Expr]) -> Iterator[Mark]:
-    """sqlglot rewrites or drops some arguments of the functions that it knows, so the calls' tokens are asked too."""
+    """sqlglot rewrites or drops some arguments of the functions that it knows, so the rules for tokens apply too."""
     starts = {secret.meta["start"] for secret in secrets if "start" in secret.meta}
     unplaced = {secret.name for secret in secrets if "start" not in secret.meta}
-    ends_in_calls = {end for mark in call_secrets(text).marks for end in (mark.end - 1, mark.end)}
+    by_tokens = {mark.start: mark.end for mark in text_marks(text, in_sql=True)}
     for token in tokens:
         is_constant = token.token_type is TokenType.NUMBER or token.token_type.name.endswith("STRING")
-        if is_constant and (token.start in starts or token.text in unplaced or token.end in ends_in_calls):
+        # Such a rule marks a whole number, or what follows a string's prefix and quote.
+        is_marked = any(by_tokens.get(token.start + skipped, -1) >= token.end for skipped in range(3))
+        if is_constant and (token.start in starts or token.text in unplaced or is_marked):
             quote = text.find("'", token.start, token.start + 2) if token.token_type in _PREFIXED else -1
             yield Mark(max(token.start, quote), token.end + 1, f"'{MASK}'")

@@ -8,7 +8,10 @@ _KINDS_OF_KEY = (
     "private|rsa|sas|shared|sign|signing|sm[24]|ssh|ssl|storage|subscription|tls"
 )
 _ANYWHERE = r"pass_?(?:word|wd|phrase|code)|pwd|pswd?|secret(?!ar)|credential|token(?!i[sz])|密码|口令|[密秘私]钥|令牌"
-_WHOLE_WORDS = "pw|(?:db|key|store|sql|pg|ssh|ftp|user)?pass|salt|pepper|creds?|authorization|jaas|oauthbearer_(?:config|extensions)|mima|pem"
+_WHOLE_WORDS = (
+    "pw|(?:db|key|store|sql|pg|ssh|ftp|user)?pass|mima|salt|pepper|creds?|authorization|pem|"
+    "jaas|oauthbearer_(?:config|extensions)"
+)
 _SECRET = re.compile(rf"{_ANYWHERE}|(?<![a-z])(?:{_WHOLE_WORDS})(?![a-z])|(?:{_KINDS_OF_KEY})_?key(?!word)|^sk$")
 _ABOUT_A_SECRET = re.compile(
     r"(?:^|_)(?:is|has|need|needs|use|num)_|_(?:"

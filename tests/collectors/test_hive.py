@@ -34,6 +34,7 @@ AVRO = {"fields": [{"name": "New", "type": ["null", {"type": "array", "items": "
         (PLACEHOLDER, {"spark.sql.sources.provider": "delta", "spark.sql.sources.schema": '{"fields":[]}'}, [], False),
         (PLACEHOLDER, {"spark.sql.sources.provider": "csv", "spark.sql.sources.schema.part.0": '{"fie'}, [], False),
         ([("old", "int")], {"avro.schema.literal": json.dumps(AVRO)}, [("new", "array<bigint>")], True),
+        ([("old", "int")], {"avro.schema.literal": '{"fields": [{"na'}, [("old", "int")], False),
         ([("old", "int")], {"avro.schema.url": "/schemas/t.avsc"}, [("old", "int")], False),
     ],
 )

@@ -53,7 +53,7 @@ def test_export():
 
 def test_eval_and_tools_that_move_nothing():
     assert parts("eval", "--query 'truncate table t'") == [Sql("truncate table t", (7,), "mysql", "shop")]
-    assert parts("list-tables", "") == parts("job --exec nightly", "") == []
+    assert parts("list-tables", "") == parts("job --show nightly", "") == []
 
 
 def test_saved_job_with_an_options_file():

@@ -48,7 +48,10 @@ def problems_of(job: Job) -> list[Problem]:
 def completed(process: Process, job: Job) -> Process:
     process.path, process.ext_properties = job.file, properties_of(job)
     process.problems = [*process.problems, *problems_of(job)]
-    process.unknowns += _gaps(process, job)
+    gaps = list(_gaps(process, job))
+    process.unknowns += gaps
+    if job.basis == "plan":  # What an earlier plan showed of the parts that are not understood stays, as stale.
+        process.doubted = sorted({*process.doubted, *(gap.about for gap in gaps if gap.side != "read")})
     if job.basis != "sql":  # Nobody has seen these lines.
         for edge in process.lineage:
             edge.line, edge.other_lines = None, []

@@ -27,20 +27,20 @@ def provider(parameters: Mapping[str, str]) -> str | None:
 
 
 def fields_of(columns: Sequence[Row], keys: Sequence[Row], parameters: Mapping[str, str]) -> tuple[list[Field], bool]:
-    """With the partition keys last, and whether those are all."""
+    """With the partition keys last, and whether those are all. Beside a broken schema they may not be."""
     text = parameters.get(_SCHEMA) or "".join(numbered(parameters, f"{_SCHEMA}.part"))
     if (text or provider(parameters)) and [(row["name"], row["type"]) for row in columns] == _PLACEHOLDER:
         columns = []
-    if avro := parameters.get("avro.schema.literal"):
-        columns = _declared(avro) or columns
-    elif text and (provider(parameters) or not columns):
-        columns = _declared(text) or columns
+    avro = parameters.get("avro.schema.literal")
+    schema = avro or (text if provider(parameters) or not columns else "")
+    declared = _declared(schema) if schema else columns
+    columns = declared or columns
     partitions = [row["name"] for row in keys] or numbered(parameters, f"{_SCHEMA}.partCol")
     fields = {field.name: field for field in map(_field, (*columns, *keys))}
     for name in map(str.lower, partitions):
         fields[name] = fields.pop(name, Field(name=name)).model_copy(update={"partition": True})
     in_a_file = "avro.schema.url" in parameters and not avro
-    return list(fields.values()), bool(columns) and not in_a_file
+    return list(fields.values()), bool(declared) and not in_a_file
 
 
 def _field(row: Row) -> Field:

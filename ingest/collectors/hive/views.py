@@ -6,6 +6,7 @@ import re
 from collections.abc import Mapping
 
 from lineage_catalog.catalog.entities import Dataset, Field
+from lineage_catalog.catalog.redaction import redact_prose
 from lineage_catalog.ingest.collectors.database.connection import Row
 from lineage_catalog.ingest.collectors.database.inventory import VIEW, Code, Name, create_view, quoted
 from lineage_catalog.ingest.collectors.hive.columns import numbered
@@ -41,7 +42,11 @@ def _trino_view(name: Name, dataset: Dataset, packed: str) -> tuple[Dataset, Cod
     try:
         view = json.loads(base64.b64decode(packed))
         fields = [
-            Field(name=one["name"].lower(), data_type=one["type"], business_meaning=one.get("comment"))
+            Field(
+                name=one["name"].lower(),
+                data_type=one["type"],
+                business_meaning=redact_prose(one.get("comment") or "") or None,
+            )
             for one in view["columns"]
         ]
         dataset = dataset.model_copy(update={"fields": fields, "complete": True})

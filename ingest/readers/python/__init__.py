@@ -5,8 +5,7 @@ import posixpath
 import re
 from collections.abc import Iterator, Sequence
 
-from lineage_catalog.catalog.errors import InvalidInputError
-from lineage_catalog.ingest.readers.files import Files, unreadable
+from lineage_catalog.ingest.readers.files import Files, unreadable_note
 from lineage_catalog.ingest.readers.parts import Job, Note
 from lineage_catalog.ingest.readers.python.machine import Machine
 from lineage_catalog.ingest.readers.python.project import SIGNS, Project
@@ -22,10 +21,10 @@ def read(files: Files, paths: Sequence[str]) -> Iterator[Job]:
     wanted, concerned = set(paths), project.concerning_data()
     machines = []
     for path in project.paths:
-        if path not in wanted:
+        if path not in wanted or path not in concerned:
             continue
-        if path not in concerned:
-            yield from _if_unreadable(files, path)
+        if cause := project.fault_of(path):
+            yield Job(path, "python", (unreadable_note(cause),))
         elif _TEST_NAME.fullmatch(posixpath.basename(path)) and _TEST_CODE.search(project.text(path)):
             continue
         elif not isinstance(tree := project.tree(path), Note):
@@ -48,13 +47,6 @@ def read(files: Files, paths: Sequence[str]) -> Iterator[Job]:
         for note in _unused_sql(project, machine.path):
             machine.output.add(note)
         yield from machine.output.jobs()
-
-
-def _if_unreadable(files: Files, path: str) -> Iterator[Job]:
-    try:
-        files.text(path)
-    except InvalidInputError as error:
-        yield unreadable(path, "python", error)
 
 
 def _nodes(project: Project, path: str) -> Iterator[ast.AST]:

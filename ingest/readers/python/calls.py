@@ -17,6 +17,8 @@ from lineage_catalog.ingest.readers.python.values import (
     Scope,
     Unknown,
     Value,
+    flat,
+    is_known,
     sources_of,
 )
 
@@ -59,6 +61,7 @@ class Calls:
         self._machine = machine
         self._paths = machine.paths
         self._stack: list[ast.AST] = []
+        self._names_given: dict[ast.AST, set[tuple[str, ...]]] = {}
         self.defined: dict[ast.AST, Function] = {}
         """The functions of the job's own file."""
 
@@ -117,9 +120,18 @@ class Calls:
             return one_way(*values)
         return self._paths.each(values, one_way, deep=True)
 
+    def _has_new_names(self, node: ast.AST, values: list[Value]) -> bool:
+        """Whether a function that calls itself is working through names, and is not a retry or a text that grows."""
+        names = tuple(value for value in values if isinstance(value, str) and is_known(value))
+        earlier = self._names_given[node] if node in self._stack else set()
+        grows = any(old in new and old != new for given in earlier for old, new in zip(given, names, strict=False))
+        self._names_given[node] = earlier | {names}
+        return names not in earlier and not grows
+
     def _run(self, function: Function, args: list[Value], named: dict[str, Value], blind: bool = False) -> Value:
         node, machine = function.node, self._machine
-        if self._stack.count(node) >= _MAX_RECURSION:
+        is_new = self._has_new_names(node, flat([*args, *named.values()]))
+        if self._stack.count(node) >= _MAX_RECURSION and not is_new:
             return Unknown(sources=sources_of([args, named]))
         if len(self._stack) >= _MAX_DEPTH:
             machine.output.note("python-limit", "calls nest too deeply here, so this one was not followed")

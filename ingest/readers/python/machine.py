@@ -6,13 +6,14 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
+from lineage_catalog.ingest.readers.parts import Note
 from lineage_catalog.ingest.readers.python import operators, texts
 from lineage_catalog.ingest.readers.python.calls import Calls
 from lineage_catalog.ingest.readers.python.expressions import Expressions
 from lineage_catalog.ingest.readers.python.libraries import library_attribute
 from lineage_catalog.ingest.readers.python.output import Output
 from lineage_catalog.ingest.readers.python.paths import Paths
-from lineage_catalog.ingest.readers.python.project import Project
+from lineage_catalog.ingest.readers.python.project import SIGNS, Project
 from lineage_catalog.ingest.readers.python.session import Session
 from lineage_catalog.ingest.readers.python.statements import Statements
 from lineage_catalog.ingest.readers.python.values import (
@@ -93,6 +94,10 @@ class Machine:
             scope = self._modules[path] = Scope(path, names={"__name__": name, "__file__": "/" + path})
             tree = self.project.tree(path)
             self.output.files.add(path)
+            if cause := self.project.fault_of(path):
+                self.output.miss(path, cause, may_hold_code=True)
+            elif isinstance(tree, Note):
+                self.output.miss(path, "it can't be parsed", may_hold_code=bool(SIGNS.search(self.project.text(path))))
             facts, self.paths.facts = self.paths.facts, frozenset()
             try:
                 with self.output.muted(path != self.path):

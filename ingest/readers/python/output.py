@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
+from lineage_catalog.ingest.readers.dependencies import dependency_note
 from lineage_catalog.ingest.readers.parts import Copy, Job, Note, Part, Place, Sql
 from lineage_catalog.ingest.readers.python import queries, texts
 from lineage_catalog.ingest.readers.python.project import Project
@@ -60,6 +61,8 @@ class Output:
         """The job's own file, and those that it has imported."""
         self._scripts: dict[tuple[Database, int], _Script] = {}
         self._parts: list[tuple[str, Part]] = []
+        self._missed: dict[str, Note] = {}
+        self._may_have_missed_code = False
         self._claimed: dict[str, None] = {}
         self._queried: dict[tuple[str, tuple[int, ...]], str] = {}
         """The file whose lines each query has."""
@@ -102,6 +105,11 @@ class Output:
     ) -> None:
         path, line = self.position.home
         self.add(Note(severity, code, line, message, tuple(one for one in sources if isinstance(one, Place))), path)
+
+    def miss(self, path: str, cause: str, *, may_hold_code: bool = False) -> None:
+        """Record a file that the job uses and that can't be read. One that only holds values matters if data moves."""
+        self._missed.setdefault(path, dependency_note(path, cause, self.line))
+        self._may_have_missed_code |= may_hold_code
 
     def copy(self, sources: Sequence[Source], target: Place, by_name: bool = False) -> None:
         for source in sources:
@@ -177,7 +185,11 @@ class Output:
             parts[path].append(part)
         if self.overflow and parts:
             message = "a value here depends on too many conditions, so only some of its forms were followed"
-            parts[self._path].append(Note("warning", "python-limit", self.overflow, message))
+            parts[self._path].append(Note("error", "python-limit", self.overflow, message))
+        if self._missed and (parts or self._may_have_missed_code):
+            parts[self._path] += self._missed.values()
+            for path in self._claimed.keys() - self._missed.keys():  # Their variables may have come from there.
+                parts[path] += (replace(note, line=1) for note in self._missed.values())
         for path, found in parts.items():
             yield Job(path, "sql" if path in self._claimed else "python", tuple(found))
 

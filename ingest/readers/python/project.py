@@ -52,17 +52,26 @@ class Project:
                 module = posixpath.dirname(module)
 
     def text(self, path: str) -> str:
+        """Empty if the file can't be read, which `fault_of` tells."""
         try:
             return self.files.text(path)
         except InvalidInputError:
             return ""
 
+    def fault_of(self, path: str) -> str | None:
+        """Return why a file's text can't be had, if it can't."""
+        try:
+            self.files.text(path)
+        except InvalidInputError as error:
+            return str(error)
+        return None
+
     def concerning_data(self) -> set[str]:
-        """The files that show a sign of SQL or DataFrames, and those that import them."""
+        """The files that show a sign of SQL or DataFrames or can't be read, and those that import them."""
         importers: dict[str, list[str]] = defaultdict(list)
         pending = []
         for path in self.paths:
-            if SIGNS.search(text := self.text(path)):
+            if SIGNS.search(text := self.text(path)) or (not text and self.fault_of(path)):
                 pending.append(path)
                 continue
             for word in set(re.findall(r"\w+", " ".join(map(" ".join, _IMPORT.findall(text))))):

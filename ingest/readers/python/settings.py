@@ -5,7 +5,6 @@ import json
 import posixpath
 import tomllib
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
@@ -38,6 +37,9 @@ def content(written: Value, machine: "Machine") -> Value:
     tail = HOLE.split(name)[-1] if not posixpath.basename(name).partition("\ue010")[0] else name
     path = machine.project.files.find(tail, machine.path) if tail.strip("/") else None
     if path is None:
+        return Unknown("file")
+    if cause := machine.project.fault_of(path):
+        machine.output.miss(path, cause)
         return Unknown("file")
     return texts.whole_file(path, machine.project.text(path).replace("\r\n", "\n"))
 
@@ -105,9 +107,17 @@ def _loader(parse: Callable[[str], object]) -> Handler:
         try:
             return _plain(parse(str(text)), iter(range(_MAX_SETTINGS)))
         except (ValueError, yaml.YAMLError, LimitError):
+            _miss_settings(text, call.machine)
             return Unknown("config")
 
     return load
+
+
+def _miss_settings(text: str, machine: "Machine") -> None:
+    """The parser's own message is left out, as it may quote a password."""
+    origin = next(filter(None, texts.origins_of(text)), None)
+    if origin and not origin.path.endswith((".py", ".ipynb")):
+        machine.output.miss(origin.path, "it can't be parsed")
 
 
 def _plain(value: object, budget: Iterator[int]) -> Value:
@@ -136,16 +146,20 @@ class _Ini(Model):
         name = key if isinstance(key, str) else "setting"
         try:
             value = self.parser.get(str(texts.shown(section)), name)
-        except configparser.Error:
+        except (configparser.NoSectionError, configparser.NoOptionError):
             value = fallback
+        except configparser.Error:  # The setting is there, but refers to another that is not.
+            value = Unknown(name)
         return machine.setting(name, texts.soft(value, name))
 
     def call(self, call: Call) -> Value:
         if call.name.startswith("read"):
             for file in flat(call.args[:1]):
                 text = file if call.name == "read_string" else content(file, call.machine)
-                with suppress(configparser.Error):
+                try:
                     self.parser.read_string(text if isinstance(text, str) else "")
+                except configparser.Error:
+                    _miss_settings(text, call.machine)
         elif call.name in ("get", "getint"):
             section, key, fallback = [*([self.section] if self.section else []), *call.args, None, None, None][:3]
             return self._get(section, key, call.get(None, "fallback", default=fallback), call.machine)

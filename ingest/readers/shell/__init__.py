@@ -1,25 +1,20 @@
 """Shell scripts: the SQL that they give to clients, and the Sqoop, DataX and file copies that they start."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from lineage_catalog.catalog.errors import InvalidInputError
+from lineage_catalog.ingest.readers.dependencies import dependency_note
 from lineage_catalog.ingest.readers.files import Files, unreadable
 from lineage_catalog.ingest.readers.parts import Job, Note, Part
-from lineage_catalog.ingest.readers.shell.clients import CLIENTS
 from lineage_catalog.ingest.readers.shell.effects import MOVES_DATA, Effect, Sqoop, Statements
 from lineage_catalog.ingest.readers.shell.interpreter import Interpreter
 from lineage_catalog.ingest.readers.shell.ownership import owned
 from lineage_catalog.ingest.readers.shell.results import KIND, distinct, job
-from lineage_catalog.ingest.readers.shell.sources import Sources
+from lineage_catalog.ingest.readers.shell.sources import Sources, shows_data
 from lineage_catalog.ingest.readers.shell.text import Origin, TooMuchError, joined
 from lineage_catalog.ingest.readers.shell.tokens import Array, Literal, Redirect, Substitution, Token, Word
-
-_RUNS_CLIENT = re.compile(
-    rf"^[^#\n]*(?<![\w.-])(?:(?:{'|'.join(map(re.escape, CLIENTS))}|datax\.py)\"?\s+[-<@]|sqoop[\s-]+(?:im|ex)port)",
-    re.MULTILINE,
-)
 
 
 def read(files: Files, paths: Sequence[str]) -> Iterator[Job]:
@@ -27,6 +22,7 @@ def read(files: Files, paths: Sequence[str]) -> Iterator[Job]:
     runs: dict[str, list[Effect]] = {}
     called: set[Origin] = set()
     parts: dict[tuple[str, str], list[Part]] = defaultdict(list)
+    doubts: dict[str, list[Note]] = defaultdict(list)
     parsed = []
     for path in filter(sources.is_shell, paths):
         shell = Interpreter(sources, path)
@@ -40,9 +36,12 @@ def read(files: Files, paths: Sequence[str]) -> Iterator[Job]:
             yield unreadable(path, KIND, error)
         except (TooMuchError, RecursionError):
             fault = Note("error", "too-large", 1, "the script is too large or too deeply nested to follow to its end")
-        content = sources.content(path)
-        if fault and (shell.effects or _RUNS_CLIENT.search(content) or MOVES_DATA.search(content)):
+        if fault and (shell.effects or shows_data(sources.content(path))):
             parts[path, KIND].append(fault)
+        for other, missed in shell.missed.items():
+            if shell.effects or missed.may_hold_code:
+                doubts[path].append(dependency_note(other, missed.cause, missed.line))
+                parts[path, KIND].append(doubts[path][-1])
         runs[path] = shell.effects
         called |= shell.called
 
@@ -52,6 +51,8 @@ def read(files: Files, paths: Sequence[str]) -> Iterator[Job]:
     for script, effect in owned(runs):
         found = job(script, effect, sources)
         parts[found.path, found.kind] += found.parts
+        if found.path != script:  # The script may have taken this file's variables from what it could not read.
+            parts[found.path, found.kind] += (replace(note, line=1) for note in doubts[script])
         sent |= _origins(effect)
     for path in parsed:
         for at in _written_sql(sources.script(path).tokens):

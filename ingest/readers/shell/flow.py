@@ -360,7 +360,7 @@ class Flow(Expander):
     def _cut_short(self, at: Origin) -> None:
         if self.effects:
             message = f"only the first {MAX_ITEMS} rounds of this loop were followed"
-            self.emit(Note("warning", "too-large", at.line, message), at)
+            self.emit(Note("error", "too-large", at.line, message), at)
 
 
 def _operands(condition: Statement) -> list[Word]:

@@ -15,7 +15,7 @@ from lineage_catalog.ingest.readers.shell.expansion import UNKNOWN_ARGUMENTS
 from lineage_catalog.ingest.readers.shell.filters import FILTERS
 from lineage_catalog.ingest.readers.shell.flow import Status, Step
 from lineage_catalog.ingest.readers.shell.options import Options
-from lineage_catalog.ingest.readers.shell.sources import SUFFIXES, Sources, absolute, parsed
+from lineage_catalog.ingest.readers.shell.sources import SUFFIXES, Sources, absolute, parsed, shows_data
 from lineage_catalog.ingest.readers.shell.state import listed
 from lineage_catalog.ingest.readers.shell.syntax import Block, Command, Function
 from lineage_catalog.ingest.readers.shell.text import ROOT, Origin, Text, joined, unknown, written
@@ -34,6 +34,7 @@ class Interpreter(Assignments):
         super().__init__(sources, path)
         self.called: set[Origin] = set()
         """Where the functions that were called are defined."""
+        self._argument_counts: dict[Origin, int] = {}
         self._started: set[object] = set()
 
     def start(self) -> None:
@@ -147,8 +148,14 @@ class Interpreter(Assignments):
             if self.program(name, arguments, at) or not (may_be_script and self._script(first, arguments, at)):
                 if name not in CLIENTS and not name.startswith("sqoop"):
                     self.other_program(arguments, at)
-                self._print(lambda: None, re.sub(r"^\$\{|\}$", "", name), at)
+                self._print(partial(self._output_of, name, at), name, at)
         return None
+
+    def _output_of(self, program: str, at: Origin) -> Text:
+        output = self.state.fresh(re.sub(r"^\$\{|\}$", "", program), at)
+        if program in CLIENTS:
+            self.query_results.add(output.identity)
+        return output
 
     def _tool(self, name: str, arguments: list[Text], at: Origin) -> bool:
         strings = [argument.string for argument in arguments]
@@ -220,12 +227,12 @@ class Interpreter(Assignments):
             self.emit(Note("error", "shell-syntax", at.line, message), at)
         return self._nested(script.block, at, "")
 
-    def _nested(self, block: Block, at: Origin, ends_by: str) -> Status:
+    def _nested(self, block: Block, at: Origin, ends_by: str, *, is_new: bool = False) -> Status:
         """Recursion is followed one level down."""
         if len(self.calls) >= MAX_DEPTH:
             message = f"calls that nest more than {MAX_DEPTH} deep were not followed"
-            self.emit(Note("warning", "too-large", at.line, message), at)
-        if len(self.calls) >= MAX_DEPTH or self.calls.count(at) > 1:
+            self.emit(Note("error", "too-large", at.line, message), at)
+        if len(self.calls) >= MAX_DEPTH or (self.calls.count(at) > 1 and not is_new):
             return None
         outer, self.calls = self.calls, (*self.calls, at)
         try:
@@ -248,21 +255,29 @@ class Interpreter(Assignments):
 
     def _call(self, function: Function, arguments: Sequence[Text], at: Origin) -> Status:
         self.called.add(function.name.at)
+        # A function that calls itself is followed for as long as it works through its arguments. A retry is not.
+        is_new = 0 < len(arguments) < self._argument_counts.get(at, 0)
+        self._argument_counts[at] = len(arguments)
         with self._given(arguments), self.scope():
-            return self._nested(function.body, at, "return")
+            return self._nested(function.body, at, "return", is_new=is_new)
 
-    def _block(self, path: str | None) -> Block | None:
+    def _block(self, path: str, at: Origin) -> Block | None:
         try:
-            return self.sources.script(path).block if path else None
-        except InvalidInputError:
+            script = self.sources.script(path)
+        except InvalidInputError as error:
+            self.miss(path, str(error), at, may_hold_code=True)
             return None
+        if script.fault:
+            is_about_data = shows_data(self.sources.content(path))
+            self.miss(path, f"line {script.fault.line} is not valid shell", at, may_hold_code=is_about_data)
+        return script.block
 
     def _source(self, name: Text, arguments: Sequence[Text], at: Origin) -> None:
         if (text := self.state.get(f"#file:{name.string}")) is not None:
             self._evaluate(text, at)
         elif not re.fullmatch(r"/etc/(?:profile|bashrc)|.*/\.(?:bashrc|bash_profile|profile)", name.string):
             path = self.find(name, at)
-            if path and (block := self._block(path)):
+            if path and (block := self._block(path, at)):
                 self.load(path, at)
                 if arguments:
                     with self._given(arguments):
@@ -275,7 +290,7 @@ class Interpreter(Assignments):
             self._child(partial(self._evaluate, text, at), arguments)
             return True
         path = self.find(name, at)
-        block = self._block(path) if path and self.sources.is_shell(path) else None
+        block = self._block(path, at) if path and self.sources.is_shell(path) else None
         if block is None:
             return False
         is_heard = "#output" in self.state.variables

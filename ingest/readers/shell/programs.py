@@ -5,6 +5,7 @@ import re
 from abc import ABC
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from lineage_catalog.ingest.readers.parts import Note
 from lineage_catalog.ingest.readers.shell import clients
@@ -24,6 +25,9 @@ _STARTS_AS_SQL = re.compile(
     r"(?:\s|--[^\n]*\n)*+(?:insert|replace|upsert|create|merge|update|load|with|set|use|drop|truncate|delete|alter|from)\s",
     re.IGNORECASE,
 )
+_WRITES = re.compile(r"\b(?:insert|update|merge|replace|create)\s", re.IGNORECASE)
+_STARTS_OTHERS = ("xargs", "find", "parallel", "alias")
+_DATA_PROGRAM = re.compile(rf"(?<![^\s/=])(?:{'|'.join(map(re.escape, clients.CLIENTS))}|sqoop|datax\.py)(?!\S)")
 _NOT_DATA = (
     ".jar",
     ".war",
@@ -52,11 +56,23 @@ _HADOOP_COPIES = (
 )
 
 
+class Missed(NamedTuple):
+    line: int
+    """In the script that was started."""
+    cause: str
+    may_hold_code: bool
+    """It could move data by itself, and not only give values to what does."""
+
+
 class Programs(Flow, ABC):
     def __init__(self, sources: Sources, path: str) -> None:
         super().__init__(sources, path)
         self.saved_to: Text | None = None
         """The file that standard output goes to."""
+        self.missed: dict[str, Missed] = {}
+        """By path: the files that it uses and that could not be read."""
+        self.query_results: set[object] = set()
+        """The unknown values that clients have printed."""
         self._unread: dict[str | None, tuple[Text, str | None]] = {}
 
     def find(self, name: Text, at: Origin) -> str | None:
@@ -65,6 +81,9 @@ class Programs(Flow, ABC):
 
     def load(self, path: str, at: Origin) -> None:
         self.loaders = {**self.loaders, path: at.path}
+
+    def miss(self, path: str, cause: str, at: Origin, *, may_hold_code: bool = False) -> None:
+        self.missed.setdefault(path, Missed((*self.calls, at)[0].line, cause, may_hold_code))
 
     def as_file(self, text: Text, at: Origin) -> Text:
         name = self.state.fresh("file", at)
@@ -83,6 +102,8 @@ class Programs(Flow, ABC):
         if path and (text := self.sources.text(path)):
             self.load(path, at)
             return text
+        if path and (cause := self.sources.fault_of(path)):
+            self.miss(path, cause, at)
         text = self.state.fresh("file", at)
         self._unread[text.identity] = name, path
         return text
@@ -114,6 +135,9 @@ class Programs(Flow, ABC):
                 operands = operands[1:] if operands and operands[0].string == "s3" else []
             if operands and operands[0].string in ("cp", "mv", "sync", "rsync"):
                 self._transfer(operands[1:], at)
+        elif name in _STARTS_OTHERS and (started := _started_by(name, strings)):
+            message = f"what {started} runs through {name} is not followed: call it in a loop or a function"
+            self.emit(Note("error", "dynamic-sql", at.line, message), at)
         else:
             return False
         return True
@@ -159,6 +183,7 @@ class Programs(Flow, ABC):
             for piece in text.find_all(UNKNOWN.pattern)[:1]:
                 file, path = self._unread.get(piece.identity, (None, None))
                 if file and path:
+                    self.missed.pop(path, None)  # Its lineage is its own, and so is its diagnostic.
                     self.emit(replace(sql, file=path), at, file, *inputs)
                 elif file:
                     self._missing(f"the SQL file that {name} runs", file, at)
@@ -166,6 +191,10 @@ class Programs(Flow, ABC):
                     message = f"the SQL that {name} runs can't be worked out: set the variable {piece.shown[2:-1]}"
                     self.emit(Note("error", "dynamic-sql", at.line, message), at, piece)
             return
+        if _WRITES.search(text.string):
+            for piece in (one for one in text.find_all(UNKNOWN.pattern) if one.identity in self.query_results):
+                message = f"{piece.shown} holds a query's result, and has no lineage from that query: use a subquery"
+                self.emit(Note("warning", "query-in-variable", at.line, message), at, piece)
         source = text.origins[0].path
         if not self.sources.is_shell(source) and text.string.strip() == self.sources.content(source).strip():
             self.emit(replace(sql, file=source), at, *inputs)
@@ -208,3 +237,10 @@ class Programs(Flow, ABC):
         for source in paths[:-1]:
             if source.string != "-" != paths[-1].string and not source.string.endswith(_NOT_DATA):
                 self.emit(Transfer(source, paths[-1]), at, source, paths[-1])
+
+
+def _started_by(name: str, arguments: Sequence[str]) -> str | None:
+    """The program for data that xargs or its like starts, if there is one."""
+    command = " ".join(arguments)
+    found = _DATA_PROGRAM.search(command.partition("-exec")[2] if name == "find" else command)
+    return found[0] if found else None

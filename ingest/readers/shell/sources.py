@@ -9,6 +9,7 @@ from lineage_catalog.catalog.errors import InvalidInputError
 from lineage_catalog.catalog.redaction import secret_values
 from lineage_catalog.ingest.readers.files import Files
 from lineage_catalog.ingest.readers.shell.clients import CLIENTS
+from lineage_catalog.ingest.readers.shell.effects import MOVES_DATA
 from lineage_catalog.ingest.readers.shell.syntax import Block, parse
 from lineage_catalog.ingest.readers.shell.text import MAX_LENGTH, ROOT, Origin, Text, TooMuchError, of_file, written
 from lineage_catalog.ingest.readers.shell.tokens import Scanner, Token
@@ -18,6 +19,10 @@ _SHEBANG = re.compile(r"\s*#\s?!\s*\S*/(?:env\s+(?:-\S+\s+)*)?(?:ba|k|z|da|a)?sh
 _ABOUT_DATA = re.compile(
     "|".join((*CLIENTS, r"sql|hql|sqoop|datax|hadoop|hdfs|aws|gsutil|select\s|insert\s|\*\.sh|\}\.sh|\$\w+\.sh")),
     re.IGNORECASE,
+)
+_RUNS_CLIENT = re.compile(
+    rf"^[^#\n]*(?<![\w.-])(?:(?:{'|'.join(map(re.escape, CLIENTS))}|datax\.py)\"?\s+[-<@]|sqoop[\s-]+(?:im|ex)port)",
+    re.MULTILINE,
 )
 
 
@@ -33,6 +38,11 @@ def parsed(text: Text) -> Script:
     tokens = scanner.tokens()
     block, fault = parse(tokens)
     return Script(tokens, block, scanner.unclosed or fault)
+
+
+def shows_data(script: str) -> bool:
+    """Return whether a script plainly runs a client, or spells out a statement that moves data."""
+    return bool(_RUNS_CLIENT.search(script) or MOVES_DATA.search(script))
 
 
 class Sources:
@@ -54,11 +64,18 @@ class Sources:
         return _SHEBANG.match(self.content(path)) is not None
 
     def content(self, path: str) -> str:
-        """Empty if the file can't be read."""
+        """Empty if the file can't be read, which `fault_of` tells."""
         try:
             return self.files.text(path).replace("\r\n", "\n")
         except InvalidInputError:
             return ""
+
+    def fault_of(self, path: str) -> str | None:
+        """Return why a file's text can't be had, if it can't."""
+        try:
+            return "it is too large" if len(self.files.text(path)) > MAX_LENGTH else None
+        except InvalidInputError as error:
+            return str(error)
 
     def secrets_in(self, text: Text) -> frozenset[str]:
         """Return the values of secret variables that a text has, from any of the files that it was made from."""

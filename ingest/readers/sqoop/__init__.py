@@ -13,6 +13,7 @@ from lineage_catalog.ingest.readers.selects import Source, statement, table_sour
 from lineage_catalog.ingest.readers.sqoop.options import Command, parse
 
 _CONDITIONS = re.compile(r"\\?\$(?:CONDITIONS\b|\{CONDITIONS\})")
+_MOVE_NO_ROWS = ("", "codegen", "create-hive-table", "help", "list-databases", "list-tables", "metastore", "version")
 _FORMATS_WITH_NAMES = ("as-parquetfile", "as-avrodatafile")
 
 
@@ -24,9 +25,9 @@ def parts(arguments: Sequence[str], line: int, files: Files, near: str) -> list[
         return [Note("error", "unreadable-file", line, f"Sqoop's options file can't be read: {error}")]
     if tool := VARIABLE.fullmatch(command.tool):
         return [Note("error", "unresolved-variable", line, f"Sqoop's tool is not known: set the variable {tool[1]}")]
-    if command.tool not in _TOOLS or "help" in command:
+    if command.tool in _MOVE_NO_ROWS or "help" in command:
         return []
-    found = _TOOLS[command.tool](command, line)
+    found = _TOOLS.get(command.tool, _unknown_tool)(command, line)
     for name in command.unknown:
         message = f"some of Sqoop's options are not known: set the variable {name}"
         found.append(Note("warning", "unresolved-variable", line, message))
@@ -122,4 +123,22 @@ def _merge(command: Command, line: int) -> list[Part]:
     return [part for copy in copies for part in checked(copy)]
 
 
-_TOOLS = {"import": _import, "import-all-tables": _import_all, "export": _export, "eval": _eval, "merge": _merge}
+def _saved_job(command: Command, line: int) -> list[Part]:
+    if not (name := command["exec"]):
+        return []
+    message = f"the saved job {name} has lineage only if a script that is ingested holds its `sqoop job --create`"
+    return [Note("warning", "unknown-tables", line, message)]
+
+
+def _unknown_tool(command: Command, line: int) -> list[Part]:
+    return [Note("error", "unsupported-job", line, f"only these of Sqoop's tools are read: {', '.join(_TOOLS)}")]
+
+
+_TOOLS = {
+    "job": _saved_job,
+    "import": _import,
+    "import-all-tables": _import_all,
+    "export": _export,
+    "eval": _eval,
+    "merge": _merge,
+}
