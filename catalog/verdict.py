@@ -5,16 +5,27 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from lineage_catalog.catalog.answers import Gap, Mention, Verdict
+from lineage_catalog.catalog.claims import by_dataset, merge
 from lineage_catalog.catalog.lookup import Entity
 from lineage_catalog.catalog.names import split_name
 from lineage_catalog.catalog.reach import Place, Reach
 from lineage_catalog.catalog.snapshot import Snapshot
 from lineage_catalog.catalog.unread.gaps import UNREADABLE_FILE, unaccounted_gaps
-from lineage_catalog.catalog.unread.mentions import MentioningFile, mentioning_files
+from lineage_catalog.catalog.unread.mentions import MentioningFile, files_listing_columns, mentioning_files
 from lineage_catalog.catalog.unread.passages import Sought
 from lineage_catalog.catalog.users import Users, users_of
 from lineage_catalog.catalog.walks import gaps_at, processes
 from lineage_catalog.catalog.wording import count
+
+_OF_A_WHOLE_STATEMENT = (
+    "syntax-error",
+    "unsupported-statement",
+    "too-large",
+    "internal-error",
+    "stale",
+    UNREADABLE_FILE,
+)
+"""The gaps that a statement which was not understood leaves at every column of its tables."""
 
 
 class Assessment(NamedTuple):
@@ -53,8 +64,8 @@ def assess(snapshot: Snapshot, root: Entity, found: Reach, gaps: list[Gap]) -> A
     verdict: Verdict = "affected"
     if not (users.readers or users.writers or found.truncated or any(found.depths.values())):
         gaps += [gap for gap in _hidden_writers(snapshot, root) if gap not in gaps]
-        if not gaps and not files:
-            gaps = unaccounted_gaps(snapshot)
+        if not files:
+            gaps = _without_harmless(snapshot, root, gaps) or unaccounted_gaps(snapshot)
         verdict = "unsure" if gaps or files else "clear"
     return Assessment(verdict, users, [Mention(source=file.source, path=file.path) for file in files], gaps)
 
@@ -94,3 +105,17 @@ def _has_error(gaps: list[Gap], path: str) -> bool:
 def _hidden_writers(snapshot: Snapshot, root: Entity) -> list[Gap]:
     """A downstream walk skips the gaps in how a table is filled, but one of them may hide who writes the root."""
     return gaps_at(snapshot, [root.dataset_id], {root.id}, root.kind == "field", behind=None)
+
+
+def _without_harmless(snapshot: Snapshot, root: Entity, gaps: list[Gap]) -> list[Gap]:
+    """Drop the gaps of failed statements that list columns of the root's table, for a root that no text mentions.
+
+    A statement that names none of the table's columns keeps its gap, as there is no telling how it uses them.
+    """
+    if root.kind != "field" or not any(gap.code in _OF_A_WHOLE_STATEMENT for gap in gaps):
+        return gaps
+    claims = by_dataset(snapshot.run("read/claims", ids=[root.dataset_id]))[root.dataset_id]
+    listing = files_listing_columns(snapshot, root.ref.dataset, [field.name for field in merge(claims).fields.values()])
+    with_gaps = processes(snapshot, (row["process_id"] for row in snapshot.run("read/gaps", ids=[root.dataset_id])))
+    doubted = {path for path, source in with_gaps.values() if (source, path) not in listing}
+    return [gap for gap in gaps if gap.code not in _OF_A_WHOLE_STATEMENT or gap.process in doubted]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from lineage_catalog.api.render.labels import CUT, marks, node_names
 from lineage_catalog.api.render.text import count, place, plain, shorten
-from lineage_catalog.catalog.answers import Edge, Impact, Walk
+from lineage_catalog.catalog.answers import AssessedWalk, Edge, Impact, Walk
 
 _ARROWS = {"direct": "-->", "table": "-->", "indirect": "-.->", "contains": "---", "same": "==="}
 _EXPRESSION_WIDTH = 40
@@ -27,6 +27,9 @@ def mermaid_lines(walk: Walk) -> Iterator[str]:
     if isinstance(walk, Impact):
         for position, reader in enumerate(reader for reader in walk.readers if not reader.target):
             yield f"  n0 -.->|{_quote(reader.use)}| r{position}[[{_quote(place(reader.process, reader.line))}]]"
+    if isinstance(walk, AssessedWalk):
+        for position, mention in enumerate(walk.mentions):
+            yield f'  n0 -.-|"mentioned in"| m{position}[[{_quote(mention.path)}]]'
     if walk.truncated:
         yield f"  cut>{_quote(CUT)}]"
     if walk.gaps:

@@ -1,4 +1,4 @@
-"""A walk as CSV: a row for each edge, and for each reader of an impact answer."""
+"""A walk as CSV: a row for each edge, and for each reader, writer and mention of an answer that has them."""
 
 import csv
 import io
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from lineage_catalog.api.render.text import plain
-from lineage_catalog.catalog.answers import Impact, Walk
+from lineage_catalog.catalog.answers import AssessedWalk, Impact, Walk
 
 _COLUMNS = (
     "from",
@@ -60,6 +60,15 @@ def _rows(walk: Walk) -> Iterator[dict[str, object]]:
                 "role": reader.use,
                 "from_namespace": walk.nodes[0].namespace,
             }
+    if isinstance(walk, AssessedWalk):
+        for writer in walk.writers:
+            yield vars(writer) | {
+                "to": walk.root,
+                "kind": "writer",
+                "role": writer.use,
+                "to_namespace": walk.nodes[0].namespace,
+            }
+        yield from ({"from": walk.root, "kind": "mention", "process": mention.path} for mention in walk.mentions)
 
 
 def _cell(value: object) -> str:

@@ -65,3 +65,15 @@ def mentioning_files(
         for source, path, cause, digests in snapshot.run("unread/mentions", queries=queries):
             if names := search.found_in(digests):
                 yield MentioningFile(source, path, cause or "", names)
+
+
+def files_listing_columns(snapshot: Snapshot, dataset: str, columns: Collection[str]) -> set[tuple[str, str]]:
+    """Return the source and path of each file whose unread SQL uses the dataset, and names some of its columns."""
+    table = Sought.of(dataset)
+    rows = snapshot.run("unread/mentions", queries=table.table_terms())
+    return {
+        (source, path)
+        for source, path, _, digests in rows
+        for passage in map(Passage.from_store, digests)
+        if passage.uses_as_table(table) and any(passage.mentions(table._replace(column=name)) for name in columns)
+    }

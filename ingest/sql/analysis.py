@@ -62,5 +62,6 @@ def _run(sql: str, dialect: Dialect, options: Options, schema: Schema | None) ->
         script = once(script.tables.fates, script.routines.foreseen)
     lineage = script.recorder.finish()
     has_dynamic_sql = any(found.code == "dynamic-sql" for found in lineage.diagnostics)
+    lineage.failed_text = script.passed_over.failed_text()
     lineage.passed_over = script.passed_over.texts(sql, has_dynamic_sql)
     return lineage

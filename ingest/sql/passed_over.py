@@ -46,12 +46,15 @@ class PassedOver:
         if verb not in ("COMMENT", "ALTER") and statement.opening[1] != "TABLE" and _SQL_IN_STRING.search(lowered):
             self._strings[_joined(self._strings_in(statement.text))] = None
 
+    def failed_text(self) -> str:
+        return ";\n".join(self._failed)
+
     def texts(self, whole_script: str, has_dynamic_sql: bool) -> list[str]:
-        """Return the passages. SQL that is built at run time may be built from any string in the script."""
+        """Return the other passages. SQL that is built at run time may be built from any string in the script."""
         strings = list(self._strings)
         if has_dynamic_sql:
             strings.append(_joined(self._strings_in(uncommented(whole_script, self._dialect))))
-        return [text for text in (";\n".join(self._failed), *self._apart, *strings) if text]
+        return [text for text in (*self._apart, *strings) if text]
 
     def _strings_in(self, text: str) -> Iterator[str]:
         return (match[0] for match in quoted(self._dialect).finditer(text) if self._is_string(match[0]))

@@ -98,8 +98,10 @@ class ScriptLineage:
     routines: list[TableName] = field(default_factory=list)
     """The procedures, functions and macros that it defines. A package's member has the package in its name."""
     diagnostics: list[Diagnostic] = field(default_factory=list)
+    failed_text: str = field(default="", compare=False, repr=False)
+    """The statements that were not understood. It may hold secrets, so it is never stored."""
     passed_over: list[str] = field(default_factory=list, compare=False, repr=False)
-    """Text that may name tables and columns, and gave no lineage. It may hold secrets, so it is never stored."""
+    """Other text that may name tables and columns, and gave no lineage. It is never stored either."""
 
     @property
     def references(self) -> dict[Column, list[int]]:

@@ -28,7 +28,10 @@ _LISTS_COLUMNS = re.compile(
 _DDL_BEFORE = re.compile(r"\b(?:create|alter|drop|analyze|lock|repair|on)\s++(?:\w++\s++){0,3}$", re.IGNORECASE)
 _ALL_COLUMNS = re.compile(
     r"\b(?:select|distinct|all|returning|insert|set|top\s++\d++)\s*+\*|,\s*+\*\s*+(?:,|from\b)|\w[\"`\]]?\.\*|\bnatural\s"
-    r"|%rowtype|\b(?:row_to_json|to_jsonb?|jsonb?_agg|hstore)\s*+\(\s*+\w++\s*+\)|\binsert\s++values\b",
+    r"|%rowtype|\b(?:row_to_json|to_jsonb?|jsonb?_agg|hstore)\s*+\(\s*+\w++\s*+\)|\binsert\s++values\b"
+    r"|\*\s*+from\b|\bselect\s++(\w++)\s++from\s++(?:\S{1,400}+\s++(?:as\s++)?)?\1\b|\bcolumns\s*+\("
+    # A list of columns that is put in at run time
+    r"""|(?:\bselect|,)\s*+(?:[$#]?\{[^{}]{0,200}+\}\}?|%s|\$\w++)\s*+(?:from\b|,(?=[^;()]{0,2000}?\bfrom\b))|\bselect\s*+["']\s*+[+.%]""",
     re.IGNORECASE,
 )
 _SQL_VERB = re.compile(
@@ -68,6 +71,13 @@ def scan_sql(text: str) -> Passage:
     return _passage(words_in(text) | words_in(uses.text), uses, whole=uses.whole)
 
 
+def scan_failed_sql(text: str) -> Passage:
+    """Return the passage of statements that were not understood. A keyword before a table may be mistyped in them."""
+    text = redact_text(text)
+    uses = _sql_uses(_unescaped(text))
+    return _passage(words_in(text) | words_in(uses.text), uses, whole=uses.whole.union(_dotted_names(uses)))
+
+
 def scan_text(text: str, followed_tables: Collection[str] = (), followed_words: Collection[str] = ()) -> Passage:
     """Return the passage of text in an unknown language, which may hold SQL, and may name tables in other ways.
 
@@ -75,7 +85,8 @@ def scan_text(text: str, followed_tables: Collection[str] = (), followed_words: 
     may be about too. `followed_words` are all the words in them, which are known not to be tables taken whole.
     """
     text = redact_text(text)
-    uses = _sql_uses(_unescaped(text))
+    plain = _unescaped(text)
+    uses = _sql_uses(plain) if looks_like_sql(plain) else _SqlUses(plain)
     named = {name for name in _tables_outside_sql(uses) if name.rpartition(".")[2] not in followed_words}
     words = words_in(text) | words_in(uses.text) | set(followed_tables)
     return _passage(words, uses, whole=uses.whole | named, garbled=text.count("\ufffd") > _MOST_LOST_CHARACTERS)
@@ -122,8 +133,6 @@ def _unescaped(text: str) -> str:
 
 def _sql_uses(text: str) -> _SqlUses:
     uses = _SqlUses(text)
-    if not looks_like_sql(text):
-        return uses
     stray_star = False
     for statement in re.finditer(r"[^;]+", text):
         tables, computed_table = set(), False
@@ -136,9 +145,11 @@ def _sql_uses(text: str) -> _SqlUses:
                 tables.add(table)
                 if takes_whole:
                     uses.whole.add(table)
-        if _ALL_COLUMNS.search(statement[0]) and looks_like_sql(f"{statement[0]} from"):
+        if _ALL_COLUMNS.search(statement[0]):
             uses.whole |= tables
-            stray_star |= not tables and not computed_table
+            if not tables and not computed_table and _SELECT.search(statement[0]):
+                stray_star = True
+                uses.whole |= words_in(statement[0])
         if computed_table and looks_like_sql(statement[0]):
             uses.loose |= words_in(statement[0])
     if stray_star:  # The query is put together piece by piece.
@@ -174,9 +185,14 @@ def _takes_whole(keyword: str, text: str, match: re.Match[str]) -> bool:
 
 def _tables_outside_sql(uses: _SqlUses) -> Iterator[str]:
     """Yield what settings or code may name as a table. With no SQL to list columns, any of them may be used."""
+    yield from _dotted_names(uses)
     text = uses.without_tables()
-    for dotted in _DOTTED.findall(text):
-        yield ".".join(map(normal_form, re.findall(r"\w+", dotted)[-2:]))
     bare = words_in(" ".join(_AFTER_TABLE_KEY.findall(text))).union(map(normal_form, _ON_ITS_OWN.findall(text)))
     # A job is often named after the table that its SQL fills, and then the SQL says which columns it uses.
     yield from bare.difference(uses.databases)
+
+
+def _dotted_names(uses: _SqlUses) -> Iterator[str]:
+    """Yield the last two parts of each dotted name outside a table's position, as they may be `database.table`."""
+    for dotted in _DOTTED.findall(uses.without_tables()):
+        yield ".".join(map(normal_form, re.findall(r"\w+", dotted)[-2:]))

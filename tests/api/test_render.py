@@ -119,6 +119,9 @@ def test_an_impact_report():
         "  Export.java  (in app)",
     ]
     assert "ods.o.amount,,,reader,purge.sql,10,,,reference,,true" in render(impact, "csv")
+    assert ",ods.o.amount,,writer,load.sql,2,,,constant,,false" in render(impact, "csv")
+    assert "ods.o.amount,,,mention,Export.java," in render(impact, "csv")
+    assert 'n0 -.-|"mentioned in"| m0[["Export.java"]]' in render(impact, "mermaid")
     assert 'n0 -.->|"reference"| r0[["purge.sql#58;10"]]' in render(impact, "mermaid")
 
 

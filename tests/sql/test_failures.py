@@ -6,6 +6,7 @@ import random
 import pytest
 
 from lineage_catalog.ingest.sql import DIALECTS, Options, analyse
+from lineage_catalog.ingest.sql.statements import STATEMENTS
 from tests.sql.test_cases import CASES
 
 
@@ -120,11 +121,22 @@ def test_extreme_nesting_costs_only_its_statement():
     assert len(result.writes) == 1
 
 
-def test_damaged_scripts_never_raise():
+def test_a_crash_of_the_analysis_is_reported_as_our_bug(monkeypatch, crashes):
+    monkeypatch.setitem(STATEMENTS, "TRUNCATE", lambda script, statement: {}["secret"])
+    result = analyse("TRUNCATE TABLE s; INSERT INTO t (a) SELECT a FROM s", Options("mysql"))
+    (found,) = result.diagnostics
+    assert (found.code, found.mentions, len(result.writes)) == ("internal-error", {("default", "s")}, 1)
+    assert "a bug in lineage-catalog" in found.message and "secret" not in found.message
+    assert len(crashes) == 1
+    crashes.clear()
+
+
+def test_damaged_scripts_never_crash_the_analysis():
     chance = random.Random(7)
     junk = ["'", '"', "`", "/*", "$$", "${x}", ";", ".", "(", ")", "[", "#", "\\", "\x00", "\ud800", ""]
     for _ in range(1500):
         words = chance.choice(CASES).values[0]["sql"].split(" ")
         for _ in range(3):
             words[chance.randrange(len(words))] = chance.choice(junk + words)
-        analyse(" ".join(words), Options(chance.choice([None, *DIALECTS])))
+        result = analyse(" ".join(words), Options(chance.choice([None, *DIALECTS])))
+        assert "internal-error" not in [found.code for found in result.diagnostics], " ".join(words)

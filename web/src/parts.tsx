@@ -107,10 +107,10 @@ export function Table<Row>(props: { title: string; head: string[]; rows: Row[]; 
   );
 }
 
-export function Gaps({ gaps }: { gaps: Gap[] }) {
+export function Gaps({ gaps, open }: { gaps: Gap[]; open?: boolean }) {
   if (gaps.length === 0) return null;
   return (
-    <details className="notice">
+    <details className="notice" open={open}>
       <summary>This may be incomplete: {count(gaps.length, "gap")}</summary>
       <Table
         title="Gaps"

@@ -25,6 +25,9 @@ interface Answer {
   files: number;
   files_with_lineage: number;
   files_with_problems: number;
+  account: { status: string; type: string; files: number }[];
+  unread_files: (Where & { source: string })[];
+  unaccounted: string[];
   problems: Finding[];
   stale: Finding[];
   assumptions: Finding[];
@@ -42,6 +45,24 @@ const UNACCOUNTED = {
   outside_inputs: "Files and topics that are read but never written",
   undeclared_columns: "Columns that are missing from their table's definition",
 } as const;
+
+const STATUSES: Record<string, string> = {
+  understood: "Understood",
+  partly: "Partly understood",
+  unread: "Unread, and searched for names only",
+  missing: "Missing",
+  prose: "Prose",
+  data: "Data",
+  binary: "Binary",
+  excluded: "Excluded",
+};
+
+/** A row for each status that any file has. */
+function accountRows({ account }: Answer) {
+  return Object.entries(STATUSES)
+    .map(([status, label]) => ({ label, counts: account.filter((one) => one.status === status) }))
+    .filter((row) => row.counts.length > 0);
+}
 
 function keysOf<Keyed extends object>(titles: Keyed) {
   return Object.keys(titles) as (keyof Keyed)[];
@@ -66,7 +87,22 @@ export function Coverage() {
               {count(coverage.files, "file")}: {coverage.files_with_lineage.toLocaleString("en")} with lineage,{" "}
               {coverage.files_with_problems.toLocaleString("en")} not fully understood
             </h1>
-            <p className="quiet">What the catalog does not know. Read it before you trust an empty impact answer.</p>
+            <p className="quiet">What the catalog does not know, and what to do about it.</p>
+            {coverage.unaccounted.length > 0 && (
+              <p className="notice">
+                An earlier release kept no account of unread files. Ingest again: {coverage.unaccounted.join(", ")}
+              </p>
+            )}
+            <Table
+              title="What became of the files"
+              head={["Status", "Files", "By type"]}
+              rows={accountRows(coverage)}
+              cells={({ label, counts }) => [
+                label,
+                counts.reduce((sum, one) => sum + one.files, 0).toLocaleString("en"),
+                counts.map((one) => `${one.files.toLocaleString("en")} ${one.type}`).join(", "),
+              ]}
+            />
             {keysOf(FINDINGS).map((key) => (
               <Table
                 key={key}
@@ -82,6 +118,12 @@ export function Coverage() {
                 ]}
               />
             ))}
+            <Table
+              title="Unread files"
+              head={["File", "Source"]}
+              rows={coverage.unread_files}
+              cells={(one) => [one.path, one.source]}
+            />
             {keysOf(UNACCOUNTED).map((key) => (
               <Table
                 key={key}

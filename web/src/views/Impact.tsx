@@ -3,14 +3,27 @@ import { downloadCsv, useAnswer } from "../api";
 import { Await, Gaps, Name, Table } from "../parts";
 import { usePlace } from "../place";
 import type { Walk } from "../types";
-import { count, place } from "../words";
+import { place } from "../words";
 import { Home } from "./Home";
 
+interface User {
+  process: string;
+  line: number | null;
+  use: string;
+  target: string | null;
+  stale: boolean;
+}
+
 interface Answer extends Walk {
+  verdict: "affected" | "unsure" | "clear";
+  summary: string;
+  mentions: { source: string; path: string }[];
+  scripts: string[];
   tables: string[];
   columns: string[];
   undeclared: string[];
-  readers: { process: string; line: number | null; use: string; target: string | null; stale: boolean }[];
+  readers: User[];
+  writers: User[];
   owners: { owner: string; datasets: string[]; processes: string[] }[];
 }
 
@@ -25,19 +38,23 @@ export function Impact() {
       <Await query={query}>
         {(impact) => (
           <>
-            <h1>
-              Changing <Name name={impact.root} namespace={namespace} /> affects{" "}
-              {impact.tables.length
-                ? `${count(impact.columns.length, "column")} in ${count(impact.tables.length, "table")}`
-                : "no known table or column"}
+            <h1 className="verdict" data-verdict={impact.verdict}>
+              {impact.summary}
             </h1>
             <p className="buttons">
+              <Name name={impact.root} namespace={namespace} label="Show in the graph" />
               <button type="button" onClick={() => download.mutate()} disabled={download.isPending}>
                 Download as CSV
               </button>
               {download.error && <span className="error">{download.error.message}</span>}
             </p>
-            <Gaps gaps={impact.gaps} />
+            <Gaps gaps={impact.gaps} open={impact.verdict === "unsure"} />
+            <Table
+              title="Mentioned in text that was not understood"
+              head={["File", "Source"]}
+              rows={impact.mentions}
+              cells={(one) => [one.path, one.source]}
+            />
             {impact.undeclared.length > 0 && (
               <p className="notice">Used, but missing from their table's definition: {impact.undeclared.join(", ")}</p>
             )}
@@ -64,17 +81,29 @@ export function Impact() {
               title="Scripts that read it"
               head={["Script", "Use", "Writes"]}
               rows={impact.readers}
-              cells={(one) => [
-                place(one.process, one.line) + (one.stale ? " (stale)" : ""),
-                one.use,
-                one.target && <Name name={one.target} />,
-              ]}
+              cells={(one) => [where(one), one.use, one.target && <Name name={one.target} />]}
             />
+            <Table
+              title="Scripts that write it"
+              head={["Script", "Use"]}
+              rows={impact.writers}
+              cells={(one) => [where(one), one.use]}
+            />
+            <Table title="Scripts further downstream" head={["Script"]} rows={further(impact)} cells={(one) => [one]} />
           </>
         )}
       </Await>
     </main>
   );
+}
+
+function where(user: User): string {
+  return place(user.process, user.line) + (user.stale ? " (stale)" : "");
+}
+
+function further(impact: Answer): string[] {
+  const direct = new Set([...impact.readers, ...impact.writers].map((user) => user.process));
+  return [...new Set(impact.scripts)].filter((script) => !direct.has(script));
 }
 
 /** Nearest first. */
@@ -86,7 +115,7 @@ function affected(impact: Answer) {
     impact.nodes.toReversed().flatMap((node) => (node.depth ? [[node.dataset ?? node.name, node] as const] : [])),
   );
   const columns = new Map(impact.tables.map((name) => [name, [] as string[]]));
-  for (const name of impact.columns) {
+  for (const name of new Set(impact.columns)) {
     const [, table = "", column = ""] = /^(.*)\.("(?:[^"]|"")*"|[^."]*)$/s.exec(name) ?? [];
     columns.get(table)?.push(column);
   }

@@ -1,0 +1,1 @@
+from tests.ingestion.conftest import cypher, repo, repository  # noqa: F401
