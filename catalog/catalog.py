@@ -1,18 +1,23 @@
 """The catalog, as programs use it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import datetime
+from typing import Any
 
 from lineage_catalog.catalog.bulk.methods import Bulk
 from lineage_catalog.catalog.database import Progress
-from lineage_catalog.catalog.errors import UnknownNameError
+from lineage_catalog.catalog.entities import MANUAL
+from lineage_catalog.catalog.errors import RefusedError, UnknownNameError
 from lineage_catalog.catalog.governance.methods import Governance
 from lineage_catalog.catalog.ingestion import Ingestion, last_time
+from lineage_catalog.catalog.purge import purge_source
 from lineage_catalog.catalog.questions import Questions
 from lineage_catalog.catalog.runs.folding import fold
 from lineage_catalog.catalog.runs.methods import Runs, retire_jobs
 from lineage_catalog.catalog.search.methods import Searching
+from lineage_catalog.catalog.sources import SourceLog, Sources, list_sources
+from lineage_catalog.catalog.store import Time
 from lineage_catalog.catalog.timeline import Timeline
 from lineage_catalog.catalog.traces.methods import Traces
 from lineage_catalog.catalog.writer import Writer
@@ -26,32 +31,55 @@ class Catalog(Questions, Governance, Runs, Searching, Bulk, Traces):
     nodes. Failures are LineageErrors. Threads may share one Catalog.
     """
 
-    def retire(self, source: str) -> int:
-        """End all that a source says, and keep its history. Gives the number of edges closed."""
+    def sources(self, *, as_of: Time = None) -> Sources:
+        """The repositories, systems and job namespaces that had been ingested by then, with the retired ones."""
+        return self._read(as_of, list_sources)
+
+    def retire(self, source: str, *, purge: bool = False) -> int:
+        """End all that a source says, and keep its history. Gives the number of edges closed.
+
+        With `purge`, delete all that only this source stored, history included, and give the number of edges deleted.
+        """
+        if purge and source == MANUAL:
+            raise RefusedError("what people have entered is no source, and can't be purged")
         with self._turn() as writer:
-            if (closed := retire_jobs(self, writer, source)) is not None:
-                return closed
-            if last_time(writer, source) is None:
+            if last_time(writer, source) is None and not writer.read("purge/owned", source=source):
                 sources = [row["source"] for row in writer.read("read/source_names")]
                 raise UnknownNameError(f"no source is named {source!r}", sources)
+            if purge:
+                deleted = purge_source(writer, source)
+                _rejoin(writer)
+                return deleted
+            if (closed := retire_jobs(self, writer, source)) is not None:
+                return closed
             ingestion = Ingestion(writer, source, None)
             ingestion.remove(list(ingestion.known))
             return ingestion.commit()[1]
 
 
+Admission = Callable[[SourceLog], Mapping[str, Any]]
+"""Runs once the turn to write has come. It may refuse, or else gives properties for the ingestion's log entry."""
+
+
 @contextmanager
-def ingesting(catalog: Catalog, sources: Sequence[str], at: datetime | None, progress: Progress) -> Iterator[Ingestion]:
+def ingesting(
+    catalog: Catalog, sources: Sequence[str], at: datetime | None, progress: Progress, admit: Admission | None = None
+) -> Iterator[Ingestion]:
     """Take the turn to write, as the first of the names that is known, or else the first. Not a public function."""
     with catalog._turn(progress) as writer:
+        entry = admit(SourceLog(writer)) if admit else {}
         known = (name for name in sources if last_time(writer, name))
-        yield Ingestion(writer, next(known, sources[0]), at)
+        ingestion = Ingestion(writer, next(known, sources[0]), at)
+        ingestion.log |= entry
+        yield ingestion
         _rejoin(writer)
 
 
 @contextmanager
-def replaying(catalog: Catalog, sources: Sequence[str], progress: Progress) -> Iterator[Timeline]:
+def replaying(catalog: Catalog, sources: Sequence[str], progress: Progress, admit: Admission) -> Iterator[Timeline]:
     """Take the turn to write, for many ingestions of one source. Not a public function."""
     with catalog._turn(progress) as writer:
+        admit(SourceLog(writer))
         timelines = [Timeline(writer, name) for name in sources]
         yield next((timeline for timeline in timelines if timeline.entries), timelines[0])
         _rejoin(writer)

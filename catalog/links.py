@@ -26,12 +26,12 @@ def links(writer: Writer, identity: Identity, changed: set[str], since: datetime
     for renaming, interval, claims in _through_time(writer, identity, datasets, since):
         for label, one, other in _pairs(renaming, identity.displaced[renaming], claims):
             for ends in (one, other), (other, one):
-                properties = {"rename": _key(renaming), "key": (key := digest(_key(renaming), *ends))}
+                properties = {"rename": link_key(renaming), "key": (key := digest(link_key(renaming), *ends))}
                 want = wanted.setdefault(key, Wanted(Shape("SAME_AS", label, label), properties, [], *ends))
                 extend(want.intervals, interval)
     steps = {renaming.step for renaming in datasets}
     superseded = [renaming for renaming in identity.superseded if renaming.step in steps]
-    rows = writer.read("write/links", renames=list(map(_key, (*datasets, *superseded))))
+    rows = writer.read("write/links", renames=list(map(link_key, (*datasets, *superseded))))
     return compare([Stored.read("SAME_AS", row) for row in rows], wanted, since)
 
 
@@ -95,7 +95,7 @@ def _through_time(
                 yield renaming, interval, {key: [c for c in history[key] if c.holds(interval[0])] for key in ids}
 
 
-def _key(renaming: Renaming) -> str:
+def link_key(renaming: Renaming) -> str:
     return digest(renaming.step, renaming.undo, renaming.at.isoformat())
 
 

@@ -1,42 +1,58 @@
 """Running git, with nothing of the repository's own run along."""
 
 import os
-import re
 import subprocess
+from collections.abc import Collection
 from pathlib import Path
 
 from lineage_catalog.catalog.errors import LineageError
+from lineage_catalog.catalog.redaction import redact_text
 
-_CREDENTIALS = re.compile(r"(?<=://)[^/\s]*@")
 _SAFELY = ("-c", "core.fsmonitor=false", "-c", f"core.hooksPath={os.devnull}", "-c", "protocol.ext.allow=never")
+_OF_ANOTHER_REPOSITORY = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
+"""git sets these for a hook, and they would apply to every repository that we read."""
+_ENVIRONMENT = {"GIT_TERMINAL_PROMPT": "0", "GIT_LFS_SKIP_SMUDGE": "1", "GIT_OPTIONAL_LOCKS": "0", "LANGUAGE": "en"}
+
+OWN_GIT_FOLDER = ("--git-dir=.", "--work-tree=.")
+"""Goes before a command that runs in a git folder, whose work tree may have been deleted."""
 
 
 class GitError(LineageError):
     pass
 
 
-def without_credentials(text: str) -> str:
-    return _CREDENTIALS.sub("", text)
+class NoRepositoryError(GitError):
+    """The folder is in no repository, or there is no git to read one with."""
 
 
-def start_git(folder: Path, *arguments: str, stderr: int = subprocess.PIPE) -> subprocess.Popen[bytes]:
-    environment = {key: value for key, value in os.environ.items() if key not in ("GIT_DIR", "GIT_WORK_TREE")}
-    environment |= {"GIT_TERMINAL_PROMPT": "0", "GIT_LFS_SKIP_SMUDGE": "1", "GIT_OPTIONAL_LOCKS": "0"}
+def start_git(
+    folder: Path, *arguments: str, stderr: int = subprocess.PIPE, transports: Collection[str] | None = None
+) -> subprocess.Popen[bytes]:
+    """With `transports`, git may use no others, whatever it is redirected to or its settings allow."""
+    environment = {key: value for key, value in os.environ.items() if key not in _OF_ANOTHER_REPOSITORY} | _ENVIRONMENT
+    if transports is not None:
+        environment["GIT_ALLOW_PROTOCOL"] = ":".join(transports)
     command = ["git", *_SAFELY, "-C", str(folder), *arguments]
     try:
         return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=stderr, env=environment)
     except FileNotFoundError:
-        raise GitError("git is not installed") from None
+        raise NoRepositoryError("git is not installed") from None
 
 
-def git(folder: Path, *arguments: str) -> bytes:
-    with start_git(folder, *arguments) as process:
+def git(folder: Path, *arguments: str, transports: Collection[str] | None = None) -> bytes:
+    with start_git(folder, *arguments, transports=transports) as process:
         output, errors = process.communicate()
     if process.returncode:
-        said = " ".join(errors.decode(errors="replace").split())
-        raise GitError(f"git {arguments[0]} failed: {without_credentials(said)}")
+        said = redact_text(" ".join(errors.decode(errors="replace").split()))
+        command = next((word for word in arguments if word[0] != "-" and "=" not in word), "")
+        raise (NoRepositoryError if "not a git repository" in said else GitError)(f"git {command} failed: {said}")
     return output
 
 
 def git_line(folder: Path, *arguments: str) -> str:
     return os.fsdecode(git(folder, *arguments)).rstrip("\r\n")
+
+
+def git_folder(folder: Path) -> Path:
+    """Where the repository that a folder is in keeps its objects, or for a linked work tree, its own state."""
+    return Path(git_line(folder, "rev-parse", "--absolute-git-dir"))

@@ -5,7 +5,7 @@ from collections import defaultdict
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from lineage_catalog.ingest.git import GitError, git
+from lineage_catalog.ingest.git import OWN_GIT_FOLDER, GitError, git
 
 SUBMODULE_MODE = "160000"
 
@@ -17,17 +17,17 @@ class Submodule(NamedTuple):
 
 def declared_in_file(file: Path) -> dict[str, Submodule]:
     """The submodules by path."""
-    return _declared(file.parent, "--file", file.name) if os.path.isfile(file) else {}  # noqa: PTH113
+    return _declared(file.parent, "config", "--file", str(file)) if os.path.isfile(file) else {}  # noqa: PTH113
 
 
 def declared_in_commit(repository: Path, commit: str) -> dict[str, Submodule]:
     """The submodules by path."""
-    return _declared(repository, "--blob", f"{commit}:.gitmodules")
+    return _declared(repository, *OWN_GIT_FOLDER, "config", "--blob", f"{commit}:.gitmodules")
 
 
-def _declared(folder: Path, *place: str) -> dict[str, Submodule]:
+def _declared(folder: Path, *command: str) -> dict[str, Submodule]:
     try:
-        listed = os.fsdecode(git(folder, "config", "--no-includes", "-z", "--list", *place))
+        listed = os.fsdecode(git(folder, *command, "--no-includes", "-z", "--list"))
     except GitError:  # A submodule that isn't declared is still known from its commit, and reported as absent.
         return {}
     settings: dict[str, dict[str, str]] = defaultdict(dict)

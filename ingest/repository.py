@@ -3,19 +3,21 @@
 import gc
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 
 from lineage_catalog.catalog.catalog import Catalog, ingesting
 from lineage_catalog.catalog.database import Progress
 from lineage_catalog.catalog.errors import InvalidInputError, LineageError
 from lineage_catalog.catalog.times import parse_time
-from lineage_catalog.ingest.git import without_credentials
+from lineage_catalog.ingest.admitting import admit
+from lineage_catalog.ingest.held_names import stored_defaults
 from lineage_catalog.ingest.history.replay import replay
-from lineage_catalog.ingest.location import branch_of, checked_out
+from lineage_catalog.ingest.location import checked_out
 from lineage_catalog.ingest.scripts import Choices, read_scripts
 from lineage_catalog.ingest.storing import IngestReport, ingest_scripts
-from lineage_catalog.ingest.trees import FolderTree
 from lineage_catalog.ingest.workers import Workers
 
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
@@ -48,26 +50,32 @@ def ingest_repository(
     ref: str | None = None,
     subdir: str | None = None,
     history: bool = False,
+    force: bool = False,
     progress: Progress | None = None,
 ) -> IngestReport:
     """Bring the catalog in step with a folder or git URL, as of `at` (default: now). It happens whole or not at all.
 
-    With `history`, each commit of the git log is ingested in that way, for its own time.
+    With `history`, each commit of the git log is ingested in that way, for its own time. A commit that doesn't descend
+    from the last one ingested is refused, unless `force` is given. So is a folder that seems to be another source's,
+    unless `source` says which it is.
     """
     time = None if at is None else parse_time(at)
     if source is not None and not source.strip():
         raise InvalidInputError("the source's name is empty")
     choices = Choices(dialect, variables, default_db, namespace)
     tell = progress or (lambda *_: None)
-    if history:
-        if time:
-            raise InvalidInputError("history gives each commit its own time: leave out the time, or the history")
-        with branch_of(location, ref, subdir) as branch:
-            return replay(catalog, branch._replace(sources=[source]) if source else branch, choices, tell)
-    with checked_out(location, ref, subdir) as checkout:
-        scripts = read_scripts(FolderTree(checkout.folder), choices)
-    if not scripts:
-        raise LineageError(f"{without_credentials(str(location))} has no SQL files or jobs. Nothing was changed")
-    with ingesting(catalog, [source] if source else checkout.sources, time, tell) as ingestion, Workers() as workers:
-        ingestion.log["head"] = checkout.head
-        return ingest_scripts(ingestion, scripts, workers, tell, drafts=True)
+    if history and time:
+        raise InvalidInputError("history gives each commit its own time: leave out the time, or the history")
+    with checked_out(location, ref, subdir, history=history) as checkout:
+        if history:
+            return replay(catalog, checkout, choices, tell, source=source, force=force)
+        sources = [source] if source else checkout.sources
+        choices = replace(choices, defaults=stored_defaults(catalog, sources))
+        with checkout.tree() as tree:
+            scripts, absent = read_scripts(tree, choices), tree.absent()
+        if not scripts.has_content():
+            causes = "".join(f" ({path}: {cause})" for path, cause in list(absent.items())[:1])
+            raise LineageError(f"{checkout.sources[0]} has no SQL files or jobs{causes}. Nothing was changed")
+        admission = partial(admit, checkout=checkout, scripts=scripts, source=source, force=force)
+        with ingesting(catalog, sources, time, tell, admission) as ingestion, Workers() as workers:
+            return ingest_scripts(ingestion, scripts, workers, tell, drafts=True)

@@ -1,21 +1,17 @@
 """Files as people save them."""
 
-import codecs
 import re
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 
 from lineage_catalog.catalog.errors import InvalidInputError
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_ENCODINGS = ("utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be", "gb18030", "cp1252")
 _LINE_END = re.compile(r"\r+\n|\r")
-_HIGH_RUN = re.compile(rb"[\x80-\xff]+")
-_PAIR_IN_A_WORD = re.compile(rb"(?<=[A-Za-z])[\xc0-\xff]{2}(?=[a-z])")  # as in größe
+_CHINESE = re.compile("[\u3000-\u9fff\uff00-\uffef]")
+_NO_WESTERN_WORD = re.compile(rb"([\xa1-\xfe])(?!\1)[\xa1-\xfe]{3}")
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
+_CONTROLS_AS_SPACES = bytes.maketrans(bytes(range(32)), b" " * 32)
+_SAMPLE_BYTES = 200_000
 _LFS_POINTER = re.compile(
     rb"version https://(?:git-lfs|hawser)\.github\.com/spec/v1\r?\n"
     rb"(?:ext-.*\n)*oid sha256:([0-9a-f]{64})\r?\nsize \d+\s*"
@@ -52,46 +48,60 @@ def decode(data: bytes) -> str:
     """Read UTF-8, UTF-16, UTF-32, GBK or Windows-1252, and end every line with a line feed."""
     if lfs_object(data):
         raise UnreadableError("it is a Git LFS pointer, not the content: run `git lfs pull`")
-    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), None) or _unmarked(data)
+    encoding = _encoding_of(data)
     try:
         text = data.decode(encoding)
     except UnicodeDecodeError as error:
-        line = data[: error.start].count(b"\n") + 1
-        raise UnreadableError(
-            f"line {line} is not {encoding.removesuffix('-sig').upper()} like the rest, or the file is in an encoding "
-            "other than UTF-8, UTF-16, GBK and Windows-1252: save it as UTF-8",
-            salvaged=data.decode(encoding, "replace"),
-        ) from None
-    text = text.rstrip("\x00\x1a")
+        raise _damaged(data, encoding, error.start) from None
+    return _as_text(text)
+
+
+def _encoding_of(data: bytes) -> str:
+    """The encoding that all of a file is in, or for a damaged one, most of it."""
+    if b"\x00" in data[:_SAMPLE_BYTES].rstrip(b"\x00") or data.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+        return _detect(data)
+    if data.startswith(BOM_UTF8) or _is_utf8(data):
+        return "utf-8"
+    # A little Chinese among much SQL would be outvoted, and a delimiter such as Hive's would make it look binary.
+    lines = (line for line in data.splitlines() if not line.isascii())
+    sample = b" ".join(lines)[:_SAMPLE_BYTES].translate(_CONTROLS_AS_SPACES) + b" "
+    encoding = _detect(sample)
+    # One stray byte rules the true encoding out for a detector. Read as another, all the file's names would be wrong.
+    as_utf8 = sample.decode("utf-8", "replace")
+    broken = as_utf8.count("\ufffd")
+    whole = sum(character > "\x7f" for character in as_utf8) - broken
+    if len(_CHINESE.findall(as_utf8)) >= broken or whole > broken * (1 if encoding == "cp1252" else 3):
+        return "utf-8"
+    return "gb18030" if encoding == "cp1252" and _NO_WESTERN_WORD.search(sample) else encoding
+
+
+def _detect(data: bytes) -> str:
+    import chardet  # Most commands meet only UTF-8, and are spared loading it.
+
+    found = chardet.detect(data, max_bytes=_SAMPLE_BYTES, include_encodings=_ENCODINGS, compat_names=False)
+    return found["encoding"] or "utf-8"
+
+
+def _is_utf8(data: bytes) -> bool:
+    try:
+        data.decode()
+    except UnicodeDecodeError:
+        return False
+    return True
+
+
+def _as_text(decoded: str) -> str:
+    text = decoded.rstrip("\x00\x1a")
     if "\x00" in text or len(_CONTROL.findall(text, 0, 4096)) > 40:
         raise UnreadableError("it is a binary file, not text", salvaged=text, binary=True)
     return (_LINE_END.sub("\n", text) if "\r" in text else text).replace("\ufeff", "")
 
 
-def _unmarked(data: bytes) -> str:
-    start = data[:4096]
-    even, odd = start[::2].count(0), start[1::2].count(0)
-    if max(even, odd) > len(start) // 8 and min(even, odd) < max(even, odd) // 4:
-        return "utf-16-le" if odd > even else "utf-16-be"
-    if b"\x00" in start.rstrip(b"\x00"):
-        return "latin-1"  # binary: any byte will do, as it is refused once decoded
-    text = data.decode("utf-8", "replace")
-    broken = text.count("\ufffd") - data.count("\ufffd".encode())
-    # Mostly valid UTF-8 with a few stray bytes is a mixed file. Read as anything else, all its names would be wrong.
-    if not broken or broken * 5 <= sum(character > "\x7f" for character in text):
-        return "utf-8"
-    return "gb18030" if _looks_chinese(data) else "cp1252"
-
-
-def _looks_chinese(data: bytes) -> bool:
-    """Chinese takes two high bytes a character, where Western text has its accents one at a time."""
-    runs = [len(run) for run in _HIGH_RUN.findall(_PAIR_IN_A_WORD.sub(b"\x80", data))]
-    if sum(length for length in runs if length > 1) * 2 <= sum(runs):
-        return False
-    try:
-        text = data.decode("gb18030")
-    except UnicodeDecodeError:
-        return max(runs) > 3  # so that the error names the line
-    wide = [character for character in text if character > "\x7f"]
-    common = sum(1 for character in wide if character.encode("gb2312", "ignore"))
-    return common * 2 > len(wide)
+def _damaged(data: bytes, encoding: str, position: int) -> UnreadableError:
+    salvaged = _as_text(data.decode(encoding, "replace"))
+    line = data[:position].count(b"\n") + 1
+    return UnreadableError(
+        f"line {line} is not {encoding.upper()} like the rest, or the file is in an encoding "
+        "other than UTF-8, UTF-16, GBK and Windows-1252: save it as UTF-8",
+        salvaged=salvaged,
+    )

@@ -6,8 +6,8 @@ import stat
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
-from typing import Protocol
+from pathlib import Path, PurePath
+from typing import Protocol, TypeVar
 
 from pathspec import GitIgnoreSpec
 
@@ -23,7 +23,9 @@ _TOOL_FOLDERS = frozenset(
 _EXTENSION = re.compile(r"\.[A-Za-z]\w{0,9}$")
 VIRTUAL_ENVIRONMENT_MARK = "pyvenv.cfg"
 DANGLING_LINK = "it is a link to something that is not there"
+_LINK_AS_FILE = "it is a link, which git has checked out as a plain file (core.symlinks): ingest with `--ref HEAD`"
 
+Place = TypeVar("Place", bound=PurePath)
 Rules = list[tuple[str, int, GitIgnoreSpec]]
 
 
@@ -146,12 +148,16 @@ class FolderTree:
     def _listing(self) -> _Listing:
         found = _Listing()
         self._walk(found, "", self._outer_rules(), {self._folder})
+        stand_ins = set()
         for prefix in found.checkouts:
             index = read_index(self._folder / prefix)
             # A file that was committed counts even if a rule would ignore it.
             found.files += [prefix + path for path in index.ignored if os.path.isfile(self._folder / prefix / path)]  # noqa: PTH113
             found.absent |= {prefix + path: cause for path, cause in index.absent.items()}
-        names = {printable(path): path for path in found.files if not belongs_to_a_tool(path)}
+            for path in (prefix + link for link in index.links_as_files):
+                stand_ins.add(path)
+                found.absent[path if is_named_like_a_file(path) else f"{path}/"] = _LINK_AS_FILE
+        names = {printable(path): path for path in found.files if not belongs_to_a_tool(path) and path not in stand_ins}
         self._odd_names = {shown: path for shown, path in names.items() if shown != path}
         absent = {printable(path): cause for path, cause in found.absent.items() if not is_hidden(path)}
         return _Listing(list(names), absent)
@@ -177,7 +183,7 @@ class FolderTree:
             if name in _TOOL_FOLDERS or _ignored(path + "/" * is_folder, rules):
                 continue
             if is_folder:
-                if not is_link or (not is_hidden(path) and _is_new(Path(entry.path).resolve(), seen)):
+                if not is_link or (not is_hidden(path) and is_new_folder(Path(entry.path).resolve(), seen)):
                     self._walk(found, f"{path}/", rules, seen)
             elif is_link and not os.path.exists(entry.path) and not is_named_like_a_file(name):  # noqa: PTH110
                 found.absent[f"{path}/"] = DANGLING_LINK
@@ -196,7 +202,7 @@ class FolderTree:
         return [] if _ignored("", rules) else rules
 
 
-def _is_new(folder: Path, seen: set[Path]) -> bool:
+def is_new_folder(folder: Place, seen: set[Place]) -> bool:
     """Whether a linked folder is apart from all that are read. If so, it is added to them."""
     if any(folder.is_relative_to(root) or root.is_relative_to(folder) for root in seen):
         return False

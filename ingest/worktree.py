@@ -4,10 +4,11 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from lineage_catalog.ingest.git import GitError, git
+from lineage_catalog.ingest.git import GitError, git, git_line
 from lineage_catalog.ingest.gitmodules import SUBMODULE_MODE, declared_in_file
 
-NOT_CHECKED_OUT = "it is a submodule that is not checked out: run `git submodule update --init --recursive`"
+LINK_MODE = "120000"
+_NOT_CHECKED_OUT = "it is a submodule that is not checked out: run `git submodule update --init --recursive`"
 _SPARSE = "a sparse checkout leaves it out: add it with `git sparse-checkout add`, or ingest with `--ref HEAD`"
 
 
@@ -16,6 +17,8 @@ class Index(NamedTuple):
     """The files that are committed although a rule would ignore them."""
     absent: dict[str, str]
     """As in `Tree.absent`."""
+    links_as_files: list[str]
+    """The links that are checked out as files which hold their target's path, as is usual on Windows."""
 
 
 def read_index(folder: Path) -> Index:
@@ -33,10 +36,12 @@ def read_index(folder: Path) -> Index:
     absent = {_outermost_missing(folder, path): _SPARSE for path in skipped if not os.path.lexists(folder / path)}
     for path in submodules:
         if _is_empty(folder / path) and _outermost_missing(folder, path) not in absent:
-            absent[f"{path}/"] = NOT_CHECKED_OUT
+            absent[f"{path}/"] = _NOT_CHECKED_OUT
         elif path in absent:
             absent[f"{path}/"] = absent.pop(path)
-    return Index(ignored, absent)
+    links = [path for about, _, path in entries if about.split()[1] == LINK_MODE and os.path.lexists(folder / path)]
+    has_links = not links or git_line(folder, "config", "--type=bool", "--default=true", "core.symlinks") == "true"
+    return Index(ignored, absent, [] if has_links else [link for link in links if not (folder / link).is_symlink()])
 
 
 def _listed(folder: Path, *options: str) -> list[str]:

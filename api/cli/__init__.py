@@ -59,6 +59,7 @@ class _Commands(click.Group):
     commands=[
         parse.parse,
         ingest.ingest,
+        ingest.sources,
         ingest.retire,
         walks.upstream,
         walks.downstream,

@@ -1,14 +1,18 @@
-"""`lineage ingest` and `retire`: a repository into the catalog, and a source out of it."""
+"""`lineage ingest`, `sources` and `retire`: a repository into the catalog, and a source out of it."""
 
 import sys
+from typing import TYPE_CHECKING
 
 import click
 
 from lineage_catalog.api.cli import output
-from lineage_catalog.api.cli.options import analysis_options, output_format, text
+from lineage_catalog.api.cli.options import analysis_options, as_of_option, output_format, text
 from lineage_catalog.api.cli.progress import show_progress
-from lineage_catalog.api.cli.session import opened
+from lineage_catalog.api.cli.session import opened, print_answer
 from lineage_catalog.api.render.text import count
+
+if TYPE_CHECKING:
+    from lineage_catalog.catalog import Catalog
 
 _MOST_NOTES = 10
 
@@ -20,9 +24,10 @@ _MOST_NOTES = 10
 )
 @click.option("--namespace", metavar="NAME", type=text, help="The system that the tables are in.")
 @click.option("--at", metavar="TIME", help="When the changes took effect (ISO 8601). By default, now.")
-@click.option("--ref", metavar="GIT_REF", help="The branch, tag or commit of a git URL.")
+@click.option("--ref", metavar="GIT_REF", help="The branch, tag or commit to read, in place of the work tree.")
 @click.option("--subdir", metavar="FOLDER", help="The folder to read within a git URL.")
 @click.option("--history", is_flag=True, help="Replay the git log, each commit at its own time.")
+@click.option("--force", is_flag=True, help="Ingest a commit that does not descend from the last one ingested.")
 @analysis_options
 @output_format("text", "json")
 def ingest(
@@ -33,6 +38,7 @@ def ingest(
     ref: str | None,
     subdir: str | None,
     history: bool,
+    force: bool,
     dialect: str | None,
     default_db: str | None,
     variables: dict[str, str],
@@ -59,6 +65,7 @@ def ingest(
             ref=ref,
             subdir=subdir,
             history=history,
+            force=force,
             progress=progress,
         )
     notes = [problem for problem in report.problems if problem.severity == "info"]
@@ -80,13 +87,50 @@ def ingest(
 
 
 @click.command()
-@click.argument("source", type=text)
+@as_of_option
 @output_format("text", "json")
-def retire(source: str, form: str) -> None:
-    """End all that a source says, as when a repository or system is gone for good. Its history stays."""
+def sources(as_of: str | None, form: str) -> None:
+    """List the repositories and systems that lineage comes from, and when each was last read."""
+    from lineage_catalog.api.render.sources import source_lines
+
     with opened() as catalog:
-        closed = catalog.retire(source)
+        answer = catalog.sources(as_of=as_of)
+    print_answer(answer, form, source_lines)
+
+
+@click.command()
+@click.argument("source", type=text)
+@click.option("--purge", is_flag=True, help="Delete all that only this source stored, history included. For a mistake.")
+@output_format("text", "json")
+def retire(source: str, purge: bool, form: str) -> None:
+    """End all that a source says, as when a repository or system is gone for good. Its history stays.
+
+    SOURCE is a name that `lineage sources` lists, or the folder or git URL that was ingested.
+    """
+    with opened() as catalog:
+        source = _source_named(catalog, source)
+        edges = catalog.retire(source, purge=purge)
+    done, outcome = ("Purged", "deleted") if purge else ("Retired", "closed")
     if form == "json":
-        output.write_json({"closed": closed})
+        output.write_json({outcome: edges})
     else:
-        output.write_lines([f"Retired {source}: {count(closed, 'edge')} closed"])
+        output.write_lines([f"{done} {source}: {count(edges, 'edge')} {outcome}"])
+
+
+def _source_named(catalog: "Catalog", given: str) -> str:
+    """The source that has a name, or else the one that was read from that folder or URL. Failing both, the name."""
+    from lineage_catalog.catalog.errors import AmbiguousNameError
+    from lineage_catalog.ingest.location import source_names
+
+    known = {source.name: source.location for source in catalog.sources().sources}
+    if given in known:
+        return given
+    names = source_names(given)
+    if own := next((name for name in names if name in known), None):
+        return own
+    found = [name for name, location in known.items() if location in names]
+    if len(found) > 1:
+        raise AmbiguousNameError(f"{len(found)} sources were read from {names[0]}: give the name of one", found)
+    if found:
+        return found[0]
+    return names[0] if "://" in given else given  # A URL may hold a password, which the error would show.

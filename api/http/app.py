@@ -23,6 +23,7 @@ from lineage_catalog.api.http import (
     script,
     search,
     service,
+    sources,
     tags,
     traces,
     walks,
@@ -92,6 +93,7 @@ def create_app(catalog: Catalog | None = None, *, require_tokens: bool = False) 
     app.add_middleware(Admission, lanes=lanes)  # checking a token takes a thread and a connection too
     for routes in (script, walks, diff, coverage, links, records, edits, tags, search, runs, traces, bulk, service):
         app.include_router(routes.router)
+    app.include_router(sources.router)
     app.include_router(explorer.router)
     explorer.serve_files(app)
     return app

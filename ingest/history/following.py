@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from lineage_catalog.ingest.commits import files_in
-from lineage_catalog.ingest.history.log import Commit, moved_from
-from lineage_catalog.ingest.trees import is_hidden
+from lineage_catalog.ingest.commits import Commits
+from lineage_catalog.ingest.history.log import Commit, files_in, moved_from
+from lineage_catalog.ingest.trees import belongs_to_a_tool
 
 
 class Layout(NamedTuple):
@@ -19,32 +19,30 @@ class Layout(NamedTuple):
     def name(self, path: str) -> str | None:
         """A file's path as if it were in the folder, or None if it has nothing to do with the folder."""
         name = path.removeprefix(self.prefix) if path.startswith(self.prefix) else self.outside.get(path)
-        return None if name is None or is_hidden(name) else name
-
-    def files(self, repository: Path, commit: str) -> dict[str, str]:
-        """Blob ids by path."""
-        if not self.outside:
-            return files_in(repository, commit, self.prefix)
-        everything = files_in(repository, commit)
-        files = {p.removeprefix(self.prefix): blob for p, blob in everything.items() if p.startswith(self.prefix)}
-        for path, name in self.outside.items():
-            if path in everything:
-                while name in files:  # another file has its place for now
-                    name = f"moved/{name}"
-                files[name] = everything[path]
-        return files
+        return None if name is None or belongs_to_a_tool(name) else name
 
 
-def follow(repository: Path, log: Sequence[Commit], prefix: str) -> dict[int, Layout]:
+def follow(repository: Path, commits: Commits, log: Sequence[Commit], prefix: str) -> dict[int, Layout]:
     """The layout at each commit that changed any of the folder's files, by its position in the log, oldest first."""
     layouts = {}
     layout = Layout(prefix, {})
+    linked = _linked(commits, log[-1], layout)
     for position, commit in reversed(list(enumerate(log))):
-        if ours := [change for change in commit.changes if layout.name(change.path)]:
+        ours = [change for change in commit.changes if layout.name(change.path)]
+        if ours or any(f"{change.path}/".startswith(linked) for change in commit.changes):
             layouts[position] = layout
             if position and layout.prefix and (added := {change.path for change in ours if change.status == "A"}):
                 layout = _before(repository, commit, log[position - 1], layout, added)
+            if position and (linked or any(change.is_link for change in ours)):
+                linked = _linked(commits, log[position - 1], layout)
     return dict(reversed(layouts.items()))
+
+
+def _linked(commits: Commits, commit: Commit, layout: Layout) -> tuple[str, ...]:
+    """The places that the folder's files come from through links and submodules, each with a final slash."""
+    if not layout.prefix:
+        return ()
+    return tuple(f"{path}/" for path in commits.reached(commit.id, layout.prefix))
 
 
 def _before(repository: Path, commit: Commit, parent: Commit, layout: Layout, added: set[str]) -> Layout:
@@ -60,7 +58,7 @@ def _before(repository: Path, commit: Commit, parent: Commit, layout: Layout, ad
     places = Counter(old.removesuffix(name) for old, name in arrived.items() if old.endswith(f"/{name}"))
     for place, files in places.most_common(1):
         if 2 * files > len(arrived) and not files_in(repository, parent.id, prefix):
-            had = {place + path for path in files_in(repository, parent.id, place)}
+            had = set(files_in(repository, parent.id, place))
             if had.issubset(deleted) and 2 * files > len(had):
                 prefix = place
     return Layout(prefix, {path: name for path, name in (outside | arrived).items() if not path.startswith(prefix)})

@@ -8,10 +8,12 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from lineage_catalog.catalog.times import FOREVER
-from lineage_catalog.ingest.git import GitError, git
+from lineage_catalog.ingest.git import OWN_GIT_FOLDER, GitError, git
+from lineage_catalog.ingest.worktree import LINK_MODE
 
 _LOG = (
     *("log", "--first-parent", "-m", "--root", "--raw", "-z", "--no-renames", "--no-abbrev", "--no-relative"),
+    "--ignore-submodules=none",
     *("--no-show-signature", "--no-notes", "--no-color", "--encoding=UTF-8", "--format=%H %ct %aN"),
 )
 
@@ -22,6 +24,8 @@ class Change(NamedTuple):
     path: str
     blob: str
     """Of a deleted file, the one that it had."""
+    is_link: bool
+    """It is a symbolic link, or was one."""
 
 
 class Commit(NamedTuple):
@@ -34,28 +38,58 @@ class Commit(NamedTuple):
 def read_log(repository: Path, tip: str) -> list[Commit]:
     """Oldest first. It needs no file's content."""
     commits: list[Commit] = []
-    fields = iter(git(repository, "-c", "log.diffMerges=first-parent", *_LOG, tip, "--").split(b"\0"))
+    settings = ("-c", "log.diffMerges=first-parent", "-c", f"mailmap.blob={tip}:.mailmap")
+    fields = iter(git(repository, *OWN_GIT_FOLDER, *settings, *_LOG, tip, "--").split(b"\0"))
     for field in fields:
         text = field.decode(errors="replace").lstrip("\n")
         if text.startswith(":"):
-            _, _, old, new, status = text.split()
-            commits[-1].changes.append(Change(status, os.fsdecode(next(fields)), old if status == "D" else new))
+            *modes, old, new, status = text[1:].split()
+            path, blob = os.fsdecode(next(fields)), old if status == "D" else new
+            commits[-1].changes.append(Change(status, path, blob, LINK_MODE in modes))
         elif text:
             commit, seconds, author = text.split(" ", 2)
             commits.append(Commit(commit, _time(seconds), author, []))
     return commits[::-1]
 
 
+def files_in(repository: Path, commit: str, prefix: str) -> list[str]:
+    """What a commit itself has below a folder, as the log names it: a link or a submodule is one path."""
+    only = [f":(literal){prefix}"] if prefix else []
+    listed = git(
+        repository,
+        *OWN_GIT_FOLDER,
+        "ls-tree",
+        "-r",
+        "-z",
+        "--name-only",
+        "--full-tree",
+        "--end-of-options",
+        commit,
+        *only,
+    )
+    return [path for path in os.fsdecode(listed).split("\0") if path]
+
+
 def is_cut_off(repository: Path, first: Commit) -> bool:
     """Whether the log's first commit has a parent that a shallow clone lacks."""
-    return b"\nparent " in git(repository, "cat-file", "commit", first.id).partition(b"\n\n")[0]
+    return b"\nparent " in git(repository, *OWN_GIT_FOLDER, "cat-file", "commit", first.id).partition(b"\n\n")[0]
 
 
 def moved_from(repository: Path, commit: Commit, parent: Commit, paths: Collection[str]) -> dict[str, str]:
     """The earlier path of each of the paths, which the commit added, that git takes for a moved file."""
     try:
         listed = git(
-            repository, "diff-tree", "-r", "-z", "-M", "-l0", "--diff-filter=R", "--name-status", parent.id, commit.id
+            repository,
+            *OWN_GIT_FOLDER,
+            "diff-tree",
+            "-r",
+            "-z",
+            "-M",
+            "-l0",
+            "--diff-filter=R",
+            "--name-status",
+            parent.id,
+            commit.id,
         )
     except GitError:  # some content is absent, so only unedited files can be recognised
         return _moved_unedited(commit, paths)
@@ -65,11 +99,11 @@ def moved_from(repository: Path, commit: Commit, parent: Commit, paths: Collecti
 
 def _moved_unedited(commit: Commit, paths: Collection[str]) -> dict[str, str]:
     deleted = defaultdict(list)
-    for status, path, blob in commit.changes:
+    for status, path, blob, _ in commit.changes:
         if status == "D":
             deleted[blob].append(path)
     moved = {}
-    for _, path, blob in commit.changes:
+    for _, path, blob, _ in commit.changes:
         if path in paths and (same := deleted[blob]):
             moved[path] = next((old for old in same if PurePosixPath(old).name == PurePosixPath(path).name), same[0])
             same.remove(moved[path])

@@ -80,9 +80,13 @@ def test_a_rewritten_branch_keeps_what_was_recorded(repo, catalog):
     repo.commit(FEB, {"a.sql": load("d.a", "x", "o.two")})
     repo.replay()
     repo.commit(APR, {"a.sql": load("d.a", "x", "o.three")}, "--amend")
-    repo.replay()
+    with pytest.raises(LineageError, match=r"rewritten.*--force"):
+        repo.replay()
+    repo.replay(force=True)
     repo.git("reset", "--quiet", "--hard", first)
-    repo.replay()
+    with pytest.raises(LineageError, match=r"is older.*--force"):
+        repo.replay()
+    repo.replay(force=True)
     assert [sources(catalog, "d.a.x", at) for at in (MAR, MAY, None)] == [{"o.two.x"}, {"o.three.x"}, {"o.one.x"}]
 
 

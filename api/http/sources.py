@@ -1,0 +1,24 @@
+"""`GET /api/lineage/sources`."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+from pydantic import BaseModel, ConfigDict, Field
+
+from lineage_catalog.api.http.dependencies import AppCatalog
+from lineage_catalog.api.http.problems import documented
+from lineage_catalog.catalog.sources import Sources
+
+router = APIRouter(prefix="/api/lineage", tags=["lineage"], responses=documented(422, 503, 504))
+
+
+class _SourcesQuestion(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    as_of: str | None = Field(default=None, description="ISO 8601, UTC if it has no zone. By default, now.")
+
+
+@router.get("/sources")
+def sources(catalog: AppCatalog, question: Annotated[_SourcesQuestion, Query()]) -> Sources:
+    """Each repository, system and job namespace that the catalog has lineage from, and when it was last read."""
+    return catalog.sources(as_of=question.as_of)

@@ -1,0 +1,1 @@
+MATCH (x:<<name>> {source: $source}) RETURN elementId(x) AS element

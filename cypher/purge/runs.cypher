@@ -1,0 +1,5 @@
+// The runs of some jobs, each with whether another job has it too.
+MATCH (p:Process)<-[:RUN_OF]-(o:Operation) WHERE p.process_id IN $ids
+WITH DISTINCT o
+RETURN o.run_id AS id, EXISTS { (o)-[:RUN_OF]->(other) WHERE NOT other.process_id IN $ids } AS shared,
+       COLLECT { MATCH (o)-[r:READ|WROTE]->() WHERE r.process_id IN $ids RETURN elementId(r) } AS uses

@@ -1,0 +1,21 @@
+// Jobs of several namespaces may be folded in one ingestion, so a source may have revisions and no entry in the log.
+// Each job claims datasets under a name of its own, which is its source's, a `#` and the job's.
+CALL () {
+  MATCH (i:Ingestion) WHERE i.number <= $seen AND i.at <= $at AND i.joins IS NULL
+  RETURN i.source AS source, i.at AS at
+  UNION ALL
+  MATCH (r:Revision {kind: 'job'}) WHERE r.opened_by <= $seen AND r.valid_from <= $at
+  RETURN r.source AS source, r.valid_from AS at
+}
+WITH source, min(at) AS first, max(at) AS last WHERE NOT source IN $left_out
+CALL (source) {
+  CALL (source) {
+    MATCH (c:Claim {source: source}) RETURN c
+    UNION ALL MATCH (c:Claim) WHERE c.source STARTS WITH source + '#' AND c.job IS NOT NULL RETURN c
+  }
+  WITH c WHERE HOLDS(c)
+  RETURN count(DISTINCT c.dataset_id) AS datasets
+}
+RETURN source, toString(first) AS first, toString(last) AS last, datasets,
+       COUNT { MATCH (r:Revision {source: source}) WHERE HOLDS(r) } AS processes
+ORDER BY source

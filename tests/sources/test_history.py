@@ -1,0 +1,39 @@
+"""History reads each commit as a full checkout of it."""
+
+import pytest
+
+from tests.history.git_repository import load, sources
+from tests.ingestion.repository import APR, FEB, JAN, MAR, changes
+from tests.sources.support import nested, update_submodules
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.mark.parametrize("by_url", [False, True])
+def test_a_submodule_changes_when_its_parent_pins_the_change(repository, catalog, server, by_url):
+    top, middle, inner = nested(repository)
+    inner.commit(FEB, {"c.sql": load("d.c", "x", "o.two")})
+    middle.git("-C", "inner", "pull", "--quiet")
+    middle.commit(FEB, {})
+    top.git("-C", "lib/middle", "pull", "--quiet", "--no-recurse-submodules")
+    top.git("config", "--file=.gitmodules", "submodule.lib/middle.ignore", "all")
+    top.git("commit", "--quiet", "--message=test", ".gitmodules", at=FEB)
+    top.git("add", "--force", "lib/middle")
+    top.commit(APR, {})
+    update_submodules(top)
+    location = f"{server}/top" if by_url else top.folder
+    top.replay(location)
+    assert sources(catalog, "d.c.x", MAR) == {"d.b.x", "d.a.x", "o.one.x"}
+    assert sources(catalog, "d.c.x", APR) == {"o.two.x"}
+    assert changes(top.ingest(source=catalog.sources().sources[0].name)) == (0, 0)
+
+
+def test_a_change_behind_a_link_is_replayed(repository, catalog):
+    repo = repository("repo")
+    (repo.folder / "etl").mkdir()
+    (repo.folder / "etl/common").symlink_to("../shared")
+    repo.commit(JAN, {"shared/a.sql": load("d.a", "x", "o.one")})
+    repo.commit(FEB, {"shared/a.sql": load("d.a", "x", "o.two")})
+    repo.commit(MAR, {"etl/common": None, "etl/a.sql": load("d.a", "x", "o.three")})
+    repo.replay(repo.folder / "etl")
+    assert [sources(catalog, "d.a.x", at) for at in (JAN, FEB, MAR)] == [{"o.one.x"}, {"o.two.x"}, {"o.three.x"}]
