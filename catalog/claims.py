@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Any, NamedTuple, TypeVar
 
 from lineage_catalog.catalog.entities import Dataset, Field
-from lineage_catalog.catalog.ids import digest
+from lineage_catalog.catalog.ids import digest, index_key
 from lineage_catalog.catalog.names import split_name
 from lineage_catalog.catalog.spans import Difference, Shape, Wanted
 from lineage_catalog.catalog.times import Interval, from_store
@@ -54,7 +54,7 @@ class Claim:
             "namespace": self.namespace,
             "name": self.name,
             "layer": self.layer,
-            "short_name": split_name(self.name)[-1].lower(),
+            "short_name": index_key(split_name(self.name)[-1].lower()),
             "field_ids": field_ids,
             "columns": [self.columns[field_id] for field_id in field_ids],
             "definition": self.definition.model_dump_json(exclude_defaults=True) if self.definition else None,

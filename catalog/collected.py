@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from lineage_catalog.catalog.claims import by_dataset, merge
 from lineage_catalog.catalog.entities import Dataset, Field, Ref
+from lineage_catalog.catalog.ids import index_key
 from lineage_catalog.catalog.snapshot import Snapshot
 from lineage_catalog.catalog.store import Store, acting_as, rights_in
 from lineage_catalog.catalog.times import LATEST
@@ -51,6 +52,6 @@ def _outline(dataset: Dataset) -> Dataset:
 
 def claimed_like(catalog: Store, namespace: str, last_parts: Collection[str]) -> list[tuple[str, bool]]:
     """The name of each claim on a name that ends so, and whether a PostgreSQL server gave it."""
-    shorts = [part.lower() for part in last_parts]
+    shorts = [index_key(part.lower()) for part in last_parts]
     rows = catalog._read(LATEST, lambda s: s.run("read/claimed_like", namespace=namespace, shorts=shorts))
     return [(name, collected) for name, collected in rows]

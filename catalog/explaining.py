@@ -33,6 +33,10 @@ def explained(error: BaseException, connection: Connection, settings: Settings) 
         return UnavailableError(f"{server} ran out of memory for a transaction: {remedy}. It said: {_message(error)}")
     if code.startswith(("Neo.ClientError.Statement", "Neo.ClientError.Schema")):
         return LineageError(f"Neo4j refused a query (the catalog needs 5.26 or later): {_message(error)}")
+    if "too large to index" in _message(error):
+        return LineageError(f"a value is too long for one of Neo4j's indexes: shorten it. It said: {_message(error)}")
+    if code.startswith(("Neo.DatabaseError.Statement", "Neo.DatabaseError.Schema")):
+        return LineageError(f"{server} could not carry out a query: {_message(error)}")
     for cause in _causes(error):
         if isinstance(cause, ssl.SSLCertVerificationError):
             return UnavailableError(

@@ -11,6 +11,7 @@ from lineage_catalog.catalog.claims import Claim, by_dataset
 from lineage_catalog.catalog.entities import Ref
 from lineage_catalog.catalog.errors import AmbiguousNameError, UnknownNameError
 from lineage_catalog.catalog.identity import qualified
+from lineage_catalog.catalog.ids import index_key
 from lineage_catalog.catalog.names import join_name, split_name
 from lineage_catalog.catalog.snapshot import Snapshot
 from lineage_catalog.catalog.times import FOREVER, Interval, show_time
@@ -99,7 +100,7 @@ def _datasets_about(
     for renaming in snapshot.identity.renamings:  # a name that was given by hand is in no claim yet
         if (split_name(renaming.new)[-1] if renaming.of_dataset else renaming.new).lower() in parts[-2:]:
             ids.add(renaming.entity_id if renaming.of_dataset else renaming.scope)
-    rows = snapshot.run("read/claimed_names", short_names=parts[-2:], id=name, ids=list(ids))
+    rows = snapshot.run("read/claimed_names", short_names=list(map(index_key, parts[-2:])), id=name, ids=list(ids))
     return [row[0] for row in rows], by_dataset({"claim": claim} for _, claims in rows for claim in claims)
 
 

@@ -17,6 +17,9 @@ import neo4j
 from benchmarks.scale.machinery import Server, memory_of
 from benchmarks.scale.oracle import Outline, Question, expected, outline_of
 from benchmarks.scale.warehouse import COLUMNS, HUB, Warehouse
+from lineage_catalog.catalog.entities import DEFAULT_NAMESPACE, Ref
+from lineage_catalog.catalog.identity import Identity
+from lineage_catalog.catalog.times import FOREVER
 
 MOST_NODES = 1000
 BANDS = {"1 to 10": 10, "11 to 100": 100, "101 to 1,000": MOST_NODES}
@@ -26,7 +29,7 @@ _IDLE_SECONDS = 4
 """The server closes a connection that is idle for 5."""
 _HOLDS = "r.valid_from <= $at AND (r.valid_to IS NULL OR r.valid_to > $at)"
 _BARE = """
-MATCH path = (:Field {{qualified_name: $name}}){0}-[:DERIVED_FROM*0..]-{1}(n)
+MATCH path = (:Field {{field_id: $id}}){0}-[:DERIVED_FROM*0..]-{1}(n)
 WHERE all(r IN relationships(path) WHERE {2})
 WITH DISTINCT n
 RETURN n.field_id, n.namespace, n.qualified_name, [(n){0}-[r:DERIVED_FROM]-{1}(m) WHERE {2} | [m.field_id, r.process_id,
@@ -75,7 +78,8 @@ def over_http(client: Client, **options: str) -> Callable[[Question], Callable[[
 
 def bare(session: neo4j.Session) -> Callable[[Question], Callable[[], Outline]]:
     def ask(question: Question) -> Callable[[], Outline]:
-        rows = list(session.run(_BARE_BY_ROUTE[question.route], name=question.name, at=datetime.now(UTC)))
+        field_id = Identity().id_of(Ref(DEFAULT_NAMESPACE, *question.name.rsplit(".", 1)), FOREVER)
+        rows = list(session.run(_BARE_BY_ROUTE[question.route], id=field_id, at=datetime.now(UTC)))
         return lambda: outline_of_rows(question, [(row[0], row[2], [hop[0] for hop in row[3]]) for row in rows])
 
     return ask
