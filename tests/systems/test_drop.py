@@ -5,7 +5,7 @@
 
 import os
 import random
-from collections import Counter
+from collections import Counter, defaultdict
 
 import psycopg
 import pytest
@@ -61,21 +61,28 @@ def named_by(answer):
 
 @pytest.mark.parametrize("disguise", [None, hidden, damaged], ids=["plain", "hidden", "damaged"])
 def test_impact_names_every_script_that_fails(cases, repository, catalog, disguise):
-    missed, not_clear, counts = [], [], Counter()
+    missed, needless, counts = defaultdict(list), defaultdict(list), Counter()
     for seed, generated, failing in cases:
         files = files_of(generated, disguise, random.Random(seed))
         source = repository(f"seed-{seed}", dialect="postgres").ingest(files).source
+        texts = {path.partition(".")[0]: content.decode(errors="replace") for path, content in files.items()}
         whole = {table for script in generated.scripts for table in script.whole}
         for (table, column), scripts in failing.items():
             name = f"{table}.{column}".replace('"', "")
             answer = catalog.impact(name)
-            missed += [(seed, name, script) for script in scripts - named_by(answer)]
+            for script in scripts - named_by(answer):
+                missed[f"{seed}: {texts[script]}"].append(name)
             counts.update(failures=len(scripts), columns=1)
             if not scripts and table not in whole:
                 counts.update(untouched=1)
-                not_clear += [] if answer.verdict == "clear" else [(seed, name, sorted(named_by(answer)))]
+                counts.update(clear=answer.verdict == "clear")
+                for script in named_by(answer):
+                    needless[f"{seed}: {texts[script]}"].append(name)
         catalog.retire(source)
-    print(f"\n{dict(counts)}, missed: {len(missed)}, untouched and not clear: {len(not_clear)}")
+    for title, scripts in (("Missed", missed), ("Named needlessly", needless)):
+        for text, names in scripts.items():
+            print(f"{title} for {', '.join(names)} in repository {text}")
+    print(dict(counts))
     assert counts["failures"] > counts["columns"] / 4 and counts["untouched"] > counts["columns"] / 4
-    assert missed == []
-    assert len(not_clear) <= 0.05 * counts["untouched"], not_clear
+    assert not missed
+    assert counts["clear"] >= 0.95 * counts["untouched"]
