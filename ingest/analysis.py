@@ -21,6 +21,7 @@ from lineage_catalog.ingest.script import REPORT, Memo, Naming, Script, Table
 from lineage_catalog.ingest.sql import ANALYSER_VERSION, analyse
 from lineage_catalog.ingest.sql.result import Diagnostic, ScriptLineage
 from lineage_catalog.ingest.sql.schema import AlterColumn, CreateTable, PackedColumns, RenameTable, SchemaChange
+from lineage_catalog.ingest.unread.guesses import guessed_tables
 from lineage_catalog.ingest.unread.scanning import scan_failed_sql, scan_sql
 
 READER_VERSION = 4
@@ -186,6 +187,7 @@ def _remember(analysis: Analysis, lineage: ScriptLineage, session: Session, line
         for found in lineage.diagnostics
     ]
     memo.passages += [scan_sql(text).to_store() for text in lineage.passed_over]
+    memo.passages += [passage.to_store() for passage in guessed_tables(lineage, session)]
     if lineage.failed_text:
         memo.passages.append(scan_failed_sql(lineage.failed_text).to_store())
     analysis.tainted += [placed(table) for table, write in writes if write.tainted]

@@ -92,6 +92,7 @@ def read_scripts(tree: Tree, choices: Choices) -> Scripts:
     top = Rule.model_construct(dialect=choices.dialect, namespace=choices.namespace, default_db=choices.default_db)
     rule_for = partial(config.rule_for, given=top)
     files = Files(config.included(paths), _Texts(tree).text, lambda p: rule_for(p).variables | given)
+    files.absent = absent
     files.dbt_targets = (choices.defaults or Defaults()).dbt_targets()
     jobs = list(read_jobs(files))
     reports = _report_names(jobs)

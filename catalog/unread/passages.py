@@ -8,7 +8,7 @@ from lineage_catalog.catalog.names import split_name
 from lineage_catalog.catalog.unread.words import COMMON_WORDS, word_digest, words_of_name
 
 # A token is a word's digest, alone or after one of these letters.
-_AS_TABLE, _WHOLE, _ONLY_IN, _LOOSE = "t", "w", "q", "l"
+_AS_TABLE, _WHOLE, _COLUMN_OF, _ONLY_IN, _LOOSE, _NO_FREE_COLUMN, _EXCEPT_IN = "twpqlnx"
 _GARBLED = "garbled"
 
 DatabasesOf = Callable[[str], Iterable[str]]
@@ -46,27 +46,37 @@ class Passage:
         cls,
         words: Iterable[str],
         *,
+        names: Iterable[str] = (),
         tables: Iterable[str] = (),
         whole: Iterable[str] = (),
+        columns: Iterable[tuple[str, str]] = (),
         only_in: Iterable[tuple[str, str]] = (),
         loose: Iterable[str] = (),
         garbled: bool = False,
     ) -> "Passage":
         """Make a passage from words in their normal form.
 
-        `tables` stand where only a table can. `whole` are tables, as `table` or `database.table`, that may be used
-        with all their columns. `only_in` pairs a table with each of its databases, if it is never named without one.
+        `words` may be any table's or column's, and `names` any table's. `tables` stand where only a table can. `whole`
+        are tables, as `table` or `database.table`, that may be used with all their columns. `columns` are known to be
+        a certain table's. `only_in` pairs a table with each of its databases, if it is never named without one.
         `loose` are the words of SQL whose table can't be told. `garbled` says that names beyond ASCII may be lost.
         """
-        tokens = set(map(word_digest, words))
-        for letter, marked in ((_AS_TABLE, tables), (_WHOLE, whole), (_LOOSE, loose)):
+        free = set(words)
+        taken = set(names) - free
+        tokens = set(map(word_digest, free | taken))
+        for letter, marked in ((_NO_FREE_COLUMN, taken), (_AS_TABLE, tables), (_WHOLE, whole), (_LOOSE, loose)):
             tokens.update(letter + word_digest(word) for word in marked)
+        tokens.update(_COLUMN_OF + word_digest(f"{table}.{column}") for table, column in columns)
         tokens.update(_ONLY_IN + word_digest(table) + word_digest(database) for table, database in only_in)
         return cls(frozenset(tokens | {_GARBLED} if garbled else tokens))
 
     @classmethod
     def from_store(cls, stored: str) -> "Passage":
         return cls(frozenset(stored.split()))
+
+    def except_in(self, database: str) -> "Passage":
+        """Return the passage as one that mentions nothing in that database."""
+        return Passage(self.tokens | {_EXCEPT_IN + _database_digest(database)})
 
     def to_store(self) -> str:
         return " ".join(sorted(self.tokens))
@@ -84,7 +94,7 @@ class Passage:
         """Whether it names the table, and for a column, also names that or takes the table whole."""
         if not self._names_table(sought, databases_of):
             return False
-        return sought.column is None or self._takes_whole(sought) or self._has_words(sought.column)
+        return sought.column is None or self._takes_whole(sought) or self._has_column(sought.table, sought.column)
 
     def mentions_alone(self, sought: Sought) -> bool:
         """Whether it names the column in SQL whose table can't be told, and the name is not a common word."""
@@ -94,6 +104,8 @@ class Passage:
     def _names_table(self, sought: Sought, databases_of: DatabasesOf) -> bool:
         words = words_of_name(sought.table)
         if not words or not self._has_words(sought.table):
+            return False
+        if _EXCEPT_IN + _database_digest(sought.database) in self.tokens:
             return False
         if COMMON_WORDS.issuperset(words) and not self.uses_as_table(sought):
             return False
@@ -111,6 +123,14 @@ class Passage:
         if _GARBLED in self.tokens and not name.isascii():
             return True
         return all(word_digest(word) in self.tokens for word in words_of_name(name))
+
+    def _has_column(self, table: str, column: str) -> bool:
+        last = words_of_name(table)[-1]
+        return self._has_words(column) and all(
+            _NO_FREE_COLUMN + word_digest(word) not in self.tokens
+            or _COLUMN_OF + word_digest(f"{last}.{word}") in self.tokens
+            for word in words_of_name(column)
+        )
 
     def _takes_whole(self, sought: Sought) -> bool:
         table, database = words_of_name(sought.table)[-1:], words_of_name(sought.database)[-1:]

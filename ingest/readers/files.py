@@ -23,6 +23,8 @@ class Files:
         """A file's decoded text. Raises InvalidInputError, with the cause, if it is binary or can't be read."""
         self.variables = variables
         """The values that the user has given for a file."""
+        self.absent: Mapping[str, str] = {}
+        """The cause, for each path or "folder/" whose content is missing."""
         self.dbt_targets = DbtTargets()
         self._by_name: dict[str, list[str]] = defaultdict(list)
         for path in self.paths:

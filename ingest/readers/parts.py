@@ -58,6 +58,8 @@ class Copy:
     """Source columns that are left out where all are read."""
     masks: tuple[tuple[str, str | None], ...] = ()
     """Source columns that are masked if they hold text, each with its formula, or None where a constant replaces it."""
+    avro_names: bool = False
+    """Characters that Avro does not allow in a name become `_` in the names of the columns that are written."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,7 +14,8 @@ from lineage_catalog.ingest.script import Memo
 from lineage_catalog.ingest.text import UnreadableError
 from lineage_catalog.ingest.unread.file_kinds import file_type, kind_by_content, kind_by_name
 from lineage_catalog.ingest.unread.leftovers import leftover_passages
-from lineage_catalog.ingest.unread.scanning import looks_like_sql, scan_text
+from lineage_catalog.ingest.unread.scanning import scan_text
+from lineage_catalog.ingest.unread.sql_uses import looks_like_sql
 
 
 @dataclass(slots=True)

@@ -9,7 +9,8 @@ from collections.abc import Collection, Iterator
 from lineage_catalog.catalog.unread.passages import Passage
 from lineage_catalog.catalog.unread.words import COMMON_WORDS, normal_form, words_in, words_of_name
 from lineage_catalog.ingest.readers.parts import Copy, Job, Place, Sql
-from lineage_catalog.ingest.unread.scanning import looks_like_sql, scan_text, tables_in_sql
+from lineage_catalog.ingest.unread.scanning import scan_text
+from lineage_catalog.ingest.unread.sql_uses import SqlUses, looks_like_sql
 
 _COMMENT = re.compile(r"^[ \t]*+(?:#|//|--[ \t])[^\n]*+|[ \t]#[ \t][^\n'\"]*+$", re.MULTILINE)
 _JINJA_COMMENT = re.compile(r"\{#(?:[^#{]++|#(?!\})|\{(?!#))*+#\}")
@@ -30,7 +31,7 @@ def leftover_passages(job: Job, text: str) -> list[Passage]:
     # Outside SQL, `date` or `name` is far likelier a command or a variable than a column of a table that was followed.
     if followed and not looks_like_sql(rest):
         rest = _without_words(rest, COMMON_WORDS - {"table"})
-    tables = set(places).union(*(tables_in_sql(query.text) for query in queries))
+    tables = set(places).union(*(SqlUses.of(query.text).databases for query in queries))
     return [scan_text(rest, tables, followed)]
 
 

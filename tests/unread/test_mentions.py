@@ -47,10 +47,17 @@ MAPPER = '<select id="q">SELECT amount FROM orders WHERE amount &lt; #{most}</se
         ("job.rb", "run 'SELECT amount FROM archive.orders'", set()),
         ("job.rb", "run 'SELECT amount FROM prod_shop.orders'", {"amount"}),
         ("job.rb", "run 'SELECT orders.amount FROM customers c, shop.orders'", {"amount"}),
+        ("job.rb", "run 'SELECT o.id, c.amount FROM orders o JOIN c ON 1 = 1'", {"id"}),
+        ("job.rb", "run 'INSERT INTO t (id) SELECT amount FROM orders'", {"amount"}),
+        ("job.rb", "run 'SELECT * FROM (SELECT id FROM orders) o'", {"id"}),
+        ("job.rb", "run 'SELECT a FROM (SELECT * FROM orders) o'", ALL),
+        ("job.rb", "run 'INSERT INTO orders (id) SELECT * FROM t'", {"id"}),
+        ("job.rb", "run 'CREATE INDEX ON shop.orders (id)'", {"id"}),
+        ("mapper.xml", '<sql>amount</sql><select>SELECT <include refid="a"/> FROM orders</select>', ALL),
         ("job.conf", "sql = SELECT amount FROM ${db}.orders", {"amount"}),
         ("load.dtsx", '<p name="SqlCommand">SELECT&#xA;[amount]&#xA;FROM&#xA;[shop].[orders]</p>', {"amount"}),
         ("load.dtsx", '<p name="OpenRowset">[shop].[orders]</p>', ALL),
-        ("mapper.xml", MAPPER, {"id", "amount"}),
+        ("mapper.xml", MAPPER, {"amount"}),
         ("job.json", r'{"name": "orders", "sql": "SELECT\namount\nFROM\n\"orders\""}', {"amount"}),
         ("maxwell.properties", MAXWELL, ALL),
         ("tables.txt", "customers\norders\n", ALL),
@@ -93,6 +100,9 @@ def test_prose_and_data_mention_nothing(path, text):
     ("sql", "expected"),
     [
         ("SELECT amount FROM shop.orders", set()),
+        ("SELECT amount FROM orders", {"amount"}),
+        ("USE sales; SELECT amount FROM orders", set()),
+        ("CREATE TABLE orders (amount INT); SELECT amount FROM orders", set()),
         ("SELEKT amount FROM shop.orders", {"amount"}),
         ("SELEKT * FROM shop.orders", ALL),
         ("SELECT *, (1 FORM orders", ALL),
@@ -141,6 +151,10 @@ def test_chinese_names_and_names_of_several_words():
     columns = ["订单金额", "金额", "unit price", "unit cost"]
     assert mentioned("Job.java", text.encode("gbk"), "数仓.订单表", columns) == {"订单金额", "unit price"}
     assert mentioned("Job.java", "// 读取orders表的amount字段") == {"amount"}
+
+
+def test_a_bare_name_is_no_mention_of_the_table_that_it_was_taken_for():
+    assert mentioned("a.sql", "SELECT amount FROM orders", "public.orders", dialect="postgres") == set()
 
 
 def test_a_table_with_a_common_name_must_stand_as_a_table():
