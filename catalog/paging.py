@@ -6,7 +6,6 @@ The pages are read into a temporary file first, so all show one version and a sl
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from lineage_catalog.catalog.access.masking import mask
 from lineage_catalog.catalog.answers import Kind, WalkPage
 from lineage_catalog.catalog.errors import InvalidInputError
 from lineage_catalog.catalog.lookup import Entity, find
@@ -43,7 +42,7 @@ def walk_pages(
         raise InvalidInputError("a streamed walk is always whole: leave out the limit, or give a depth")
 
     def read(snapshot: Snapshot) -> Spool[WalkPage]:
-        return Spool(_pages(snapshot, find(snapshot, name, namespace, kind), direction, depth, indirect))
+        return Spool(snapshot, _pages(snapshot, find(snapshot, name, namespace, kind), direction, depth, indirect))
 
     return iter(store._read(as_of, read, long=True))
 
@@ -63,7 +62,6 @@ def _pages(
         page = WalkPage.model_validate(describe(snapshot, root, found, depth) | {"more": some[-1] != ids[-1]})
         page.gaps = [gap for gap in page.gaps if tuple(gap) not in told]
         told.update(map(tuple, page.gaps))
-        mask(snapshot, page)
         yield page
 
 

@@ -1,4 +1,4 @@
-"""What one read sees: the ingestions that had finished when it began, at one time."""
+"""What one read sees: the ingestions that had finished, at one time."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -32,6 +32,7 @@ class Snapshot:
     seen: int
     at: datetime
     identity: Identity
+    cleared: bool = True
     hidden: frozenset[str] = frozenset()
     """The highly-sensitive things that the reader is not cleared for, by id."""
     processes: dict[str, tuple[str, str]] = field(default_factory=dict)

@@ -7,7 +7,9 @@ from tempfile import SpooledTemporaryFile
 from threading import Lock
 from typing import Generic, TypeVar
 
+from lineage_catalog.catalog.access.masking import MaskedInParts, Masker
 from lineage_catalog.catalog.errors import UnavailableError
+from lineage_catalog.catalog.snapshot import Snapshot
 
 T = TypeVar("T")
 
@@ -15,15 +17,17 @@ _IN_MEMORY = 4 * 2**20
 """Bytes."""
 
 
-class Spool(Generic[T]):
-    """Takes all the items at once, and gives them any number of times. The file has no name, and goes with it."""
+class Spool(MaskedInParts, Generic[T]):
+    """Takes and masks all the items at once, and gives them any number of times. Its file has no name."""
 
-    def __init__(self, items: Iterable[T]) -> None:
+    def __init__(self, snapshot: Snapshot, items: Iterable[T]) -> None:
+        masker = Masker(snapshot)
         self._file = SpooledTemporaryFile(_IN_MEMORY)  # noqa: SIM115
         weakref.finalize(self, self._file.close)
         self._guard = Lock()
         self._starts: list[int] = []
         for item in items:
+            masker.mask(item)
             self._starts.append(self._file.tell())
             try:
                 pickle.dump(item, self._file)

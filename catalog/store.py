@@ -10,7 +10,7 @@ from typing import NamedTuple, Self, TypeVar
 
 from neo4j import Record
 
-from lineage_catalog.catalog.access.masking import mask
+from lineage_catalog.catalog.access.masking import hiding_also, mask
 from lineage_catalog.catalog.access.rights import Rights, Role, grant
 from lineage_catalog.catalog.consistency import read_at_length, read_consistently
 from lineage_catalog.catalog.database import Database, Progress, Transaction
@@ -77,8 +77,7 @@ class Store:
         def read(tx: Transaction, state: Record) -> tuple[T, _Cache]:
             snapshot, cache = self._snapshot(tx, state, at)
             answer = work(snapshot)
-            if not self._rights.cleared:
-                mask(snapshot, answer)
+            mask(snapshot, answer)
             return answer, cache
 
         run = read_at_length if long else read_consistently
@@ -94,12 +93,13 @@ class Store:
             hidden = None
         # The machine that ingested last may have a clock that is ahead of ours.
         present = max(now(), from_store(state["latest"])) if state["latest"] else now()
-        snapshot = Snapshot(tx, state["committed"], at or present, identity)
+        snapshot = Snapshot(tx, state["committed"], at or present, identity, self._rights.cleared)
         if not self._rights.cleared:
             if hidden is None:
                 hidden = highly_sensitive(replace(snapshot, at=present))
             # What is highly sensitive now stays hidden when the question is about a time before it was tagged.
-            snapshot = replace(snapshot, hidden=hidden | highly_sensitive(snapshot) if at else hidden)
+            snapshot = replace(snapshot, hidden=hidden)
+            snapshot = hiding_also(snapshot, at) if at else snapshot
         return snapshot, _Cache(state["renamed"], identity, state["revision"], hidden)
 
     @contextmanager

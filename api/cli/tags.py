@@ -6,7 +6,7 @@ import click
 
 from lineage_catalog.api.cli import output
 from lineage_catalog.api.cli.entities import any_kind
-from lineage_catalog.api.cli.options import as_of_option, namespace_option, output_format, text
+from lineage_catalog.api.cli.options import as_of_option, kind_option, namespace_option, output_format, text
 from lineage_catalog.api.cli.session import opened, print_answer
 
 if TYPE_CHECKING:
@@ -61,6 +61,26 @@ def define(category: str, values: tuple[str, ...], form: str) -> None:
     """Add a category of your own, or further values to one."""
     with opened() as catalog:
         _print(catalog.define_tags(category, values), form)
+
+
+@tags.command()
+@click.argument("name", type=text)
+@click.option("--reason", metavar="TEXT", type=text, required=True, help="Why the values are gone.")
+@click.option("--approver", metavar="WHO", type=text, required=True, help="Who approved it.")
+@namespace_option
+@kind_option()
+@output_format("text", "json")
+def clear(name: str, form: str, **options: Any) -> None:
+    """Clear the sensitivity that a column or table retains from lineage that has ended.
+
+    Sensitivity stays when the script that brought it is changed or deleted, as the values are still there. Clear it
+    once they are gone.
+    """
+    from lineage_catalog.api.render.record import record_lines
+
+    with opened() as catalog:
+        record = catalog.clear_sensitivity(name, **options)
+    print_answer(record, form, record_lines)
 
 
 def _print(categories: "list[Category]", form: str) -> None:

@@ -6,10 +6,11 @@ from fastapi import APIRouter, Path, Query, Response
 from pydantic import BaseModel, Field
 
 from lineage_catalog.api.http.dependencies import AppCatalog
-from lineage_catalog.api.http.inputs import AsOf, InNamespace, Input
+from lineage_catalog.api.http.inputs import NAME, AsOf, InNamespace, Input
 from lineage_catalog.api.http.problems import documented
 from lineage_catalog.api.http.records import ENTITIES, Name, as_json
-from lineage_catalog.catalog.governance.records import Category, EntityKind
+from lineage_catalog.catalog.answers import Kind
+from lineage_catalog.catalog.governance.records import Category, DatasetRecord, EntityKind, FieldRecord
 
 router = APIRouter(prefix="/api", tags=["tags"], responses=documented(404, 409, 422, 503, 504))
 
@@ -28,6 +29,19 @@ class Tagging(Input):
     value: str = Field(examples=["internal"])
     reason: str | None = Field(default=None, description="An override needs one.")
     approver: str | None = Field(default=None, description="With a token, its holder is recorded whatever this says.")
+
+
+class Clearing(InNamespace):
+    name: str = Field(min_length=1, description=NAME)
+    reason: str = Field(examples=["The table was emptied and loaded again"])
+    approver: str | None = Field(default=None, description="With a token, its holder is recorded whatever this says.")
+    kind: Kind | None = Field(default=None, description="Settles a name that could be either.")
+
+
+@router.post("/lineage/clear-sensitivity", response_model=DatasetRecord | FieldRecord)
+def clear_sensitivity(catalog: AppCatalog, body: Clearing) -> Response:
+    """Record that the sensitive values which ended lineage left in a column or table are gone. Needs approve."""
+    return as_json(catalog.clear_sensitivity(**body.model_dump()))
 
 
 @router.get("/tags")

@@ -71,7 +71,16 @@ def _value(value: object) -> str:
 
 def _tag(tag: Tag) -> str:
     origin = f"set by {tag.actor}" if tag.origin == "own" else f"{tag.origin} from {tag.tagged}"
-    return f"{tag.category}={tag.value} ({origin}{_approval(tag)})"
+    said = f"{tag.category}={tag.value} ({'possible, ' * tag.possible}{origin}{_approval(tag)})"
+    if tag.retained_in:
+        ended = f"its lineage ended on {_value(tag.retained_since)}"
+        said += f", retained in {tag.retained_in} since {ended}: once the values are gone, `lineage tags clear` it"
+    return said
+
+
+def tag_label(tag: Tag) -> str:
+    """A tag's value, with a word for each way in which it is less than sure."""
+    return tag.value + ", possible" * tag.possible + ", retained" * bool(tag.retained_in)
 
 
 def _approval(said: Tag | Change) -> str:
@@ -79,7 +88,7 @@ def _approval(said: Tag | Change) -> str:
 
 
 def _field(field: FieldRecord) -> tuple[str, ...]:
-    marks = [f"{tag.category}={tag.value}" for tag in field.tags if tag.origin != "inherited"]
+    marks = [f"{tag.category}={tag_label(tag)}" for tag in field.tags if tag.origin != "inherited"]
     marks += ["undeclared"] * field.undeclared
     return (
         field.name,
@@ -90,4 +99,5 @@ def _field(field: FieldRecord) -> tuple[str, ...]:
 
 def _change(change: Change) -> tuple[str, ...]:
     said = f"{change.what} taken back" if change.value is None else f"{change.what} = {_value(change.value)}"
+    said = f"{change.what} withheld" if change.masked else said
     return _value(change.at), change.actor or "", said + _approval(change)

@@ -1,24 +1,43 @@
-"""Takes out of an answer what a reader who is not cleared may not see of highly-sensitive things."""
+"""Takes out of an answer what a reader who is not cleared may not see of highly-sensitive things.
 
-import re
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+Every read passes through here. A text is withheld unless declarations.py says that it is open or guarded.
+"""
+
 from dataclasses import replace
-from typing import Protocol
+from datetime import datetime
+from functools import cached_property
 
-from lineage_catalog.catalog.answers import Walk
-from lineage_catalog.catalog.changes import Diff
-from lineage_catalog.catalog.governance.records import Page, Record
+from pydantic import BaseModel
+
+from lineage_catalog.catalog.access.declarations import layout
+from lineage_catalog.catalog.access.hidden_uses import HiddenUses
+from lineage_catalog.catalog.answers import Edge, Gap, Problem
+from lineage_catalog.catalog.bulk.records import LineageRecord
+from lineage_catalog.catalog.changes import Diff, NamedEdge
+from lineage_catalog.catalog.governance.records import Record
 from lineage_catalog.catalog.governance.sensitivity import highly_sensitive
 from lineage_catalog.catalog.snapshot import Snapshot
 
+WITHHELD = "(withheld, as your token is not cleared for highly-sensitive items)"
+
 _TEXTS = ("business_meaning", "metric_definition", "description", "location")
+_NAMES_ONLY = frozenset(
+    (
+        "ambiguous-column",
+        "missing-content",
+        "not-accounted",
+        "old-name",
+        "stale",
+        "table-level",
+        "unexpanded-star",
+        "unreachable",
+    )
+)
+"""The codes whose messages are made of our own words and of names. Any other message may quote a statement."""
 
 
-class Worded(Protocol):
-    transformation: str | None
-    steps: list[str]
-    filter: str | None
+class MaskedInParts:
+    """An answer too long to hold, each part of which has been through a Masker."""
 
 
 def is_withheld(key: str) -> bool:
@@ -26,68 +45,77 @@ def is_withheld(key: str) -> bool:
     return key in _TEXTS or key.startswith("ext_properties")
 
 
+def hiding_also(snapshot: Snapshot, at: datetime) -> Snapshot:
+    """The snapshot, with what was highly sensitive at another time hidden too."""
+    if snapshot.cleared:
+        return snapshot
+    return replace(snapshot, hidden=snapshot.hidden | highly_sensitive(replace(snapshot, at=at)))
+
+
 def mask(snapshot: Snapshot, answer: object) -> None:
-    """In place. An answer of any other type masks itself, by `snapshot.hidden`."""
-    if isinstance(answer, Record):
-        _mask_records([answer], snapshot.hidden)
-    elif isinstance(answer, Page):
-        _mask_records((item for item in answer.items if isinstance(item, Record)), snapshot.hidden)
-    elif isinstance(answer, Walk):
-        mask_edges(snapshot, [(edge.upstream, edge.downstream, edge) for edge in answer.edges])
-    elif isinstance(answer, Diff):
-        edges = [*answer.added, *answer.removed, *(edge for one in answer.changed for edge in (one.before, one.after))]
-        hidden = snapshot.hidden | highly_sensitive(replace(snapshot, at=answer.start))
-        mask_edges(replace(snapshot, hidden=hidden), [(edge.from_id, edge.to_id, edge) for edge in edges])
+    """Mask an answer, or a list of answers, in place."""
+    Masker(hiding_also(snapshot, answer.start) if isinstance(answer, Diff) else snapshot).mask(answer)
 
 
-def _mask_records(records: Iterable[Record], hidden: frozenset[str]) -> None:
-    for record in records:
-        _mask_records(getattr(record, "fields", ()), hidden)
-        if record.id in hidden:
+class Masker:
+    """Masks any number of answers from one snapshot."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self._hidden = snapshot.hidden
+
+    def mask(self, answer: object) -> None:
+        """Raises TypeError for what is no model, such as a query's rows or a dict: nothing says what that holds."""
+        if not self._hidden or answer is None or isinstance(answer, MaskedInParts | int):
+            return
+        if isinstance(answer, BaseModel):
+            self._mask_model(answer)
+        elif isinstance(answer, list) or type(answer) is tuple:
+            for item in answer:
+                self.mask(item)
+        else:
+            raise TypeError(f"a {type(answer).__name__} can't be masked: have the read give a model")
+
+    def _mask_model(self, answer: BaseModel) -> None:
+        undeclared, nested = layout(type(answer))
+        for key in undeclared:
+            if value := getattr(answer, key):
+                setattr(answer, key, _blank(value))
+        for key in nested:
+            value = getattr(answer, key)
+            self.mask(list(value.values()) if isinstance(value, dict) else value)
+        if isinstance(answer, Record):
+            self._mask_record(answer)
+        elif isinstance(answer, Edge):
+            self._uses.mask(answer.upstream, answer.downstream, answer)
+        elif isinstance(answer, NamedEdge):
+            self._uses.mask(answer.from_id, answer.to_id, answer)
+        elif isinstance(answer, LineageRecord):
+            self._mask_exported_edge(answer)
+        elif isinstance(answer, Gap | Problem) and answer.code not in _NAMES_ONLY:
+            answer.message = WITHHELD  # Which columns a statement that was not understood concerns is not known.
+
+    def _mask_record(self, record: Record) -> None:
+        if record.id in self._hidden:
             record.masked, record.ext_properties = True, {}
             for key in type(record).model_fields.keys() & _TEXTS:
                 setattr(record, key, None)
             for change in record.changes:
                 if is_withheld(change.what):
-                    change.value = None
+                    change.value, change.masked = None, True
+
+    def _mask_exported_edge(self, edge: LineageRecord) -> None:
+        upstream, downstream = (end.id if end else "" for end in (edge.upstream, edge.downstream))
+        edge.masked = self._uses.mask(upstream, downstream, edge)
+        if not self._hidden.isdisjoint((upstream, downstream)):
+            edge.description, edge.tags, edge.ext_properties = None, [], {}
+
+    @cached_property
+    def _uses(self) -> HiddenUses:
+        return HiddenUses(self._snapshot)
 
 
-def mask_edges(snapshot: Snapshot, edges: Sequence[tuple[str, str, Worded]]) -> None:
-    """Each edge comes after the ids of its upstream and downstream ends."""
-    if not (edges and snapshot.hidden):
-        return
-    uses = HiddenUses(snapshot)
-    for upstream, downstream, edge in edges:
-        uses.mask(upstream, downstream, edge)
-
-
-class HiddenUses:
-    """Finds the texts that tell of a hidden column on edges between other columns, by the id of the edge's target."""
-
-    def __init__(self, snapshot: Snapshot) -> None:
-        self._hidden = snapshot.hidden
-        self._filters: set[tuple[str, str | None]] = set()
-        self._names: dict[str, set[str]] = defaultdict(set)
-        for field_id, name, target, filters in snapshot.run("access/hidden_uses", ids=list(snapshot.hidden)):
-            self._names[target] |= {name, *(renaming.old for renaming in snapshot.identity.of(field_id))}
-            self._filters.update((target, condition) for condition in filters)
-
-    def mask(self, upstream: str, downstream: str, edge: Worded) -> bool:
-        """Gives whether anything is withheld."""
-        at_hidden = upstream in self._hidden or downstream in self._hidden
-        if in_expression := at_hidden or self.in_expression(downstream, edge.transformation, *edge.steps):
-            edge.transformation, edge.steps = None, []
-        if in_filter := at_hidden or self.in_filter(downstream, edge.filter):
-            edge.filter = None
-        return in_expression or in_filter
-
-    def in_filter(self, target: str, condition: str | None) -> bool:
-        """The edges count as well as the words, as a filter may know a column by an alias."""
-        return (target, condition) in self._filters or self.in_expression(target, condition)
-
-    def in_expression(self, target: str, *texts: str | None) -> bool:
-        if not (names := self._names.get(target)):
-            return False
-        # Only ASCII joins a word: a free text in Chinese has no spaces around a name.
-        word = rf"(?<!\w)(?:{'|'.join(map(re.escape, sorted(names)))})(?!\w)"
-        return any(re.search(word, text, re.IGNORECASE | re.ASCII) for text in texts if text)
+def _blank(value: object) -> object:
+    if isinstance(value, str):
+        return WITHHELD
+    return type(value)() if type(value) in (list, dict, tuple) else None

@@ -5,13 +5,12 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel
 
-from lineage_catalog.catalog.access.masking import mask
+from lineage_catalog.catalog.access.masking import MaskedInParts
 from lineage_catalog.catalog.bulk import cells
 from lineage_catalog.catalog.bulk.columns import header
 from lineage_catalog.catalog.bulk.directory import all_datasets, named_datasets
 from lineage_catalog.catalog.bulk.lineage import linked_ids, process_lineage
 from lineage_catalog.catalog.bulk.records import LineageRecord
-from lineage_catalog.catalog.bulk.withholding import withhold_lineage
 from lineage_catalog.catalog.governance.categories import BUILT_IN, categories
 from lineage_catalog.catalog.governance.records import DatasetRecord, ProcessRecord
 from lineage_catalog.catalog.governance.showing import add_tags, dataset_records, process_records
@@ -28,7 +27,7 @@ _PROCESSES_AT_ONCE = 50
 _RUNS_AT_ONCE = 200
 
 
-class Export:
+class Export(MaskedInParts):
     """Iterating gives JSON objects, each with a `type`.
 
     It is read whole when it is made, so it shows one version of the catalog however slowly it is used.
@@ -43,7 +42,7 @@ class Export:
         run_ids = [row["id"] for row in snapshot.run("read/operation_ids")] if lineage else []
         self._datasets = _spooled(snapshot, _tagged_datasets, dataset_ids, _DATASETS_AT_ONCE)
         self._jobs = _spooled(snapshot, _jobs, process_ids, _PROCESSES_AT_ONCE)
-        self._links = linked_ids(snapshot) if lineage else []
+        self._links = Spool(snapshot, linked_ids(snapshot) if lineage else [])
         self._runs = _spooled(snapshot, operation_records, run_ids, _RUNS_AT_ONCE)
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
@@ -78,23 +77,18 @@ class Export:
 def _spooled(
     snapshot: Snapshot, read: Callable[[Snapshot, Sequence[str]], list[T]], ids: Sequence[str], size: int
 ) -> Spool[T]:
-    return Spool(item for batch in batches(ids, size) for item in read(snapshot, batch))
+    return Spool(snapshot, (item for batch in batches(ids, size) for item in read(snapshot, batch)))
 
 
 def _tagged_datasets(snapshot: Snapshot, ids: Sequence[str]) -> list[DatasetRecord]:
     datasets = dataset_records(snapshot, ids)
     add_tags(snapshot, [*datasets, *(field for dataset in datasets for field in dataset.fields)])
-    for dataset in datasets:
-        mask(snapshot, dataset)
     return datasets
 
 
 def _jobs(snapshot: Snapshot, ids: Sequence[str]) -> list[Job]:
     processes, edges = process_records(snapshot, ids), process_lineage(snapshot, ids)
     add_tags(snapshot, processes)
-    for process in processes:
-        mask(snapshot, process)
-    withhold_lineage(snapshot, (edge for process in processes for edge in edges[process.id]))
     return [(process, edges[process.id]) for process in processes]
 
 

@@ -105,8 +105,27 @@ class Editing:
                     self._tags.setdefault(taker, {})[category] = _Tagging(row["value"], row["reason"], row["approver"])
 
     def unapproved(self) -> list[tuple[Subject, str]]:
-        """The fields that would override a tag of their dataset's with no approval, each with what to say of it."""
+        """The things whose new tag needs an approval and has none, each with what to say of it."""
         self._sign()
+        replaced = self._overrides_replaced()
+        subjects = {subject for subject, _ in replaced}
+        return replaced + [fault for fault in self._inheritance_overridden() if fault[0] not in subjects]
+
+    def _overrides_replaced(self) -> list[tuple[Subject, str]]:
+        """An approved override gives way only to another, or to being taken back."""
+        approved = {(row["id"], row["category"]): row for row in self._stored_tags(self._tags) if row["approver"]}
+        return [
+            (
+                subject,
+                f"{subject.name} has the override {category}={old['value']}, approved by {old['approver']}: "
+                "to change it, give a reason and an approver, or take it back first",
+            )
+            for subject, tags in self._tags.items()
+            for category, new in tags.items()
+            if new and not new.approver and (old := approved.get((subject.id, category)))
+        ]
+
+    def _inheritance_overridden(self) -> list[tuple[Subject, str]]:
         fields = [subject for subject in self._tags if subject.kind == "field"]
         inherited = self.look(lambda snapshot: own_tags(snapshot, "dataset", {field.about for field in fields}))
         coming = {subject.id: tags for subject, tags in self._tags.items()}

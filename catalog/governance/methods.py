@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from lineage_catalog.catalog.answers import Kind
-from lineage_catalog.catalog.governance import linking, listing, renaming
+from lineage_catalog.catalog.governance import clearing, linking, listing, renaming
 from lineage_catalog.catalog.governance.categories import BUILT_IN, categories
 from lineage_catalog.catalog.governance.edge_notes import edge_between, edge_record
 from lineage_catalog.catalog.governance.editing import Editing
@@ -122,9 +122,27 @@ class Governance(Store):
         """Take back a thing's own tag."""
         return self._edit(name, namespace, kind, lambda editing, subject: editing.untag(subject, category))
 
+    def clear_sensitivity(
+        self,
+        name: str,
+        *,
+        reason: str,
+        approver: str | None = None,
+        namespace: str | None = None,
+        kind: Kind | None = None,
+    ) -> Record:
+        """Record that the sensitive values which ended lineage left in a column, or a table's columns, are gone."""
+        check_walk(None, kind, None)
+        with self._turn() as writer:
+            entity_id = clearing.clear(writer, name, namespace, kind, reason, approver)
+        return self.show(entity_id)
+
     def tag_categories(self, *, as_of: Time = None) -> list[Category]:
-        known = self._read(as_of, categories)
-        return [Category(category=name, values=values, built_in=name in BUILT_IN) for name, values in known.items()]
+        def work(snapshot: Snapshot) -> list[Category]:
+            known = categories(snapshot).items()
+            return [Category(category=name, values=values, built_in=name in BUILT_IN) for name, values in known]
+
+        return self._read(as_of, work)
 
     def define_tags(self, category: str, values: Sequence[str]) -> list[Category]:
         """Add a category of tags, or further values to one. Gives all the categories."""

@@ -20,6 +20,11 @@ class Tag(Answer):
     valid_from: datetime
     reason: str | None = None
     approver: str | None = Field(default=None, description="Set on an approved override.")
+    possible: bool = Field(default=False, description="It came by a guess, such as an unqualified name over a join.")
+    retained_in: str | None = Field(
+        default=None, description="The column, this or one upstream, where lineage that has ended left the values."
+    )
+    retained_since: datetime | None = Field(default=None, description="When that lineage ended.")
 
 
 class Category(Answer):
@@ -40,10 +45,11 @@ class Change(Answer):
 
     at: datetime
     actor: str | None
-    what: str = Field(description="A property, `tags.CATEGORY` or `name`.")
-    value: Any = Field(description="Null where it was taken back.")
+    what: str = Field(description="A property, `tags.CATEGORY`, `name` or `sensitivity_cleared`.")
+    value: Any = Field(description="Null where it was taken back, or is masked.")
     reason: str | None = None
     approver: str | None = None
+    masked: bool = Field(default=False, description="Its value is withheld from you.")
 
 
 class RecentRun(Answer):

@@ -5,13 +5,13 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 
-from lineage_catalog.catalog.access.masking import mask_edges
+from lineage_catalog.catalog.access.masking import hiding_also, mask
 from lineage_catalog.catalog.answers import Edge
 from lineage_catalog.catalog.claims import by_dataset, merge
 from lineage_catalog.catalog.edges import stored_meaning
 from lineage_catalog.catalog.errors import InvalidInputError, UnknownNameError
 from lineage_catalog.catalog.governance.categories import SENSITIVITY
-from lineage_catalog.catalog.governance.sensitivity import field_tags, highly_sensitive
+from lineage_catalog.catalog.governance.sensitivity import field_tags
 from lineage_catalog.catalog.lookup import Entity, find
 from lineage_catalog.catalog.notes import by_entity
 from lineage_catalog.catalog.picture.choosing import Choice, choose_columns, choose_datasets
@@ -20,6 +20,7 @@ from lineage_catalog.catalog.properties import dataset_properties
 from lineage_catalog.catalog.reach import Hop
 from lineage_catalog.catalog.snapshot import Snapshot
 from lineage_catalog.catalog.times import LATEST, from_store, show_time
+from lineage_catalog.catalog.unread.gaps import missing_content_gaps
 from lineage_catalog.catalog.walks import gaps_at, merged_edges
 
 _MOST_MARKS = 500
@@ -32,10 +33,8 @@ def picture(snapshot: Snapshot, name: str, namespace: str | None, since: datetim
             raise InvalidInputError(
                 f"{show_time(since)} is after {show_time(snapshot.at)}: compare with an earlier time"
             )
-        earlier = replace(snapshot, at=since)
-        snapshots.insert(
-            0, replace(earlier, hidden=snapshot.hidden | highly_sensitive(earlier)) if snapshot.hidden else earlier
-        )
+        snapshot = hiding_also(snapshot, since)
+        snapshots = [replace(snapshot, at=since), snapshot]
     root = _root(snapshots, name, namespace)
     choice = choose_datasets(snapshots, root, framing)
     ids = list(choice.datasets)
@@ -45,6 +44,7 @@ def picture(snapshot: Snapshot, name: str, namespace: str | None, since: datetim
     _count_folded(snapshot, cards)
     _add_sensitivity(snapshot, cards)
     on_path = root.kind == "field"
+    gaps = gaps_at(snapshot, [c.id for c in cards if c.lit] if on_path else [root.id], choice.lit, True, None)
     return Picture(
         root=root.name,
         root_id=root.id,
@@ -54,7 +54,7 @@ def picture(snapshot: Snapshot, name: str, namespace: str | None, since: datetim
         cards=cards,
         lines=list(_lines([_edges(one, cards) for one in snapshots], choice)),
         truncated=choice.truncated,
-        gaps=gaps_at(snapshot, [c.id for c in cards if c.lit] if on_path else [root.id], choice.lit, True, None),
+        gaps=gaps + missing_content_gaps(snapshot),
     )
 
 
@@ -148,7 +148,7 @@ def _edges(snapshot: Snapshot, cards: Sequence[Card]) -> list[Edge]:
     rows = snapshot.run("picture/edges", datasets=[card.id for card in cards], fields=fields)
     hops = [(near, Hop._make(hop)) for near, hop in rows]
     edges = merged_edges(snapshot, "upstream", [(n, hop) for n, hop in hops if hop.type != "SAME_AS" or n < hop.other])
-    mask_edges(snapshot, [(edge.upstream, edge.downstream, edge) for edge in edges])
+    mask(snapshot, edges)  # before they are compared, and with what was hidden at the earlier time
     return edges
 
 

@@ -1,6 +1,6 @@
 // All that people have entered on one thing up to $at, and who took each back.
 CALL () {
-  MATCH (x:Note {about: $about}) WHERE x.entity_id = $id RETURN x, x.property AS what, x.value AS value
+  MATCH (x:Note) WHERE x.about IN [$about, $id] AND x.entity_id = $id RETURN x, x.property AS what, x.value AS value
   UNION ALL
   MATCH (:<<label>> {<<key>>: $id})-[x:TAGGED]->(t:Tag) RETURN x, 'tags.' + t.category AS what, t.value AS value
 }

@@ -1,4 +1,6 @@
 // What a tag was put on, each with its fields. A field counts as its own.
+// Fields that are gone count too, as their values may still be elsewhere.
 MATCH (:Tag {category: $category, value: $value})<-[r:TAGGED]-(n) WHERE HOLDS(r)
 RETURN coalesce(n.field_id, n.dataset_id, n.run_id, n.process_id) AS id, n.dataset_id AS dataset_id,
-       CASE WHEN n:Field THEN [n.field_id] ELSE [(n)<-[c:FIELD_OF]-(f) WHERE HOLDS(c) | f.field_id] END AS field_ids
+       CASE WHEN n:Field THEN [n.field_id]
+            ELSE [(n)<-[c:FIELD_OF]-(f) WHERE c.opened_by <= $seen AND c.valid_from <= $at | f.field_id] END AS field_ids

@@ -36,7 +36,7 @@ TABLE = [
     ("POST", "/api/lineage/rename", {"old": "bi.crm.tel", "new": "mobile"}, "write"),
     # Overrides, and every way to lower a sensitivity.
     ("PUT", f"{PHONE}/tags/quality", {"value": "low", "reason": "gaps"}, "approve"),
-    ("PUT", f"{PHONE}/tags/quality", {"value": "high"}, "approve"),
+    ("PUT", f"{PHONE}/tags/quality", {"value": "high", "reason": "mended"}, "approve"),
     ("PUT", f"{PHONE}/tags/lifecycle", {"value": "archived", "reason": "old", "approver": "boss"}, "approve"),
     ("DELETE", f"{PHONE}/tags/lifecycle", None, "approve"),
     ("PUT", f"{HASH}/tags/sensitivity", {"value": "public", "reason": "hashed"}, "approve"),

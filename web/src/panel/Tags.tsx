@@ -53,6 +53,8 @@ export function Origin({ tag }: { tag: Tag }) {
       {tag.origin !== "own" && <Name name={tag.tagged} />}
       {tag.approver && `, approved by ${tag.approver}`}
       {tag.reason && `: ${tag.reason}`}
+      {tag.possible && ", possible"}
+      {tag.retained_in && `, retained in ${tag.retained_in} after its lineage ended`}
     </small>
   );
 }
@@ -65,7 +67,10 @@ function TagForm({ entity, namesApprover, close }: { entity: Entity; namesApprov
   const values = categories?.find((one) => one.category === category)?.values ?? [];
   const present = entity.tags.find((tag) => tag.category === category);
   const raises = present?.origin === "propagated" && values.indexOf(value) > values.indexOf(present.value);
-  const overrides = Boolean(value && present && present.origin !== "own" && present.value !== value && !raises);
+  const differs = Boolean(value && present && present.origin !== "own" && present.value !== value && !raises);
+  const replaces = Boolean(present?.origin === "own" && present.approver);
+  const overrides = differs || replaces;
+  const approvable = entity.kind === "field" || replaces;
 
   function save(event: FormEvent<HTMLFormElement>) {
     event.preventDefault();
@@ -97,18 +102,19 @@ function TagForm({ entity, namesApprover, close }: { entity: Entity; namesApprov
           ))}
         </select>
       </label>
-      {overrides && (
+      {replaces && <p className="notice">This replaces the override that {present?.approver} approved.</p>}
+      {differs && (
         <p className="notice">
           This overrides {present?.value}, from {present?.tagged}.
         </p>
       )}
-      {entity.kind === "field" && (
+      {approvable && (
         <label>
           Reason{!overrides && " (for an override)"}
           <input name="reason" required={overrides} />
         </label>
       )}
-      {entity.kind === "field" && namesApprover && (
+      {approvable && namesApprover && (
         <label>
           Approver
           <input name="approver" required={overrides} />

@@ -1,0 +1,119 @@
+"""Which texts of each type of answer a reader who is not cleared may see. Any other text is withheld.
+
+Types go by the names of their classes, so that this module imports none of theirs. A class has its bases' entries too.
+"""
+
+from collections.abc import Iterator
+from datetime import datetime
+from functools import cache
+from types import NoneType
+from typing import Any, Literal, NamedTuple, TypeVar, get_args, get_origin
+
+from pydantic import BaseModel
+
+OPEN = {
+    "Alias": "start end actor",
+    "AssessedWalk": "summary",
+    "Card": "id name namespace layer system storage_type",
+    "Category": "category values",
+    "Change": "actor what reason approver",
+    "Column": "id name data_type sensitivity",
+    "Coverage": "sources unread unaccounted",
+    "DatasetRecord": "dataset_id namespace system storage_type layer owner domain partition_keys sources",
+    "Disagreement": "namespace name",
+    "Disputed": "upstream downstream processes",
+    "Edge": "upstream downstream process role commit author also_in",
+    "EdgeRecord": "upstream downstream",
+    "End": "id namespace dataset field",
+    "EntityChange": "id namespace name dataset before after",
+    "FieldRecord": "field_id dataset_id namespace qualified_name data_type",
+    "FileCount": "status type",
+    "Finding": "source fix",
+    "Gap": "process code",
+    "Hit": "id name namespace layer owner",
+    "Impact": "tables columns undeclared scripts",
+    "Journey": "origin_system origin_table origin_timestamp",
+    "LineageRecord": "lineage_id process_id role commit author",
+    "Location": "source path",
+    "Mark": "source commit",
+    "Mention": "source path",
+    "NamedEdge": "upstream downstream from_id to_id from_namespace to_namespace process source role commit author "
+    "closing_commit closing_author",
+    "Node": "id namespace name dataset",
+    "OperationRecord": "run_id process process_id source actor parent_run_id inputs outputs",
+    "Owner": "owner datasets processes",
+    "Picture": "root root_id root_dataset_id",
+    "Problem": "path severity code",
+    "ProcessRecord": "kind process_id source path owner domain inputs outputs",
+    "Reader": "process source use target",
+    "RecentRun": "run_id process status",
+    "Record": "id name",
+    "Route": "target",
+    "Sampling": "source topic",
+    "Source": "name commit branch location",
+    "Tag": "category value tagged actor reason approver retained_in",
+    "Trace": "trace_id",
+    "TraceStep": "id parent system topic stage stages",
+    "Unaccounted": "namespace name",
+    "Unexplained": "namespace name fields",
+    "Unowned": "namespace name",
+    "Version": "name",
+    "Walk": "root",
+}
+"""Names, paths, ids, owners and tags: never a statement's text, or what a highly-sensitive thing means."""
+
+GUARDED = {
+    "Change": "value",
+    "DatasetRecord": "description location",
+    "Edge": "transformation steps filter",
+    "EdgeRecord": "description tags ext_properties",
+    "FieldRecord": "business_meaning metric_definition",
+    "Gap": "message",
+    "Hit": "description matched",
+    "LineageRecord": "transformation steps filter description tags ext_properties",
+    "NamedEdge": "transformation steps filter",
+    "OperationRecord": "query error description",
+    "Problem": "message",
+    "ProcessRecord": "description",
+    "Record": "ext_properties",
+}
+"""Withheld where they tell of something hidden. masking.py does that, but edge notes, hits and runs are masked as
+they are read."""
+
+_NO_TEXT = (NoneType, bool, int, float, datetime, Ellipsis)
+
+
+class Layout(NamedTuple):
+    undeclared: list[str]
+    """The fields that may hold text, and are neither open nor guarded."""
+    nested: list[str]
+    """The fields that may hold other answers."""
+
+
+@cache
+def layout(model: type[BaseModel]) -> Layout:
+    declared = {
+        key for base in model.__mro__ for table in (OPEN, GUARDED) for key in table.get(base.__name__, "").split()
+    }
+    found = Layout([], [])
+    for key, field in model.model_fields.items():
+        leaves = list(_leaves(field.annotation))
+        if key not in declared and not all(_is_model(leaf) or leaf in _NO_TEXT for leaf in leaves):
+            found.undeclared.append(key)
+        elif any(map(_is_model, leaves)):
+            found.nested.append(key)
+    return found
+
+
+def _leaves(annotation: Any) -> Iterator[Any]:
+    """The types inside unions and containers. A choice of fixed words is none."""
+    if get_origin(annotation) is Literal:
+        return
+    if arguments := get_args(annotation):
+        yield from (leaf for argument in arguments for leaf in _leaves(argument))
+    else:
+        yield annotation
+
+
+def _is_model(leaf: Any) -> bool:
+    return isinstance(leaf, TypeVar) or (isinstance(leaf, type) and issubclass(leaf, BaseModel))
