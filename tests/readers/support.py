@@ -3,13 +3,19 @@
 from lineage_catalog.ingest.offline import analyse_tree
 from lineage_catalog.ingest.readers import read_jobs
 from lineage_catalog.ingest.readers.files import Files
-from lineage_catalog.ingest.trees import MemoryTree
+from lineage_catalog.ingest.trees import MemoryTree, missing_file
 
 
 def jobs(files, variables=None):
     """The parts that the readers find, by path."""
-    found = read_jobs(Files(sorted(files), files.__getitem__, lambda path: variables or {}))
-    return {job.path: job.parts for job in found}
+
+    def text(path):
+        if path not in files:
+            raise missing_file(path, {})
+        return files[path]
+
+    found = read_jobs(Files(sorted(files), text, lambda path: variables or {}))
+    return {job.path: job.parts for job in found if job.parts or job.described}
 
 
 class Analysed:

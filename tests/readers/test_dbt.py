@@ -1,5 +1,7 @@
 """dbt projects: their files, names and configs."""
 
+import pytest
+
 from tests.readers.dbt_support import ORDERS, USERS, analysed, edges, profile, project
 from tests.readers.support import Analysed, jobs
 
@@ -167,3 +169,32 @@ def test_secrets_stay_out(monkeypatch):
     assert "hunter2" not in repr(found)
     assert found["models/m.sql"][0].dialect == "snowflake"
     assert [(note.code, note.line) for note in found["models/bad.yml"]] == [("dbt-invalid-yaml", 2)]
+
+
+@pytest.mark.parametrize(("prefix", "schema"), [("default__", "marts"), ("duckdb__", "marts"), ("spark__", "an_marts")])
+def test_a_naming_macro_that_dbt_dispatches_to_counts(prefix, schema):
+    macro = "{% macro " + prefix + "generate_schema_name(custom, node) %} {{ custom or target.schema }} {% endmacro %}"
+    files = profile("duckdb", schema="an") | {"macros/names.sql": macro}
+    found = analysed(files, m=f"{{{{ config(schema='marts') }}}} select id from {ORDERS}")
+    assert found.tables == edges(f"raw.orders>{schema}.m")
+
+
+def test_a_yaml_snapshot_takes_its_folders_config():
+    files = profile(schema="an") | {"snapshots/hist/s.yml": "snapshots:\n  - name: kept\n    relation: ref('m')"}
+    found = analysed(files, "snapshots: {shop: {hist: {+schema: history}}}", m=f"select id from {ORDERS}")
+    assert ("an.m", "an_history.kept") in found.tables
+
+
+@pytest.mark.parametrize(("earlier", "latest"), [("1.1", "2"), ("9", "10"), ("'alpha'", "'b'")])
+def test_the_latest_version_is_the_greatest(earlier, latest):
+    versions = {"models/v.yml": f"models:\n  - name: d\n    versions: [{{v: {latest}}}, {{v: {earlier}}}]"}
+    models = {"d_v" + version.strip("'"): f"select id from {ORDERS}" for version in (earlier, latest)}
+    found = analysed(versions, m="select id from {{ ref('d') }}", **models)
+    assert ("dw.d_v" + latest.strip("'"), "dw.m") in found.tables
+
+
+def test_files_that_dbt_ignores_give_no_lineage():
+    files = {".dbtignore": "models/old/\n*.bak.yml", "models/p.bak.yml": "models: [{name: m, config: {alias: x}}]"}
+    files |= dict.fromkeys(["models/old/a.sql", "models/~b.sql", "models/m.sql"], f"select id from {ORDERS}")
+    found = analysed(files)
+    assert (found.tables, found.problems) == (edges("raw.orders>dw.m"), [])

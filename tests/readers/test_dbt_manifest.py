@@ -5,6 +5,7 @@ import json
 
 from lineage_catalog.ingest.readers import read_jobs
 from lineage_catalog.ingest.readers.files import Files
+from lineage_catalog.ingest.trees import MemoryTree
 from tests.readers.dbt_support import ORDERS, analysed, edges, project
 from tests.readers.support import Analysed
 
@@ -57,7 +58,8 @@ def test_a_changed_model_or_macro_is_rendered():
 def test_an_ignored_manifest_gives_sql_but_no_names():
     texts = project(files(), m=MODEL)
     listed = sorted(texts.keys() - {"target/manifest.json"})
-    (job,) = read_jobs(Files(listed, texts.__getitem__))
+    tree = MemoryTree({path: text.encode() for path, text in texts.items()})
+    (job,) = (job for job in read_jobs(Files(listed, tree.text)) if job.parts)
     (sql,) = job.parts
     assert " ".join(sql.text.split()) == "CREATE VIEW m AS select price * 2 as n, id from raw.orders ;"
     assert sql.dialect == "postgres"

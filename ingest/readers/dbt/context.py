@@ -12,15 +12,26 @@ from jinja2.exceptions import SecurityError
 from lineage_catalog.ingest.readers.dbt.documents import listed, mapping, parse
 from lineage_catalog.ingest.readers.dbt.macros import built_in
 from lineage_catalog.ingest.readers.dbt.project import Node, Project, find_model, find_source
-from lineage_catalog.ingest.readers.dbt.sandbox import GLOBALS, Budget, RenderError, compiled, limited, size, step
+from lineage_catalog.ingest.readers.dbt.sandbox import (
+    GLOBALS,
+    Budget,
+    RenderError,
+    compiled,
+    handle,
+    limited,
+    size,
+    step,
+)
 from lineage_catalog.ingest.readers.dbt.values import STAND_IN, Config, Missing, Relation, Unknown, table_of
 from lineage_catalog.ingest.readers.dbt.warehouse import Warehouse
 from lineage_catalog.ingest.readers.parts import Note
 from lineage_catalog.ingest.sql.dialects import words
 
 _DEEPEST = 40
+_COMPILING = 10_000, 200
+"""The bytes that compiling a template counts as: for each template, and for each of its characters."""
 _UNSET: Any = object()
-_PARENT_ADAPTERS = {"redshift": "postgres", "databricks": "spark", "synapse": "fabric", "sqlserver": "fabric"}
+PARENT_ADAPTERS = {"redshift": "postgres", "databricks": "spark", "synapse": "fabric", "sqlserver": "fabric"}
 _RUN_VALUES = ("run_started_at", "invocation_id", "modules", "thread_id", "flags", "results", "schemas")
 _COLUMN = re.compile(r"[^\W\d]\w*(?:\.\w+)?")
 _CALL = re.compile(r"\s*\w+\([^;]*\)\s*")
@@ -54,7 +65,7 @@ class Rendering:
         self.read_vars = False
         self.asked_incremental = False
         self._incremental, self._execute = incremental, columns is not None
-        self._budget = Budget(0)
+        self._budget = Budget()
         self._depth = 0
         self._macros: dict[tuple[str, str], Callable[..., Any]] = {}
         self.warehouse = Warehouse(self, columns)
@@ -127,12 +138,15 @@ class Rendering:
         return Relation(table, self.project.target.dialect)
 
     def _text(self, text: str, marked: bool = False, values: Mapping[str, Any] = {}) -> str:
+        handle(_COMPILING[0] + _COMPILING[1] * len(text))
         template, names = compiled(text, marked)
         return template.render({name: self._lookup(name, self.project.name) for name in names} | dict(values))
 
     def _call(self, package: str, name: str, text: str, /, *args: Any, **kwargs: Any) -> Any:
         step()
         if (package, name) not in self._macros:
+            if self.node.kind != "test" and (owner := self.project.packages.get(package)):
+                owner.called.add(name)
             # Under its own name it would call itself directly, and its `return` would not be caught.
             template, names = compiled(re.sub(r"macro\s+\w+", "macro dbt_macro", text, count=1))
             module = template.make_module({used: self._lookup(used, package) for used in names})
@@ -179,11 +193,8 @@ class Rendering:
     def _dispatch(self, macro_name: str, macro_namespace: object = None, **_: object) -> Any:
         kind, own = self.project.target.type, self.project.name
         packages = [own, *([macro_namespace] if isinstance(macro_namespace, str) else self.project.packages)]
-        for rule in map(mapping, listed(self.project.settings.get("dispatch"))):
-            if rule.get("macro_namespace") == macro_namespace:
-                packages = listed(rule.get("search_order"))
-        for package in map(str, packages):
-            for prefix in (kind, _PARENT_ADAPTERS.get(kind), "default"):
+        for package in self.project.dispatch_order(macro_namespace) or packages:
+            for prefix in (kind, PARENT_ADAPTERS.get(kind), "default"):
                 if prefix and (found := self.macro(package, f"{prefix}__{macro_name}")):
                     return found
         if kind == "default":  # With no adapter known, any adapter's version shows what is read.
@@ -240,7 +251,7 @@ class Rendering:
             "model": describe(node),
             "target": {"name": target.name, "type": target.type, "profile_name": self.project.name, **places},
             "project_name": self.project.name,
-            "dbt_version": "1.9.0",
+            "dbt_version": "1.10.0",
             "execute": self._execute,
             "is_incremental": self._is_incremental,
             "should_full_refresh": lambda: not self._is_incremental(),
@@ -251,7 +262,7 @@ class Rendering:
             "render": lambda text: self._text(str(text)),
             "fromjson": lambda text, default=None: json.loads(text),
             "tojson": lambda value, **_: json.dumps(_copy(value), default=str),
-            "fromyaml": lambda text, default=None: _copy(parse(text)),
+            "fromyaml": lambda text, default=None: default if isinstance(found := parse(text), Note) else _copy(found),
             "zip": lambda *lists: list(zip(*lists, strict=False)),
             "set": lambda items: list(dict.fromkeys(items)),
         }

@@ -6,11 +6,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
-from lineage_catalog.catalog.errors import InvalidInputError
+from lineage_catalog.catalog.redaction import is_secret, redact_text
 from lineage_catalog.ingest.readers.dbt.documents import listed, mapping, named
 from lineage_catalog.ingest.readers.dbt.project import Node, Project
 from lineage_catalog.ingest.readers.parts import Described
-from lineage_catalog.ingest.redaction import is_secret, redacted
 
 _DOCS_BLOCK = re.compile(r"\{%-?\s*docs\s+(\w+)\s*-?%\}(.*?)\{%-?\s*enddocs", re.DOTALL)
 _DOC_CALL = re.compile(r"""\{\{-?\s*doc\(\s*(?:['"]\w+['"]\s*,\s*)?['"](\w+)['"]\s*\)\s*-?\}\}""")
@@ -22,11 +21,11 @@ class Descriptions:
     def __init__(self, project: Project, paths: Sequence[str]) -> None:
         self._docs: dict[str, str] = {}
         for path in (path for path in paths if path.startswith(project.root) and path.endswith(".md")):
-            with suppress(InvalidInputError):
-                self._docs.update(_DOCS_BLOCK.findall(project.files.text(path)))
-        self._groups = {str(g["name"]): g.get("owner") for d in project.documents for g in named(d.get("groups"))}
+            self._docs.update(_DOCS_BLOCK.findall(project.optional_text(path) or ""))
+        documents = project.documents.values()
+        self._groups = {str(g["name"]): g.get("owner") for d in documents for g in named(d.get("groups"))}
         self._measures: dict[str, list[dict[str, Any]]] = {}
-        for model in (model for document in project.documents for model in named(document.get("semantic_models"))):
+        for model in (model for document in documents for model in named(document.get("semantic_models"))):
             if ref := _REF.search(str(model.get("model"))):
                 self._measures.setdefault(ref[1], []).extend(named(model.get("measures")))
 
@@ -90,4 +89,4 @@ def _further(value: object, depth: int = 0) -> Any:
 
 
 def _clean(text: str) -> str:
-    return redacted(text.encode(errors="replace").decode())
+    return redact_text(text.encode(errors="replace").decode())

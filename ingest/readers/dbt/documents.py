@@ -6,20 +6,22 @@ from typing import Any
 
 import yaml
 
-from lineage_catalog.catalog.errors import InvalidInputError
-from lineage_catalog.ingest.readers.files import Files
 from lineage_catalog.ingest.readers.parts import Note
 
 _DEEPEST = 5000
 
 
-def load(files: Files, path: str) -> dict[str, Any] | Note:
-    """The result is shared between calls, and must not be changed."""
-    try:
-        document = parse(files.text(path))
-    except InvalidInputError as error:
-        return Note("error", "unreadable-file", 1, f"the file can't be read: {error}")
-    return document if isinstance(document, Note) else mapping(document)
+def parse_document(text: str) -> dict[str, Any] | Note:
+    """Return a file's mapping, or an error. Its values are shared between calls, and must not be changed."""
+    document = parse(text)
+    if isinstance(document, Note | dict | None):
+        return document if isinstance(document, Note) else mapping(document)
+    return Note("error", "dbt-invalid-yaml", 1, "this is not a YAML mapping, so dbt can't use it: correct it")
+
+
+def salvaged(text: str) -> dict[str, Any]:
+    """Return those top-level settings of a broken file that are valid on their own."""
+    return {key: value for block in re.split(r"\n(?=\w)", text) for key, value in mapping(parse(block)).items()}
 
 
 @lru_cache(maxsize=4096)

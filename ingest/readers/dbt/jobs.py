@@ -1,19 +1,32 @@
 """One Job for each file of a repository's dbt projects."""
 
+import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from lineage_catalog.ingest.readers.dbt.damage import damage_notes, damaged_note
 from lineage_catalog.ingest.readers.dbt.descriptions import Descriptions
 from lineage_catalog.ingest.readers.dbt.documents import listed
+from lineage_catalog.ingest.readers.dbt.macros import macros_in
+from lineage_catalog.ingest.readers.dbt.mentions import (
+    hook_mentions,
+    macro_mentions,
+    model_mentions,
+    singular_test_mentions,
+    template_mention,
+)
 from lineage_catalog.ingest.readers.dbt.models import Models, sql_part
 from lineage_catalog.ingest.readers.dbt.naming import name_nodes
 from lineage_catalog.ingest.readers.dbt.project import Node, Project
 from lineage_catalog.ingest.readers.dbt.tables import header, seed_definition, source_columns
 from lineage_catalog.ingest.readers.dbt.target import find_target
 from lineage_catalog.ingest.readers.dbt.text import Text
-from lineage_catalog.ingest.readers.files import Files
+from lineage_catalog.ingest.readers.dbt.yaml_mentions import YamlMentions
+from lineage_catalog.ingest.readers.files import Files, unreadable_note
 from lineage_catalog.ingest.readers.parts import Described, Job, Note
+
+_SETTINGS = ("packages.yml", "dependencies.yml", "package-lock.yml", "selectors.yml")
 
 
 def jobs(files: Files, project_files: Sequence[str], paths: Sequence[str]) -> Iterator[Job]:
@@ -21,23 +34,69 @@ def jobs(files: Files, project_files: Sequence[str], paths: Sequence[str]) -> It
     name_nodes(projects)
     models = Models()
     for project in projects:
-        _add_tables(project, models)
-        for node in project.nodes:
-            if node.kind in ("seed", "source"):
-                continue
-            if node.enabled:
-                project.parts[node.path] += models.parts(node)
-            else:
-                message = f"{node.name} is disabled, so dbt does not build it: set the variable that enables it, if any"
-                project.parts[node.path].append(Note("info", "dbt-disabled", node.line, message))
-        _add_run_hooks(project, models)
+        _add_parts(project, models)
+    for project in projects:  # Only now is it known which macros were called.
+        unfollowed = _unfollowed(project, models, paths)
         descriptions, described = Descriptions(project, paths), defaultdict[str, list[Described]](list)
-        for node in project.nodes:
+        for node in project.nodes if project.path not in project.damaged else ():
             described[node.path] += descriptions.of(node) if node.enabled else ()
-        for path in {**project.parts, **described}:
-            yield Job(path, "dbt", tuple(project.parts[path]), tuple(described[path]))
+        for path in {**project.parts, **described, **unfollowed}:
+            yield Job(path, "dbt", tuple(project.parts[path]), tuple(described[path]), unfollowed.get(path))
     copies = re.compile(rf"(?:^|/)(?:compiled|run)/(?:{'|'.join(re.escape(p.name) for p in projects)})/.*/")
-    yield from (Job(path, "dbt") for path in paths if copies.search(path))
+    yield from (Job(path, "dbt", unfollowed=()) for path in paths if copies.search(path))
+
+
+def _add_parts(project: Project, models: Models) -> None:
+    if project.path in project.damaged:  # Without its configs, any table might get a wrong name.
+        for node in project.nodes:
+            project.parts[node.path] = [damaged_note(project.path)]
+        return
+    _add_tables(project, models)
+    for node in project.nodes:
+        if node.kind in ("seed", "source"):
+            continue
+        if node.enabled:
+            project.parts[node.path] += models.parts(node)
+        else:
+            message = f"{node.name} is disabled, so dbt does not build it: set the variable that enables it, if any"
+            project.parts[node.path].append(Note("info", "dbt-disabled", node.line, message))
+    for node in _run_hooks(project):
+        notes: list[Note] = []
+        if statements := models.hooks(node, node.name, notes):
+            project.parts[project.path].append(sql_part(node, statements))
+        project.parts[project.path] += notes
+
+
+def _unfollowed(project: Project, models: Models, paths: Sequence[str]) -> dict[str, tuple[str, ...]]:
+    """Return what each file says besides its lineage. Files that are left out are searched as unknown text."""
+    if project.path in project.damaged:
+        return {}
+    beside_manifests = (posixpath.join(posixpath.dirname(path), "catalog.json") for path in project.manifest_paths)
+    harmless = {*(project.root + name for name in _SETTINGS), *project.manifest_paths, *beside_manifests}
+    output = tuple(project.folders("output"))
+    found: dict[str, tuple[str, ...]] = {
+        path: ()
+        for path in paths
+        if path in harmless or path.startswith(output) or posixpath.basename(path) == "profiles.yml"
+    }
+    found[project.path] = tuple(
+        text for node in _run_hooks(project) for text in hook_mentions(node, [node.name], models)
+    )
+    in_yaml = YamlMentions(project)
+    found |= {path: in_yaml.of(document) for path, document in project.documents.items()}
+    for node in project.nodes:
+        if node.kind != "source" and not node.path.endswith(".py"):
+            found[node.path] = (*found.get(node.path, ()), *model_mentions(node, models))
+    for path, text in project.test_files.items():
+        if path.endswith(".sql") and "/fixtures/" not in path:
+            is_generic = "/generic/" in path or "endtest" in text
+            found[path] = (
+                macro_mentions(project, text, {}) if is_generic else singular_test_mentions(project, path, text, models)
+            )
+    found |= {path: macro_mentions(project, text, macros_in(text)) for path, text in project.macro_files.items()}
+    for path in (path for path in project.ignored if path.endswith(".sql")):
+        found[path] = (template_mention(project, project.text(path, "other") or ""),)
+    return {path: texts for path, texts in found.items() if path not in project.damaged}
 
 
 def _projects(files: Files, project_files: Sequence[str], paths: Sequence[str]) -> list[Project]:
@@ -61,8 +120,12 @@ def _add_tables(project: Project, models: Models) -> None:
     read = {node.table for node in sources}
     built = {node.table for node in project.nodes if node.kind == "seed" or (node.kind != "source" and node.enabled)}
     for seed in project.nodes:
-        if seed.kind == "seed" and header(seed) and (seed.enabled or seed.table in read):
-            notes: list[Note] = []
+        if seed.kind != "seed" or seed.path in project.damaged or not (seed.enabled or seed.table in read):
+            continue
+        if not header(seed):
+            project.parts[seed.path].append(unreadable_note("its first line is not a list of columns"))
+        else:
+            notes = list(damage_notes(project, [seed], (), guessed=False))
             statements = [*models.hooks(seed, "pre_hook", notes), seed_definition(seed)]
             statements += models.hooks(seed, "post_hook", notes)
             project.parts[seed.path] += [sql_part(seed, statements), *notes]
@@ -75,12 +138,9 @@ def _add_tables(project: Project, models: Models) -> None:
             project.parts[path].append(sql_part(source, statements))
 
 
-def _add_run_hooks(project: Project, models: Models) -> None:
+def _run_hooks(project: Project) -> Iterator[Node]:
+    """Yield a node for each kind of hook that the whole run has, named after the kind."""
     for kind in ("on-run-start", "on-run-end"):
         if hooks := [hook for hook in listed(project.settings.get(kind)) if isinstance(hook, str)]:
             line = project.files.text(project.path).partition(kind)[0].count("\n") + 1
-            node = Node(project, "operation", project.name, project.path, config={kind: [(h, line) for h in hooks]})
-            notes: list[Note] = []
-            if statements := models.hooks(node, kind, notes):
-                project.parts[project.path].append(sql_part(node, statements))
-            project.parts[project.path] += notes
+            yield Node(project, "operation", kind, project.path, config={kind: [(hook, line) for hook in hooks]})

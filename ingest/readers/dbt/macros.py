@@ -30,6 +30,11 @@ def macros_in(text: str) -> dict[str, str]:
     return {name: text[start:end] for name, (start, _, end) in _blocks(text, "macro").items()}
 
 
+def has_unclosed_macro(text: str) -> bool:
+    tags = list(_TAG.finditer(text))
+    return sum(tag["open"] == "macro" for tag in tags) > sum(tag["close"] == "macro" for tag in tags)
+
+
 def snapshots_in(text: str) -> dict[str, str]:
     """Each body is padded so that it keeps its lines."""
     bodies = {}

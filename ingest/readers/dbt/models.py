@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from lineage_catalog.ingest.readers.dbt.compiled import from_manifest
 from lineage_catalog.ingest.readers.dbt.context import Rendering
+from lineage_catalog.ingest.readers.dbt.damage import damage_notes
 from lineage_catalog.ingest.readers.dbt.documents import listed, mapping
 from lineage_catalog.ingest.readers.dbt.probing import output_columns, understood
 from lineage_catalog.ingest.readers.dbt.project import Node
@@ -22,11 +23,11 @@ from lineage_catalog.ingest.readers.dbt.text import (
 from lineage_catalog.ingest.readers.dbt.values import table_sql
 from lineage_catalog.ingest.readers.parts import Copy, Note, Part, Place, Sql
 
-_WRITTEN_CALL = re.compile(
+WRITTEN_CALL = re.compile(
     r"""\b(ref|source)\s*\(\s*['"]([^'"]+)['"]\s*(?:,\s*['"]([^'"]+)['"]\s*)?"""
     r"""(?:,\s*v(?:ersion)?\s*=\s*['"]?([\w.]+)['"]?\s*)?\)"""
 )
-_JINJA_COMMENT = re.compile(r"\{#.*?#\}", re.DOTALL)
+JINJA_COMMENT = re.compile(r"\{#.*?#\}", re.DOTALL)
 _QUERY = re.compile(r"[\s(]*(?:select|with|from|values)\b", re.IGNORECASE)
 
 Reads = dict[tuple[str, ...], tuple[Node | None, int]]
@@ -42,30 +43,34 @@ class Built:
     """The tables among `reads` that are read in ways that the queries don't show."""
     notes: list[Note] = field(default_factory=list)
     guessed: bool = False
+    asked: list[str] = field(default_factory=list)
+    """The queries that its rendering would have sent to the warehouse."""
 
 
 class Models:
     def __init__(self) -> None:
         self._built: dict[Node, Built] = {}
         self._columns: dict[Node, list[str] | None] = {}
+        self.unrendered_hooks: set[str] = set()
 
     def parts(self, node: Node) -> list[Part]:
-        built = self._build(node)
+        built = self.build(node)
         if node.ephemeral:
             return list(built.notes)
         notes = list(built.notes)
         inlined = self._inlined(node, {})
         for other, line in inlined.items():
-            if not self._whole(other) or any(note.severity == "error" for note in self._build(other).notes):
+            if not self._whole(other) or any(note.severity == "error" for note in self.build(other).notes):
                 message = f"it reads the ephemeral model {other.name}, which is not fully understood: see that file"
                 notes.append(Note("error", "dbt-not-rendered", line, message))
         statements = [*self.hooks(node, "pre_hook", notes), *self._statements(node)]
         statements += self.hooks(node, "post_hook", notes)
+        notes += self._doubts(node, [node, *inlined], notes)
         target = _place(node, node.table)
         parts: list[Part] = [sql_part(node, statements)] if statements else []
         whole = self._whole(node)
         for reader, at in {node: 0, **inlined}.items():
-            found = self._build(reader)
+            found = self.build(reader)
             parts += (
                 Copy(_place(node, table), target, at or line, "unknown")
                 for table, (source, line) in found.reads.items()
@@ -83,6 +88,8 @@ class Models:
                 rendering.note("dbt-not-rendered", f"a hook can't be rendered, as {error}", error=True)
                 text = Text.at("", line)
             notes += rendering.notes
+            if rendering.notes:
+                self.unrendered_hooks.add(hook)
             for found in (*(Text.at(*run) for run in rendering.warehouse.statements), text):
                 views, found = settle_names(settle_stand_ins(found)[0])
                 statements += [*views, found] if found.code.strip() else []
@@ -97,22 +104,29 @@ class Models:
             elif node.kind == "source":
                 twins = (other for other in node.project.nodes if other.kind != "source" and other.table == node.table)
                 self._columns[node] = next(map(self.columns, twins), None)
-            elif self._whole(node) and not any(note.severity == "error" for note in self._build(node).notes):
+            elif self._whole(node) and not any(note.severity == "error" for note in self.build(node).notes):
                 readers = (node, *self._inlined(node, {}))
-                reads = [found for reader in readers for found, _ in self._build(reader).reads.values() if found]
+                reads = [found for reader in readers for found, _ in self.build(reader).reads.values() if found]
                 known = {found.table: self.columns(found) for found in reads if not found.ephemeral}
                 sql = script(self._statements(node, lasting=True)).sql
                 self._columns[node] = output_columns(sql, node.project.target.dialect, known)
         return self._columns[node]
 
+    def _doubts(self, node: Node, readers: list[Node], notes: list[Note]) -> list[Note]:
+        """Return the errors for damaged files, given the model with the ephemeral ones behind it."""
+        builds = [self.build(reader) for reader in readers]
+        reads = [read for built in builds for read, _ in built.reads.values() if read]
+        codes = {note.code for found in (notes, *(built.notes for built in builds)) for note in found}
+        return list(damage_notes(node.project, [*readers, *reads], codes, any(built.guessed for built in builds)))
+
     def _whole(self, node: Node) -> bool:
         """It has SQL, as do the ephemeral models behind it, and none of those reads itself."""
         readers = (node, *self._inlined(node, {}))
-        return all(self._build(reader).queries and reader not in self._inlined(reader, {}) for reader in readers)
+        return all(self.build(reader).queries and reader not in self._inlined(reader, {}) for reader in readers)
 
     def _inlined(self, node: Node, found: dict[Node, int], at: int = 0) -> dict[Node, int]:
         """The ephemeral models behind it, each after those that it reads, with the line that leads to it."""
-        for other, line in self._build(node).reads.values():
+        for other, line in self.build(node).reads.values():
             if other and other.ephemeral and other not in found:
                 found[other] = 0
                 self._inlined(other, found, at or line)
@@ -123,9 +137,9 @@ class Models:
     def _statements(self, node: Node, lasting: bool = False) -> list[Text]:
         if not self._whole(node):
             return []
-        dialect, built, statements = node.project.target.dialect, self._build(node), []
+        dialect, built, statements = node.project.target.dialect, self.build(node), []
         for other, line in self._inlined(node, {}).items():
-            inner = self._build(other)
+            inner = self.build(other)
             view = f"CREATE TEMPORARY VIEW {table_sql(other.table, dialect)} AS\n{inner.queries[0].sql}"
             statements += [Text.at(sql, line) for sql in (*(text.sql for text in inner.before), view)]
         name, (query, *increments) = table_sql(node.table, dialect), built.queries
@@ -138,7 +152,7 @@ class Models:
         statements.append(Text.at(f"CREATE {'VIEW' if is_view else 'TABLE'} {name} AS", query.start) + query)
         return [*statements, *(Text.at(f"INSERT INTO {name} BY NAME", more.start) + more for more in increments)]
 
-    def _build(self, node: Node) -> Built:
+    def build(self, node: Node) -> Built:
         if node not in self._built:
             self._built[node] = Built()  # Models that read each other find nothing here, and do not loop.
             built = self._python(node) if node.path.endswith(".py") else self._render(node)
@@ -173,10 +187,11 @@ class Models:
                 message = f"the model can't be rendered, as {error}, so it has only table lineage"
                 rendering.note("dbt-not-rendered", f"{message}: correct it, or run `dbt compile`", error=True)
                 built.queries.clear()
-                built.reads |= _written_reads(node)
+                built.reads |= written_reads(node)
             built.reads = rendering.reads | built.reads
             built.notes += [note for note in rendering.notes if note not in built.notes]
             built.vague |= rendering.warehouse.hidden
+            built.asked += rendering.warehouse.queries
             # The manifest doesn't say which variables it was compiled with, so ours win over it.
             given = node.project.files.variables(node.path)
             built.guessed |= rendering.guessed and not (rendering.read_vars or given)
@@ -220,7 +235,7 @@ class Models:
         else:
             message = "its dbt.ref and dbt.source calls can't all be read: make it valid Python, with literal names"
             rendering.note("dbt-not-rendered", message, error=True)
-            reads = _written_reads(node) | reads
+            reads = written_reads(node) | reads
         return Built(reads=reads, notes=rendering.notes)
 
 
@@ -245,11 +260,11 @@ def _call(rendering: Rendering, function: str, names: list[object], version: obj
     return True
 
 
-def _written_reads(node: Node) -> Reads:
+def written_reads(node: Node) -> Reads:
     """The calls that can be seen without rendering."""
-    text = _JINJA_COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), node.text)
+    text = JINJA_COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), node.text)
     rendering, reads = Rendering(node), Reads()
-    for call in _WRITTEN_CALL.finditer(text):
+    for call in WRITTEN_CALL.finditer(text):
         _call(rendering, call[1], [name for name in call.group(2, 3) if name], call[4])
         line = text.count("\n", 0, call.start()) + 1
         reads = {table: (found, line) for table, (found, _) in rendering.reads.items()} | reads

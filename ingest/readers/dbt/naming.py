@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from lineage_catalog.ingest.readers.dbt.context import Rendering, describe
+from lineage_catalog.ingest.readers.dbt.context import PARENT_ADAPTERS, Rendering, describe
 from lineage_catalog.ingest.readers.dbt.documents import listed, mapping
 from lineage_catalog.ingest.readers.dbt.project import SECTIONS, Node, Project
 from lineage_catalog.ingest.readers.dbt.python_models import python_config
@@ -112,10 +112,16 @@ def _rendered(node: Node, value: object, values: dict[str, Any] | None = None) -
 
 
 def _generated(node: Node, part: str, default: str) -> str:
-    if f"generate_{part}_name" not in node.project.macros:
+    """Return what the project's own macro gives, which may also be one that dbt's dispatches to."""
+    macro, adapter = f"generate_{part}_name", node.project.target.type
+    prefixes = [prefix for prefix in (adapter, PARENT_ADAPTERS.get(adapter), "default") if prefix]
+    packages = node.project.dispatch_order("dbt") or [node.project.name]
+    owners = [node.project.packages[name] for name in packages if name in node.project.packages]
+    dispatched = (f"{own.name}.{p}__{macro}" for own in owners for p in prefixes if f"{p}__{macro}" in own.macros)
+    if not (found := macro if macro in node.project.macros else next(dispatched, None)):
         return default
     values = {"custom": node.config.get(part), "node": describe(node)}
-    return str(_rendered(node, f"{{{{ generate_{part}_name(custom, node) }}}}", values) or default)
+    return str(_rendered(node, f"{{{{ {found}(custom, node) }}}}", values) or default)
 
 
 def _model_name(node: Node) -> Name:

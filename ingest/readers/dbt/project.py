@@ -4,15 +4,17 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
-from lineage_catalog.catalog.errors import InvalidInputError
-from lineage_catalog.ingest.readers.dbt.documents import line_of, listed, load, mapping, named
-from lineage_catalog.ingest.readers.dbt.macros import macros_in, snapshots_in
+from pathspec import GitIgnoreSpec
+
+from lineage_catalog.ingest.readers.dbt.documents import line_of, listed, mapping, named, parse_document, salvaged
+from lineage_catalog.ingest.readers.dbt.macros import has_unclosed_macro, macros_in, snapshots_in
 from lineage_catalog.ingest.readers.dbt.manifest import Manifest, parse_manifest
 from lineage_catalog.ingest.readers.dbt.values import UNKNOWN_DATABASE, UNKNOWN_SCHEMA
-from lineage_catalog.ingest.readers.files import Files, unreadable
+from lineage_catalog.ingest.readers.files import Files, unreadable_note
 from lineage_catalog.ingest.readers.parts import Note, Part
+from lineage_catalog.ingest.text import UnreadableError
 
 # Each kind of folder: the settings that can name it, and its defaults.
 _FOLDERS = {
@@ -63,23 +65,44 @@ class Target:
     dialect: str | None = None
 
 
+DamageKind = Literal["yaml", "macro", "node", "manifest", "missing", "other"]
+
+
+class Damage(NamedTuple):
+    """A file that can't be read or parsed."""
+
+    kind: DamageKind
+    text: str | None
+    """What can be made out of it."""
+
+
 class Project:
     def __init__(self, files: Files, path: str) -> None:
         self.files, self.path = files, path
         self.root = path.removesuffix("dbt_project.yml")
         self.parts: dict[str, list[Part]] = defaultdict(list)
         """By path, for every file that belongs to dbt."""
-        self.settings = self.document(path)
+        self.damaged: dict[str, Damage] = {}
+        self.settings = self.document(path, "other")
+        if path in self.damaged:  # Its name and folders still tell which files are in doubt.
+            self.settings = salvaged(self.damaged[path].text or "")
         self.name = str(self.settings.get("name") or posixpath.basename(self.root.rstrip("/")) or "dbt")
         self.nodes: list[Node] = []
         self.by_name: dict[str, list[Node]] = defaultdict(list)
-        self.documents: list[dict[str, Any]] = []
+        self.documents: dict[str, dict[str, Any]] = {}
         self.macros: dict[str, str] = {}
+        self.called: set[str] = set()
+        """The macros that have been rendered."""
+        self.macro_files: dict[str, str] = {}
+        self.test_files: dict[str, str] = {}
+        self.ignored: list[str] = []
+        """The files in its folders that dbt passes over."""
         self.packages: dict[str, Project] = {}
         """Those that its templates can name, itself included."""
         self.target = Target()
         self.manifest: Manifest | None = None
         self.manifest_committed = False
+        self.manifest_paths: list[str] = []
 
     def folders(self, kind: str) -> list[str]:
         keys, default = _FOLDERS[kind]
@@ -89,26 +112,43 @@ class Project:
         folders = (posixpath.normpath(self.root + str(folder).replace("\\", "/")) for folder in given)
         return ["" if folder == "." else f"{folder}/" for folder in folders]
 
+    def dispatch_order(self, namespace: object) -> list[str]:
+        """Return the packages in which the project says to look for the versions of a namespace's macros."""
+        rules = map(mapping, listed(self.settings.get("dispatch")))
+        orders = [rule.get("search_order") for rule in rules if rule.get("macro_namespace") == namespace]
+        return [str(package) for package in listed(orders[-1])] if orders else []
+
     def load(self, paths: Sequence[str], only_macros: bool = False) -> None:
         folders = [(folder, kind) for kind in _FOLDERS for folder in self.folders(kind)]
         folders.sort(key=lambda found: -len(found[0]))
         documents = []
+        ignore = self._ignore_spec()
         for path in paths:
             folder, kind = next((found for found in folders if path.startswith(found[0])), ("", ""))
             suffix = posixpath.splitext(path)[1].lower()
             if kind in ("output", "package") or (kind and suffix == ".sql"):
                 self.parts.setdefault(path, [])
-            if kind == "macro" and suffix == ".sql":
-                self.macros |= macros_in(self._text(path) or "")
+            if kind in ("", "output", "package"):
+                continue
+            if posixpath.basename(path)[0] in "#~" or ignore.match_file(path.removeprefix(self.root)):
+                self.ignored.append(path)
+            elif kind == "macro" and suffix == ".sql":
+                self._add_macros(path)
             elif only_macros:
                 continue
             elif suffix in _SUFFIXES.get(kind, ()):
                 self.nodes += self._nodes(kind, path, path[len(folder) :])
-            elif kind in _SUFFIXES and suffix in (".yml", ".yaml"):
+            elif kind == "test" and suffix in (".sql", ".csv"):
+                self.test_files[path] = self.text(path, "other") or ""
+            elif suffix in (".yml", ".yaml") and path != self.path:
                 documents.append(path)
+        for path in self.files.absent:
+            inside = any(path.startswith(folder) or folder.startswith(path) for folder, _ in folders)
+            if inside and path.endswith(("/", ".sql", ".py", ".csv", ".yml", ".yaml")):
+                self.damaged[path] = Damage("missing", None)
         by_file = {(node.kind, node.name): node for node in self.nodes}
         for path in documents:
-            self._describe(path, by_file)
+            self._describe(path, next(path[len(f) :] for f, _ in folders if path.startswith(f)), by_file)
         for node in self.nodes:
             self.by_name[node.name].append(node)
 
@@ -116,10 +156,9 @@ class Project:
         packages = tuple(self.folders("package"))
         committed = [p for p in paths if p.startswith(self.root) and posixpath.basename(p) == "manifest.json"]
         for path in dict.fromkeys([*(folder + "manifest.json" for folder in self.folders("output")), *committed]):
-            try:
-                found = None if path.startswith(("../", "/", *packages)) else parse_manifest(self.files.text(path))
-            except (InvalidInputError, KeyError):
-                continue
+            found = None if path.startswith(("../", "/", *packages)) else self._manifest(path, path in committed)
+            if found and path in committed:
+                self.manifest_paths.append(path)
             if found and found.has(self.name) and (path in committed or not self.manifest):
                 self.manifest, self.manifest_committed = found, path in committed
                 if self.manifest_committed:
@@ -127,7 +166,7 @@ class Project:
 
     def _nodes(self, kind: str, path: str, inner: str) -> Iterator[Node]:
         self.parts.setdefault(path, [])
-        text = self._text(path) or ""
+        text = self.text(path, "node") or ""
         *folders, stem = posixpath.splitext(inner)[0].split("/")
         if kind == "snapshot" and (bodies := snapshots_in(text)):
             for name, body in bodies.items():
@@ -135,8 +174,8 @@ class Project:
         else:
             yield Node(self, kind, stem, path, text, tuple(folders))
 
-    def _describe(self, path: str, by_file: dict[tuple[str, str], Node]) -> None:
-        self.documents.append(document := self.document(path))
+    def _describe(self, path: str, inner: str, by_file: dict[tuple[str, str], Node]) -> None:
+        self.documents[path] = document = self.document(path)
         for kind in _SUFFIXES:
             for entry in named(document.get(SECTIONS[kind])):
                 name = str(entry["name"])
@@ -147,7 +186,7 @@ class Project:
                 elif kind == "snapshot" and isinstance(relation := entry.get("relation"), str):
                     line = line_of(self.files.text(path), name)
                     text = "\n" * (line - 1) + f"select * from {{{{ {relation} }}}}"
-                    self.nodes.append(Node(self, kind, name, path, text, line=line, properties=entry))
+                    self.nodes.append(Node(self, kind, name, path, text, tuple(inner.split("/")[:-1]), line, entry))
         for source in named(document.get("sources")):
             text = self.files.text(path)
             line = line_of(text, str(source["name"]))
@@ -156,30 +195,92 @@ class Project:
                 line = line_of(text, name, line) if table.get("columns") else line
                 self.nodes.append(Node(self, "source", name, path, text, (str(source["name"]),), line, properties))
 
-    def document(self, path: str) -> dict[str, Any]:
-        document = load(self.files, path)
+    def _ignore_spec(self) -> GitIgnoreSpec:
+        path = f"{self.root}.dbtignore"
+        try:
+            return GitIgnoreSpec.from_lines((self.optional_text(path) or "").splitlines())
+        except ValueError:
+            self.report(self.path, "dbt-file-damaged", f"{path} has a pattern that is not valid, and is passed over")
+            return GitIgnoreSpec([])
+
+    def _add_macros(self, path: str) -> None:
+        self.macro_files[path] = text = self.text(path, "macro") or ""
+        self.macros |= macros_in(text)
+        if has_unclosed_macro(text):
+            self.damaged[path] = Damage("macro", text)
+            self.parts[path].append(Note("error", "dbt-not-rendered", 1, "a macro has no `endmacro`: correct it"))
+
+    def _manifest(self, path: str, committed: bool) -> Manifest | None:
+        """Other tools have files of that name too, so outside dbt's output folder its content must show it."""
+        try:
+            text: str | None = self.files.text(path)
+            if found := parse_manifest(text or ""):
+                return found
+            cause = "it is not valid JSON"
+        except UnreadableError as error:
+            if not committed and error.salvaged is None:  # Most projects have none.
+                return None
+            text, cause = error.salvaged, str(error)
+        if text is None or "dbt_schema_version" in text or path.startswith(tuple(self.folders("output"))):
+            self.damaged[path] = Damage("manifest", None)
+            self.report(self.path, "dbt-file-damaged", f"the manifest {path} can't be read: {cause}")
+        return None
+
+    def report(self, path: str, code: str, message: str) -> None:
+        """Add a warning to a file."""
+        self.parts[path].append(Note("warning", code, 1, message))
+
+    def document(self, path: str, kind: DamageKind = "yaml") -> dict[str, Any]:
+        """Return a YAML file's content, or report why it has none."""
+        text = self.text(path, kind)
+        document = parse_document(text or "")
         if isinstance(document, Note):
+            self.damaged[path] = Damage(kind, text)
             self.parts[path].append(document)
             return {}
         return document
 
-    def _text(self, path: str) -> str | None:
+    def text(self, path: str, kind: DamageKind) -> str | None:
+        """Return a file's text, or report why it has none."""
         try:
             return self.files.text(path)
-        except InvalidInputError as error:
-            self.parts[path] += unreadable(path, "dbt", error).parts
+        except UnreadableError as error:
+            self.damaged[path] = Damage(kind, error.salvaged)
+            self.parts[path].append(unreadable_note(str(error)))
             return None
+
+    def optional_text(self, path: str) -> str | None:
+        """Return the text of a file that need not exist. Of a damaged one, return what can be made out, and say so."""
+        try:
+            return self.files.text(path)
+        except UnreadableError as error:
+            if error.salvaged is not None or path in self.files.paths:
+                self.report(self.path, "dbt-file-damaged", f"{path} can't be read: {error}")
+            return error.salvaged
 
 
 def _versions(entry: dict[str, Any], by_file: dict[tuple[str, str], Node]) -> None:
     name = str(entry["name"])
     versions = {str(found["v"]): found for found in map(mapping, listed(entry["versions"])) if "v" in found}
-    latest = str(entry.get("latest_version", max(versions, key=lambda v: (len(v), v), default="")))
+    given = entry.get("latest_version")
+    latest = _latest(list(versions)) if given is None else str(given)
     for version, own in versions.items():
         stems = [str(own.get("defined_in") or f"{name}_v{version}"), *([name] if version == latest else [])]
         if node := next((by_file["model", stem] for stem in stems if ("model", stem) in by_file), None):
             node.name, node.version, node.latest = name, version, version == latest
             node.properties = {**entry, "config": mapping(entry.get("config")) | mapping(own.get("config"))}
+
+
+def _latest(versions: list[str]) -> str:
+    """dbt compares two versions as numbers if both are, and else as text."""
+    latest = versions[0] if versions else ""
+    for version in versions[1:]:
+        try:
+            is_later = float(version) > float(latest)
+        except ValueError:
+            is_later = version > latest
+        latest = version if is_later else latest
+    return latest
 
 
 def find_model(project: Project, package: str | None, name: str, version: object = None) -> Node | None:

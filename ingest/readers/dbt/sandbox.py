@@ -1,7 +1,6 @@
-"""Jinja's sandbox, with limits on time, steps and size, and with marks that say which line wrote what."""
+"""Jinja's sandbox, with limits on steps and bytes, and with marks that say which line wrote what."""
 
 import re
-import time
 from collections.abc import Callable, ItemsView, Iterable, Iterator, KeysView, Mapping, ValuesView
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -18,10 +17,13 @@ from lineage_catalog.ingest.sql.dialects import words
 
 LINE_MARK = re.compile("\x00(\\d+)\x01")
 
-_SECONDS = 10
 _STEPS = 500_000
 _SIZE = 2_000_000
 _OUTPUT = 10 * _SIZE
+_HANDLED = 250 * _SIZE
+"""The bytes that all steps together may go through."""
+_ITEM = 16
+"""The bytes that an item of a list counts as, since it takes longer to go through than a character."""
 _TOO_LARGE = "it builds a value that is too large"
 _TAKE_WIDTH = words("center ljust rjust zfill expandtabs indent batch slice to_bytes round tojson")
 _WIDE_FORMAT = re.compile(r"%[^a-zA-Z%]*(?:\d{5}|\*)|\{[^{}]*:[^{}]*(?:\d{5}|\{)")
@@ -33,8 +35,8 @@ class RenderError(Exception):
 
 @dataclass(slots=True)
 class Budget:
-    deadline: float
     steps: int = 0
+    handled: int = 0
     written: int = 0
     line: int = 1
     """The line of the marked template that is being rendered."""
@@ -45,7 +47,7 @@ _BUDGET: ContextVar[Budget] = ContextVar("budget")
 
 @contextmanager
 def limited() -> Iterator[Budget]:
-    token = _BUDGET.set(budget := Budget(time.monotonic() + _SECONDS))
+    token = _BUDGET.set(budget := Budget())
     try:
         yield budget
     finally:
@@ -55,13 +57,21 @@ def limited() -> Iterator[Budget]:
 def step() -> None:
     budget = _BUDGET.get()
     budget.steps += 1
-    if budget.steps > _STEPS or time.monotonic() > budget.deadline:
-        raise RenderError("it takes too long")
+    if budget.steps > _STEPS:
+        raise RenderError("it takes too many steps")
+
+
+def handle(amount: int) -> None:
+    """Count bytes that a step goes through."""
+    budget = _BUDGET.get()
+    budget.handled += amount
+    if budget.handled > _HANDLED:
+        raise RenderError("it works through too much data")
 
 
 def size(value: object) -> int:
     """About the length of its text. Raises RenderError as soon as that is too much."""
-    total, pending = 0, [value]
+    total, items, pending = 0, 0, [value]
     while pending:
         item = pending.pop()
         if isinstance(item, str | bytes):
@@ -70,11 +80,13 @@ def size(value: object) -> int:
             total += item.bit_length()
         elif isinstance(item, list | tuple | set | dict | range | KeysView | ValuesView | ItemsView):
             total += 4 * len(item)
+            items += len(item)
             pending += item.items() if isinstance(item, dict) else item
         elif type(item) is Namespace:
             pending.append(item._Namespace__attrs)
         if total > _SIZE:
             raise RenderError(_TOO_LARGE)
+    handle(total + _ITEM * items)
     return total
 
 
@@ -127,6 +139,14 @@ def _checked(_: Context, value: Any) -> Any:
 
 
 @pass_context
+def _weighed(_: Context, value: Any) -> Any:
+    """Count a value that is compared or sliced."""
+    if isinstance(value, str | list | tuple):
+        handle(len(value))
+    return value
+
+
+@pass_context
 def _written(_: Context, value: Any) -> Any:
     budget = _BUDGET.get()
     budget.written += size(value)
@@ -175,7 +195,8 @@ def _environment() -> _Sandbox:
     del environment.globals["lipsum"]
     own: dict[str, Any] = {"as_bool": _as_bool, "as_text": str, "as_native": _measured, "as_number": _measured}
     guarded = {name: _guarded(name, function) for name, function in {**environment.filters, **own}.items()}
-    environment.filters = {**guarded, "_counted": _counted, "_checked": _checked, "_written": _written, "_at": _at}
+    counting = {function.__name__: function for function in (_counted, _checked, _weighed, _written, _at)}
+    environment.filters = guarded | counting
     return environment
 
 
@@ -210,6 +231,11 @@ def _limit(tree: nodes.Template) -> None:
         loop.iter = _through("_counted", loop.iter)
     for joined in list(tree.find_all(nodes.Concat)):
         joined.nodes = [_through("_checked", piece) for piece in joined.nodes]
+    for operand in list(tree.find_all(nodes.Operand)):
+        operand.expr = _through("_weighed", operand.expr)
+    for item in list(tree.find_all(nodes.Getitem)):
+        if isinstance(item.arg, nodes.Slice):
+            item.node = _through("_weighed", item.node)
     for output in list(tree.find_all(nodes.Output)):
         output.nodes = [_through("_written", piece) for piece in output.nodes]
 

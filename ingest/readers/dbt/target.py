@@ -64,7 +64,7 @@ def _from_profile(project: Project, paths: Sequence[str], chosen: str | None, pr
     found = [path for path in paths if posixpath.basename(path) == "profiles.yml"]
     found.sort(key=lambda path: (path != preferred, -len(posixpath.commonprefix([path, project.root])), len(path)))
     for path in found:
-        profile = mapping(project.document(path).get(str(project.settings.get("profile"))))
+        profile = mapping(project.document(path, "other").get(str(project.settings.get("profile"))))
         if outputs := mapping(profile.get("outputs")):
             name = chosen or _value(project, profile.get("target")) or next(iter(outputs))
             output = mapping(outputs.get(name))

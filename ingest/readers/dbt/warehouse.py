@@ -36,6 +36,8 @@ class Warehouse:
         self._project = rendering.project
         self.statements: list[tuple[str, int]] = []
         """What the template would itself have run to change data, and from which line."""
+        self.queries: list[str] = []
+        """What it would have asked of the warehouse."""
         self.hidden: set[tuple[str, ...]] = set()
         """Tables that were given to macros which are not known."""
 
@@ -80,6 +82,8 @@ class Warehouse:
     def _run(self, sql: object) -> Unknown:
         if _WRITES.match(text := str(sql)):
             self.statements.append((text, self._rendering.line))
+        else:
+            self.queries.append(text)
         return self._answer("run_query")
 
     def _relation(

@@ -1,0 +1,50 @@
+"""Which models a damaged file leaves in doubt. They get an error, so that their last known lineage stays."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator
+
+from lineage_catalog.ingest.readers.dbt.project import Damage, Node, Project
+from lineage_catalog.ingest.readers.parts import Note
+
+_NAMING_KEY = re.compile(r"\b(?:alias|schema|database|versions|enabled|materialized|relation|(?:pre|post)[-_]hook)\s*:")
+_NAMING_MACRO = re.compile(r"generate_(?:schema|alias|database)_name")
+# For each kind of damaged file: the diagnostics that it may be the cause of.
+_EXPLAINS = {
+    "yaml": {"dbt-unknown-source", "dbt-unknown-ref"},
+    "macro": {"dbt-unknown-macro", "dbt-unknown-name"},
+    "missing": {"dbt-unknown-source", "dbt-unknown-ref", "dbt-unknown-macro"},
+}
+
+
+def damage_notes(project: Project, nodes: Iterable[Node], codes: Collection[str], guessed: bool) -> Iterator[Note]:
+    """Yield an error for each damaged file on which a model's lineage may depend.
+
+    `nodes` are the model and those that it reads, and `codes` its diagnostics. `guessed` says that its rendering read
+    values which a run may have had others for.
+    """
+    nodes = list(nodes)
+    for owner in project.packages.values():
+        for path, damage in owner.damaged.items():
+            explains = not _EXPLAINS.get(damage.kind, set()).isdisjoint(codes)
+            lacks_manifest = damage.kind == "manifest" and owner is project and (guessed or bool(codes))
+            may_name = any(node.project is owner and _may_name(path, damage, node) for node in nodes)
+            if explains or lacks_manifest or may_name:
+                yield damaged_note(path)
+
+
+def damaged_note(path: str) -> Note:
+    return Note("error", "dbt-file-damaged", 1, f"its lineage depends on {path}, which can't be read: correct that")
+
+
+def _may_name(path: str, damage: Damage, node: Node) -> bool:
+    """Whether the file may have set the name of the node's table, or how it is built."""
+    text = damage.text
+    if node.kind == "source" or damage.kind not in ("yaml", "macro", "node"):
+        return False
+    if damage.kind == "node":
+        return path == node.path and node.kind != "seed" and (text is None or "config" in text)
+    if text is None:
+        return True
+    if damage.kind == "macro":
+        return bool(_NAMING_MACRO.search(text))
+    return bool(re.search(rf"\b{re.escape(node.name)}\b", text) and _NAMING_KEY.search(text))

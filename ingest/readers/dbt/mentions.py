@@ -1,0 +1,117 @@
+"""What a project's SQL files say of tables besides their lineage, as texts for `Job.unfollowed`.
+
+A text is a made-up SELECT, since that tells most exactly which words are tables.
+"""
+
+import re
+from collections.abc import Collection, Iterable, Iterator
+
+from lineage_catalog.ingest.readers.dbt.context import Rendering
+from lineage_catalog.ingest.readers.dbt.models import JINJA_COMMENT, WRITTEN_CALL, Models, written_reads
+from lineage_catalog.ingest.readers.dbt.naming import HOOKS
+from lineage_catalog.ingest.readers.dbt.project import Node, Project
+from lineage_catalog.ingest.readers.dbt.sandbox import RenderError
+from lineage_catalog.ingest.readers.dbt.values import table_sql
+
+Table = tuple[str, ...]
+
+_WORD = re.compile(r"\w+")
+_SQL_COMMENT = re.compile(r"('[^'\n]*')|--[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
+_TAG = re.compile(r"\{\{.*?(?:\}\}|\Z)|\{%.*?(?:%\}|\Z)", re.DOTALL)
+_CALL_TAG = re.compile(rf"\{{\{{-?\s*{WRITTEN_CALL.pattern}\s*-?\}}\}}|{WRITTEN_CALL.pattern}")
+_THIS = re.compile(r"\{\{-?\s*this\s*-?\}\}")
+_CHOOSES = re.compile(r"\{%[-+]?\s*(?:if|for|set|call)\b|\{\{[^{}]*\bif\b")
+_VALUE_TAG = re.compile(r"\{\{(?!-?\s*config\b)|\{%[-+]?\s*(?:set|for)\b")
+_STRING = re.compile(r"""(?<!var\()(['"])(.*?)\1""")
+_NAMED_TABLE = re.compile(r"\b(?:from|join|into|update)\s+\w+\.\w", re.IGNORECASE)
+_STAR = re.compile(r"(?<=select)\s*\*|(?<=\.)\*", re.IGNORECASE)
+_COMPARES_ROWS = re.compile(r"\b(?:union|except|intersect|minus|insert)\b", re.IGNORECASE)
+_MARKS = re.compile("[\x00-\x05]")
+
+
+def selecting(table: Table, texts: Iterable[str]) -> str:
+    """Return a text that names the table, with each word of the texts as one of its columns."""
+    columns = ", ".join(f"`{word}`" for word in dict.fromkeys(_WORD.findall(" ".join(texts))))
+    return f"select {columns or 1} from {table_sql(table[-2:], None)}"
+
+
+def selecting_all(table: Table) -> str:
+    return f"select * from {table_sql(table[-2:], None)}"
+
+
+def tables_in(project: Project, text: str) -> list[Table]:
+    """Return the tables of the `ref` and `source` calls that are written in a text."""
+    return list(written_reads(Node(project, "test", project.name, project.path, text)))
+
+
+def template_mention(project: Project, text: str, this: Table = ()) -> str:
+    """Return a template with all its branches, and with tables in place of `ref`, `source` and `this`."""
+
+    def named(call: re.Match[str]) -> str:
+        table = next((table_sql(found[-2:], None) for found in tables_in(project, call[0])), "")
+        return table if call[0].startswith("{") else f"(select 1 from {table})"
+
+    text = _CALL_TAG.sub(named, _without_comments(text))
+    return _THIS.sub(lambda _: table_sql(this[-2:], None), text) if this else text
+
+
+def singular_test_mentions(project: Project, path: str, text: str, models: Models) -> tuple[str, ...]:
+    """A test's `*` only lists the rows that fail, and needs no column, unless the test compares whole rows."""
+    texts = [template_mention(project, text)]
+    try:
+        rendered = Rendering(Node(project, "test", project.name, path, text), models.columns).render(text)
+        texts.append(_MARKS.sub("", _without_comments(rendered)))
+    except RenderError as error:
+        project.report(path, "dbt-not-rendered", f"the test can't be rendered, as {error}: correct it")
+    return tuple(sql if _COMPARES_ROWS.search(sql) else _STAR.sub(" 1", sql) for sql in texts)
+
+
+def macro_mentions(project: Project, text: str, macros: dict[str, str]) -> tuple[str, ...]:
+    """Return the macros of a file that no model called or that name tables in a branch, and all else in the file."""
+    texts = []
+    for name, macro in macros.items():
+        text = text.replace(macro, " ")
+        may_hide = _CHOOSES.search(macro) and (WRITTEN_CALL.search(macro) or _NAMED_TABLE.search(macro))
+        if may_hide or name not in project.called:
+            texts.append(macro)
+    return tuple(template_mention(project, found) for found in (*texts, text) if found.strip())
+
+
+def model_mentions(node: Node, models: Models) -> Iterator[str]:
+    """Yield what a model, snapshot, analysis or seed says that is not in its SQL as it was rendered."""
+    project = node.project
+    yield from hook_mentions(node, HOOKS, models)
+    if node.kind == "seed":
+        return
+    if not node.enabled or (built := models.build(node)).notes:
+        yield template_mention(project, node.text, node.table)
+        return
+    yield from (_MARKS.sub("", query) for query in built.asked)
+    if _CHOOSES.search(node.text):
+        rendered = " ".join(text.sql for text in (*built.before, *built.queries))
+        left = list(_not_rendered(_without_comments(node.text), _WORD.findall(rendered)))
+        for table in dict.fromkeys((*built.reads, *tables_in(project, node.text))):
+            if table not in built.reads:
+                yield selecting(table, [_TAG.sub(" ", _without_comments(node.text)), *left])
+            elif left:
+                yield selecting(table, left)
+        yield from (piece for piece in left if _NAMED_TABLE.search(piece))
+
+
+def hook_mentions(node: Node, kinds: Collection[str], models: Models) -> Iterator[str]:
+    """Yield the hooks of which some part may not have been rendered."""
+    for hook in (hook for kind in kinds for hook, _ in node.config.get(kind, ())):
+        if _CHOOSES.search(hook) or hook in models.unrendered_hooks:
+            yield template_mention(node.project, hook, node.table)
+
+
+def _not_rendered(template: str, words: list[str]) -> Iterator[str]:
+    """Yield the pieces of SQL between a template's tags, and the strings in them, that its output lacks."""
+    output = " ".join(words)
+    values = (_CALL_TAG.sub(" ", tag) for tag in _TAG.findall(template) if _VALUE_TAG.match(tag))
+    strings = (string for tag in values for _, string in _STRING.findall(tag))
+    return (piece for piece in (*_TAG.split(template), *strings) if " ".join(_WORD.findall(piece)) not in output)
+
+
+def _without_comments(text: str) -> str:
+    return _SQL_COMMENT.sub(lambda found: found[1] or " ", JINJA_COMMENT.sub(" ", text))
