@@ -18,6 +18,8 @@ from lineage_catalog.ingest.sql.schema import AlterColumn, CreateTable, DropTabl
 
 _GAPS_OF_THEIR_OWN = ("unexpanded-star", "ambiguous-column")
 """Diagnostics whose gaps are made from the lineage, which tells just where they lie."""
+_GAPS_OF_WHOLE_TABLES = ("unresolved-variable", "unknown-tables", "unknown-topic", "unexplained-topic")
+"""Warnings that may hide edges between tables, and not only between columns."""
 
 
 def secrets_of(sql: Sql, variables: Mapping[str, str]) -> set[str]:
@@ -89,7 +91,7 @@ class ProcessBuilder:
             Unknown(
                 about=self.ref(table),
                 side="any",
-                columns_only=found.severity != "error" and found.code != "unresolved-variable",
+                columns_only=found.severity != "error" and found.code not in _GAPS_OF_WHOLE_TABLES,
                 line=self._line_of(found.line),
                 code=found.code,
                 message=found.message,

@@ -19,7 +19,7 @@ _RULES = [
         r"(?:hooks\.slack\.com/services|/bot/v2/hook|/webhookb2|/api/webhooks)/(?P<secret>[\w/@-]++)",
     )
 ]
-_LOGIN_AND_QUERY = re.compile(r"(?<=://)[^/:]*+:(?!\d{1,5}/).*@|\?.*")
+_LOGIN_AND_QUERY = re.compile(r"(?<=://)[^/:]*+:(?!\d{1,5}/).{0,1000}@|\?.*")
 _SETTING = re.compile(r";(?P<name>[\w.-]++)=[^;]*+")
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 
+from lineage_catalog.catalog.redaction.calls import is_flag
 from lineage_catalog.catalog.redaction.marks import STRING, Mark, contents, string_at
 
 _NAME = re.compile(r"(?<![\w.-])[\w.-]++")
@@ -11,14 +12,16 @@ _TEXT_TYPES = "n?(?:var)?char2?|text|string|str|raw|(?:var)?binary"
 _TYPE = rf"(?::[ \t]*+|[ \t]++)(?:constant[ \t]++)?(?:{_TEXT_TYPES})(?:\([\w ]{{1,20}}\))?"
 _OPERATOR = re.compile(
     rf"{_NAME_END}(?:{_TYPE}(?=[ \t]*+(?::?=|default)))?\)?[ \t]*+"
-    r"(?:(?P<sets>:=|=>|[:：]-?(?!:)|=(?!=))|===?|<>|!=|->|(?:not\s++)?(?:[ir]?like|regexp)\b|default\b|is\b|to\b"
+    r"(?:(?P<sets>:=|=>|<-|[:：]-?(?!:)|=(?!=))|===?|<>|!=|->|(?:not\s++)?(?:[ir]?like|regexp)\b|default\b|is\b|to\b"
     r"|(?P<list>(?:not\s++)?in\s*+[(\[]))[ \t]*+",
     re.IGNORECASE,
 )
 _WRAPPING = re.compile(r"\s{0,80}+(?:(?:binary[ \t]++|(?![\w.]{0,40}(?:col|column)\()[\w.]{0,40}\())*+", re.IGNORECASE)
+_CALL = re.compile(r"(?![\w.]{0,40}(?:col|column)\()[\w.]{1,40}\(")
+_SETS_WITH_SPACE = re.compile(r"(?:\bconfig(?:ure)? set|\bENV|\bARG|\bsetenv|\bsetx)[ \t]++\Z")
 _SPACES = re.compile(r"[ \t]++")
 _SECOND_ARGUMENT = re.compile(r"""\\?['"]\s*+,\s*+(?:(?:\w+\.)?lit\()?""")
-_SETTER = re.compile(r"""(?:option|set\w*|put|conf\w*|get\w*|add\w*|withColumn)\(\s*\\?['"]$""", re.IGNORECASE)
+_SETTER = re.compile(r"""(?:option|define|set\w*|put|conf\w*|get\w*|add\w*|withColumn)\(\s*\\?['"]$""", re.IGNORECASE)
 _VALUE_OF_PROPERTY = re.compile(
     r"""</(?:name|key)>\s*+<(?:value|string)>(?P<element>[^<]*+)"""
     r"""|['"]?,?\s++['"]?value['"]?[ \t]*+[=:][ \t]*+(?P<attribute>)"""
@@ -26,10 +29,16 @@ _VALUE_OF_PROPERTY = re.compile(
 )
 _BLOCK = re.compile(r"[|>][+-]?\r?\n(?P<indent>[ \t]++)(?P<block>.*+(?:\n(?P=indent).*+)*+)")
 _BARE = re.compile(r"""\{(?:[^}\n'"]|\}\}){1,200}+\}|(?:[^\s;&'"\\]|\\[^\s'"]|&(?![\w.-]{1,40}=|\s))++""")
-_GROUP = re.compile(r"\((?P<settings>\s*+\w++\s*+=\s*+'[^()]{0,4000}+)\)")
+_GROUP = re.compile(r"\((?P<settings>\s*+(?:\w++\s*+=\s*+)?['\"][^()]{0,4000}+)\)")
 _REST_OF_LINE = re.compile(r"[^\r\n]*+")
 _LINE_START = re.compile(r"(?:\A|\n)[ \t]*+(?:-[ \t]++)?\Z")
-_NO_SECRET = re.compile(r"(?:yes|no|true|false|null|none|nil|\?|%s|[{\[(]|\d)[,.)]*|[\w.]+[(\[].*", re.IGNORECASE)
+_NO_SECRET = re.compile(
+    r"(?:yes|no|true|false|null|none|nil|\?|%s|[{\[(]|\d)[,.)]*(?![^\s;&'\"])"
+    r"|[\w.]{1,80}+[(\[][^\n]{0,200}?[)\]]"  # A call
+    r"|\(\*\*\*\)"
+    r"|\(?\[\^|\(\.[*+]",  # A regular expression
+    re.IGNORECASE,
+)
 _COLUMN = re.compile(r"(?:[^\W\d]|[@:](?=\w))[\w.]*+(?:[,)`:].*)?|[`(\[].*")
 _SQL_BEFORE = re.compile(
     r"(?:\b(?:where|and|or|on|when|having|select)[\s(]++|\b(?:update|select)\s[^;]*(?:\bset\s|[,(])\s*+)\Z",
@@ -45,9 +54,12 @@ _REVERSED = re.compile(
 )
 _IDENTIFIED = re.compile(
     r"\bidentified\s++(?:(?:with|via)\s++\S{1,80}\s++(?:by|as|using)|by)\s++(?:(?:values|password)\s++)?"
+    r"|\bset\s++password\s++for\s++\S{1,200}\s*+=\s*+(?:password\()?"
     r"|\b(?:with|using)\s++password\s++(?=[^\s=:]{0,80}\d)",
     re.IGNORECASE,
 )
+_INSERT = re.compile(r"\((?P<columns>[^()]{1,4000}+)\)\s*+(?i:values?)\s*+(?=\()")
+_IN_ROWS = re.compile(rf"\s*+(?:(?P<string>{STRING})|\w++|[^;\s])", re.MULTILINE)
 _REPLACE = re.compile(r"\s++replace\s++", re.IGNORECASE)
 _LIST_ITEM = re.compile(rf"\s*+(?:{STRING}|(?P<number>\w++))\s*+,?", re.MULTILINE)
 
@@ -74,6 +86,21 @@ def assignment_marks(text: str, holds_secret: Callable[[str], bool], *, in_sql: 
             at = old.end()
 
 
+def inserted_marks(text: str, holds_secret: Callable[[str], bool]) -> Iterator[Mark]:
+    """Find the strings that an INSERT with a list of values gives to secret columns."""
+    at = 0
+    while insert := _INSERT.search(text, at):
+        at = insert.end()
+        is_secret_at = [holds_secret(column) for column in insert["columns"].split(",")]
+        depth = position = 0
+        while any(is_secret_at) and (token := _IN_ROWS.match(text, at)) and (depth or token[0].strip() in "(,"):
+            at, sign = token.end(), token[0].strip()
+            depth += (sign == "(") - (sign == ")")
+            position = position + (sign == "," and depth == 1) if depth else 0
+            if token["string"] and any(is_secret_at[position : position + 1]):
+                yield contents(token)
+
+
 def _values_of(text: str, name: re.Match[str], in_sql: bool) -> Iterator[Mark]:
     before = text[max(0, name.start() - _LOOK_BACK) : name.start()]
     if held := _VALUE_OF_PROPERTY.match(text, name.end()):
@@ -84,13 +111,24 @@ def _values_of(text: str, name: re.Match[str], in_sql: bool) -> Iterator[Mark]:
     elif operator := _OPERATOR.match(text, name.end()):
         if operator["list"]:
             yield from _listed(text, operator.end())
-        elif value := _operand(text, operator, before, in_sql):
+        elif (call := _CALL.match(text, operator.end())) and string_at(text, call.end()):
+            yield from _listed(text, call.end())
+        elif (value := _operand(text, operator, before, in_sql)) and not _is_plain(
+            text[value.start : value.end], name[0]
+        ):
             yield value
     else:
         is_argument = _SETTER.search(before[-40:])
         gap = (_SECOND_ARGUMENT if is_argument else _SPACES).match(text, name.end())
         if gap and (string := string_at(text, gap.end())):
             yield contents(string)
+        elif gap and not in_sql and _SETS_WITH_SPACE.search(before[-20:]) and (bare := _BARE.match(text, gap.end())):
+            yield Mark(*bare.span())
+
+
+def _is_plain(value: str, name: str) -> bool:
+    """A flag, or the number in a warehouse's `account_key`."""
+    return is_flag(value) or (value.isdigit() and len(value) < 12 and name.lower().endswith("_key"))
 
 
 def _listed(text: str, at: int) -> Iterator[Mark]:
@@ -101,24 +139,24 @@ def _listed(text: str, at: int) -> Iterator[Mark]:
 
 def _operand(text: str, operator: re.Match[str], before: str, in_sql: bool) -> Mark | None:
     start = operator.end()
+    if (group := _GROUP.match(text, start)) and operator["sets"]:
+        return Mark(*group.span("settings"))
     wrapping = _WRAPPING.match(text, start)
     string = string_at(text, wrapping.end() if wrapping else start)
     if string and not ("\n" in text[start : string.start()] and operator["sets"] == ":"):
         return contents(string)
     if block := _BLOCK.match(text, start):
         return Mark(*block.span("block"))
-    if group := _GROUP.match(text, start):
-        return Mark(*group.span("settings"))
-    bare = _BARE.match(text, start)
-    if not bare or _NO_SECRET.fullmatch(bare[0]):
+    head = _BARE.match(text, start, start + _LOOK_BACK)  # What is not masked is passed again, so look only so far.
+    if not head or _NO_SECRET.match(text, start):
         return None
     if not operator["sets"] or in_sql or _SQL_BEFORE.search(before):
-        is_number = bare[0][0].isdigit() and len(bare[0]) > 3
-        if is_number or (operator["sets"] and not _COLUMN.fullmatch(bare[0])):
-            return Mark(start, start + len(bare[0].rstrip(",)")))
-        return None
-    if _LINE_START.search(before) and " " in operator[0] and (rest := _REST_OF_LINE.match(text, start)):
+        is_number = head[0][0].isdigit() and len(head[0]) > 3
+        if not (is_number or (operator["sets"] and not _COLUMN.fullmatch(head[0]))):
+            return None
+    elif _LINE_START.search(before) and " " in operator[0] and (rest := _REST_OF_LINE.match(text, start)):
         return Mark(*rest.span())  # In YAML and INI files, a value may have spaces.
+    bare = _BARE.match(text, start) or head
     return Mark(start, start + len(bare[0].rstrip(",)")))
 
 

@@ -17,8 +17,16 @@ _LONGEST_CALL = 4000
 _QUERY = re.compile(r"\s*+(?:SELECT|WITH|INSERT|UPDATE|DELETE|MERGE|EXEC)\s", re.IGNORECASE)
 _NAMES_A_COLUMN = ("col", "column")
 _JOINS_TEXT = ("", "concat", "concat_ws", "lit", "upper", "lower", "trim", "cast", "unhex", "to_utf8", "cast_to_raw")
-_ALGORITHM = re.compile(r"(?:md[245]|sha[\d_-]*|sm3|utf-?8|hex|base64|null)", re.IGNORECASE)
+_ALGORITHM = re.compile(
+    r"md[245]|sha[\d_-]*|sm3|utf-?\d+\w*|(?:us-)?ascii|iso-[\d-]+|gb\d+|latin1|hex|base64|escape|null", re.IGNORECASE
+)
+_FLAGS = ("", "0", "1", "y", "n", "t", "f", "yes", "no", "true", "false")
 _FORMAT = re.compile(r"(?:CSV|TSV|TabSeparated|JSON|Parquet|ORC|Avro|Arrow|Native)[A-Za-z]*")
+
+
+def is_flag(constant: str) -> bool:
+    """Return whether a constant only says yes or no, or is empty, as in `exam_pass = 'Y'` and `password = ''`."""
+    return constant.lower() in _FLAGS
 
 
 def may_be_salt(constant: str) -> bool:

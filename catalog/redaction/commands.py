@@ -13,7 +13,7 @@ _PASSWORD_FLAGS = {
     "W": r"gsql|gs_dump|gs_restore",
     "a": r"redis-cli",
     "kK": r"openssl",
-    "uU": r"curl|lftp",
+    "uU": r"curl|lftp|smbclient",
     "ik": r"ossutil\w*|obsutil",
 }
 _PROGRAMS = "|".join(f"(?P<{flags}>{programs})" for flags, programs in _PASSWORD_FLAGS.items())
@@ -39,6 +39,13 @@ _LOGINS = [
         rf"\bconnect\s++to\s++\S{{1,200}}\s++user\s++\S{{1,200}}\s++using\s++{_QUOTED_OR_BARE}",
         r"\blogin[ \t]++\S{1,200}\s++password[ \t]++(?P<secret>\S++)",
         r"\bsp_(?:addlinkedsrvlogin|addlogin|password)\b[^,\n]{0,200},(?P<secret>[^;\n]++)",
+        r"\becho[ \t]++(?:-\w[ \t]++)?(?P<secret>[^|\n]{1,200}+)"
+        r"\|[ \t]*+(?:kinit|passwd|chpasswd|sudo -S|\w++ login)\b",
+        r"(?<![^\s'\"])[\w.*-]++:(?:\d{4,5}|\*):[\w*-]++:[\w*-]++:(?P<secret>[^\s'\"]++)",  # A line of .pgpass
+        rf"\b(?:ConvertTo-SecureString|requirepass|masterauth)[ \t]++{_QUOTED_OR_BARE}",
+        r"(?:密码|口令|[密秘]钥)[是为 ]{1,3}(?P<secret>(?=[!-~]{0,80}\d)[!-~]{6,}+)",
+        r"(?:password|passwd|pwd|token|secret)%3D(?P<secret>(?:(?!%26|%3B)[^\s&'\"])++)",
+        r"\bmc (?:alias set|config host add)(?:[ \t]++\S{1,200}){3}[ \t]++(?P<secret>\S++)",
         r"-pass(?:in|out)?[ \t]++pass:(?P<secret>\S++)",
     )
 ]
@@ -87,5 +94,5 @@ def _value(text: str, flag_end: int) -> Mark | None:
 
 
 def _after_user(text: str, login: Mark | None) -> Mark | None:
-    colon = re.search("[:,]", text[login.start : login.end]) if login else None
+    colon = re.search("[:,%]", text[login.start : login.end]) if login else None
     return Mark(login.start + colon.end(), login.end) if login and colon else None

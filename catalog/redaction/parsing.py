@@ -20,6 +20,7 @@ _PREFIXED = (TokenType.NATIONAL_STRING, TokenType.STRING, TokenType.RAW_STRING, 
 def parsed_marks(text: str, dialect: str | None, holds_secret: HoldsSecret, is_value: bool) -> list[Mark] | None:
     """Return the secrets of a query, a change of rows or an expression. None for anything else, and for bad SQL."""
     known = Dialect.get(dialect) if dialect else None
+    known = known or (Dialect.get("postgres") if "$$" in text else None)  # Others would take its strings for names.
     for grammar in [known()] if known else map(Dialect.get_or_raise, _LIKELY_GRAMMARS):
         if parsed := _parsed(text, grammar):
             root, tokens = parsed

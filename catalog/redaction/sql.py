@@ -6,11 +6,12 @@ What parses is judged by its syntax tree. In what does not, every string goes if
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import lru_cache
+from itertools import islice
 
 from lineage_catalog.catalog.redaction.calls import call_secrets, may_be_salt
 from lineage_catalog.catalog.redaction.marks import MASK, Mark, masked
 from lineage_catalog.catalog.redaction.text import text_marks
-from lineage_catalog.catalog.redaction.words import is_secret, tells_of_secret
+from lineage_catalog.catalog.redaction.words import is_secret, looks_like_key, tells_of_secret
 
 _NO_BACKSLASH_ESCAPES = ("flink", "postgres", "oracle", "tsql", "trino", "presto", "duckdb", "teradata")
 _PIECES = {
@@ -23,7 +24,11 @@ _PIECES = {
 }
 _MAY_HOLD_CONSTANT = re.compile(r"""['"$]|\d{4}|0[xX]""")
 _WORD = re.compile(r"\w++")
-_QUERY_STARTS = ("select", "with", "insert", "update", "delete", "merge")
+_NAME = re.compile(r"[\w.-]++")
+_HAS_COLUMNS = re.compile(
+    r"(?:select|with|insert|update|delete|merge|execute statement|create.* (?:table|view))\b", re.I
+)
+_MAY_TAKE_KEY = re.compile(r"(?i:key\s*+(?:=>|:=)|\b(?:(?:en|de)code|reflect|java_method)\s*+\()")
 _LOGS_IN = ("connect", "conn", "logon", "login")
 _OPTION_NAME = re.compile(r"""(['"])[\w. -]++\1\s*+=""")
 _LABEL = re.compile(r"""(?:(['"])(?P<option>[\w. -]++)\1\s*+=|\b(?i:comment))\s*+\Z""")
@@ -40,10 +45,10 @@ def redact_sql(text: str, dialect: str | None = None) -> str:
     holds_secret = _knowing_keys(text)
     marks: list[Mark] = []
     for start, statement in _statements(text, dialect):
-        first = next((piece["word"] for piece in _pieces(statement, dialect) if piece["word"]), "")
+        words = (piece["word"] for piece in _pieces(statement, dialect) if piece["word"])
+        has_columns = bool(_HAS_COLUMNS.match(" ".join(islice(words, 6))))
         found = _marks(statement, dialect, holds_secret, is_value=False)
-        if first.lower() not in _QUERY_STARTS:
-            found += text_marks(statement, holds_secret, in_sql=first.lower() == "create")
+        found += text_marks(statement, holds_secret, in_sql=has_columns)
         marks += (mark.moved(start) for mark in found)
     return masked(text, marks)
 
@@ -109,7 +114,9 @@ def _marks(text: str, dialect: str | None, holds_secret: Callable[[str], bool], 
 
     pieces = list(_pieces(text, dialect))
     marks = list(_inside(text, pieces))
-    if not (is_value or any(map(is_telling, set(_WORD.findall(text))))):
+    has_telling_name = any(map(is_telling, {*_WORD.findall(text), *_NAME.findall(text)}))
+    may_have_key = _MAY_TAKE_KEY.search(text) or any(looks_like_key(piece["inside"] or "") for piece in pieces)
+    if not (is_value or has_telling_name or may_have_key):
         return marks
     if len(text) <= _LONGEST_PARSED:
         from lineage_catalog.catalog.redaction.parsing import parsed_marks  # It loads sqlglot, which is seldom needed.
@@ -117,7 +124,8 @@ def _marks(text: str, dialect: str | None, holds_secret: Callable[[str], bool], 
         if (exact := parsed_marks(text, dialect, holds_secret, is_value)) is not None:
             return marks + exact
     marks += text_marks(text, holds_secret, in_sql=True)
-    if is_value or any(is_telling(piece["word"] or piece["name"] or "") for piece in pieces):
+    names = (piece["word"] or piece["name"] or (piece["inside"] or "").strip("?&;=") for piece in pieces)
+    if is_value or may_have_key or any(is_telling(name) for name in names if _NAME.fullmatch(name)):
         marks += _unexplained_strings(text, pieces, holds_secret)
     return marks
 

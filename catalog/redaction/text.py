@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from itertools import chain
 
 from lineage_catalog.catalog.redaction.addresses import address_marks
-from lineage_catalog.catalog.redaction.assignments import assignment_marks
+from lineage_catalog.catalog.redaction.assignments import assignment_marks, inserted_marks
 from lineage_catalog.catalog.redaction.calls import call_secrets
 from lineage_catalog.catalog.redaction.commands import flag_marks, login_marks
 from lineage_catalog.catalog.redaction.marks import MASK, Mark, masked
@@ -57,7 +57,7 @@ def text_marks(text: str, holds_secret: Callable[[str], bool] = is_secret, *, in
     """In SQL a word with no quotes is a column, and a number must be masked as a string if the text is to parse."""
     calls = call_secrets(text)
     values = assignment_marks(text, lambda name: holds_secret(name) or name.lower() in calls.key_names, in_sql=in_sql)
-    for mark in chain(calls.marks, values):
+    for mark in chain(calls.marks, values, inserted_marks(text, holds_secret)):
         is_number = in_sql and text[mark.start - 1 : mark.start] in " (,=" and _NUMBER.fullmatch(text, *mark[:2])
         yield mark._replace(mask=f"'{MASK}'") if is_number else mark
     yield from chain(address_marks(text), login_marks(text), flag_marks(text), _shape_marks(text))

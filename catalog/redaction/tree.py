@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 
 from sqlglot import exp
 
-from lineage_catalog.catalog.redaction.calls import may_be_login, may_be_salt
-from lineage_catalog.catalog.redaction.words import first_login_argument, is_hash, takes_key
+from lineage_catalog.catalog.redaction.calls import is_flag, may_be_login, may_be_salt
+from lineage_catalog.catalog.redaction.words import first_login_argument, is_hash, is_secret, looks_like_key, takes_key
 
 HoldsSecret = Callable[[str], bool]
 
@@ -15,9 +16,11 @@ _CONSTANTS_AND_BITS = (*_CONSTANTS, exp.BitString)
 _COMPARISONS = (exp.Predicate, exp.Kwarg, exp.PropertyEQ, exp.RegexpLike, exp.RegexpILike)
 _PASSES_TEXT_ON = (
     *(exp.Concat, exp.DPipe, exp.Add, exp.Paren, exp.Cast, exp.Upper, exp.Lower, exp.Trim, exp.Unhex, exp.Hex),
-    *(exp.Encode, exp.Anonymous, exp.Dot, exp.Introducer, exp.Reverse, exp.Array, exp.Convert),
+    *(exp.Encode, exp.Anonymous, exp.Dot, exp.Introducer, exp.Reverse, exp.Array, exp.Convert, exp.Format),
 )
 _NAMES = (exp.Column, exp.Parameter, exp.Placeholder, exp.Var, exp.Identifier, exp.JSONPathKey)
+_CALLS_JAVA = ("reflect", "java_method")
+_SETTING_START = re.compile(r"(?<![\w.-])([\w.-]++)[=:] ?\Z")
 _PATH = re.compile(r"[\w$.\[\]-]+")
 
 
@@ -38,8 +41,11 @@ class Tree:
             yield from self._arguments_to_hide(call, holds_secret)
         for node in self._root.walk():
             for named, given in _pairs(node):
-                if _is_secret_value(named, holds_secret):
-                    yield from (constant for value in given for constant in _values(value))
+                if names := _secret_names(named, holds_secret):
+                    # A warehouse's `account_key` is a number that is no secret.
+                    is_surrogate = all(is_secret(name) and name.lower().endswith("_key") for name in names)
+                    constants = (constant for value in given for constant in _values(value))
+                    yield from (one for one in constants if not (is_surrogate and one.is_number))
 
     def values(self) -> Iterator[exp.Expr]:
         """Return the constants that the whole expression's value may be made of, but for separators and paths."""
@@ -58,7 +64,7 @@ class Tree:
 
     def _arguments_to_hide(self, call: exp.Func, holds_secret: HoldsSecret) -> Iterator[exp.Expr]:
         name, arguments = self._name_of(call), _arguments(call)
-        if takes_key(name):
+        if takes_key(name) or (name.lower() in _CALLS_JAVA and any(takes_key(one.name) for one in arguments[:2])):
             yield from (found for found in call.find_all(*_CONSTANTS_AND_BITS) if _is_text_or_long(found, digits=6))
         elif (first := first_login_argument(name)) is not None:
             late = (constant for argument in arguments[first:] for constant in _values(argument))
@@ -68,6 +74,20 @@ class Tree:
         elif any(isinstance(one, exp.Column) and holds_secret(one.name) for one in arguments):
             beside = (one for one in arguments if isinstance(one, _CONSTANTS) and not one.is_number)
             yield from (constant for constant in beside if may_be_salt(constant.name))
+        if isinstance(call, exp.Anonymous) or name.lower() in ("encode", "decode", *_CALLS_JAVA):
+            yield from _keys_of_unknown(name, arguments)
+
+
+def _keys_of_unknown(function: str, arguments: list[exp.Expr]) -> Iterator[exp.Expr]:
+    """What a function of the user's own does is not known, so its arguments are judged by their names and shapes."""
+    for argument in arguments:
+        if isinstance(argument, (exp.Kwarg, exp.PropertyEQ)) and argument.this.name.lower().endswith("key"):
+            yield from _values(argument.expression)
+        elif argument.is_string and looks_like_key(argument.name):
+            yield argument
+    is_mysql_cipher = function.lower() in ("encode", "decode") and len(arguments) == 2
+    if is_mysql_cipher and arguments[1].is_string and may_be_salt(arguments[1].name):
+        yield arguments[1]
 
 
 def _arguments(call: exp.Expr) -> list[exp.Expr]:
@@ -93,6 +113,10 @@ def _pairs(node: exp.Expr) -> Iterator[tuple[exp.Expr, list[exp.Expr]]]:
         yield from _paired(keys.expressions, node.args["values"].expressions)
     elif isinstance(node, (exp.Anonymous, exp.Struct)):  # Such as NAMED_STRUCT('password', 'x').
         yield from (pair for pair in _paired(node.expressions[::2], node.expressions[1::2]) if pair[0].is_string)
+    elif isinstance(node, exp.Concat):  # Such as CONCAT('&token=', 'x').
+        for before, value in pairwise(node.expressions):
+            if before.is_string and (setting := _SETTING_START.search(before.name)):
+                yield exp.var(setting[1]), [value]
     elif isinstance(node, exp.JSONKeyValue):
         yield node.this, [node.expression]
 
@@ -110,22 +134,22 @@ def _value_nodes(node: exp.Expr) -> Iterator[exp.Expr]:
             waiting += node.expressions
         elif isinstance(node, exp.If):
             waiting += filter(None, (node.args.get("true"), node.args.get("false")))
-        elif not isinstance(node, (exp.Predicate, exp.DataType, exp.Column, exp.Count, exp.Length)):
+        elif isinstance(node, (exp.Any, exp.All)) or not isinstance(
+            node, (exp.Predicate, exp.DataType, exp.Column, exp.Count, exp.Length)
+        ):
             waiting += node.iter_expressions()
 
 
-def _is_secret_value(node: exp.Expr, holds_secret: HoldsSecret) -> bool:
-    """Whether it is made from a secret column or variable, or picks a secret key out of a map or a document."""
-    return any(
-        holds_secret(part.name)
-        for part in _value_nodes(node)
-        if isinstance(part, _NAMES) or (part.is_string and _PATH.fullmatch(part.name))
-    )
+def _secret_names(node: exp.Expr, holds_secret: HoldsSecret) -> list[str]:
+    """The secret columns and variables that it is made from, and the secret keys that it picks out of a map."""
+    parts = _value_nodes(node)
+    names = (part.name for part in parts if isinstance(part, _NAMES) or (part.is_string and _PATH.fullmatch(part.name)))
+    return list(filter(holds_secret, names))
 
 
 def _values(node: exp.Expr) -> Iterator[exp.Expr]:
     constants = (part for part in _value_nodes(node) if isinstance(part, _CONSTANTS_AND_BITS))
-    return (constant for constant in constants if _is_text_or_long(constant, digits=4))
+    return (constant for constant in constants if _is_text_or_long(constant, digits=4) and not is_flag(constant.name))
 
 
 def _joined(call: exp.Expr) -> Iterator[exp.Expr]:

@@ -5,18 +5,24 @@ from functools import lru_cache
 
 _KINDS_OF_KEY = (
     "access|account|aes|api|app|auth|cipher|crypt|crypto|cryption|des|enc|hmac|licen[cs]e|master|priv|"
-    "private|rsa|sas|shared|sign|signing|sm[24]|ssh|ssl|storage|subscription|tls"
+    "private|rsa|sas|shared|sign|signing|sm[24]|ssh|ssl|storage|subscription|symmetric|tls"
 )
-_ANYWHERE = r"pass_?(?:word|wd|phrase|code)|pwd|pswd?|secret(?!ar)|credential|token(?!i[sz])|密码|口令|[密秘私]钥|令牌"
+_ANYWHERE = (
+    r"pass_?(?:word|wd|phrase|code)|pwd|pswd?|secret(?!ar)|credential|"
+    r"token(?!i[sz]|s\b|s_|_id\b)|密码|口令|[密秘私]钥|令牌"
+)
 _WHOLE_WORDS = (
-    "pw|(?:db|key|store|sql|pg|ssh|ftp|user)?pass|mima|salt|pepper|creds?|authorization|pem|"
+    "pw(?!_[a-z]$)|(?:db|key|store|sql|pg|ssh|ftp|user|require)?pass|mima|salt|pepper|creds?|authorization|pem|"
     "jaas|oauthbearer_(?:config|extensions)"
 )
-_SECRET = re.compile(rf"{_ANYWHERE}|(?<![a-z])(?:{_WHOLE_WORDS})(?![a-z])|(?:{_KINDS_OF_KEY})_?key(?!word)|^sk$")
+_WHOLE_NAMES = "(?:sk|auth|(?:set_)?cookie|aws_key_id)"
+_SECRET = re.compile(
+    rf"{_ANYWHERE}|(?<![a-z])(?:{_WHOLE_WORDS})(?![a-z])|(?:{_KINDS_OF_KEY})_?key(?!word)|^{_WHOLE_NAMES}$"
+)
 _ABOUT_A_SECRET = re.compile(
     r"(?:^|_)(?:is|has|need|needs|use|num)_|_(?:"
-    r"at|on|date|dt|time|ts|days|age|ttl|expiry|expires|expired|expiration|timeout|changed|updated|reset|required|"
-    r"enabled|type|kind|status|state|flag|level|policy|strength|source|mode|method|provider|class|format|version|"
+    r"at|on|date|dt|time|ts|days|age|ttl|expiry|expires|expired|expiration|timeout|created|changed|updated|"
+    r"issued|reset|required|enabled|type|kind|status|state|flag|level|policy|strength|source|mode|method|provider|class|format|version|"
     r"count|cnt|num|amount|amt|rate|ratio|score|price|balance|symbol|len|length|size|"
     r"name|file|path|dir|location|table|column|col|field"
     r")$|(?:时间|日期|状态|类型|次数|长度|强度|标[志识记])$|^是否"
@@ -24,15 +30,20 @@ _ABOUT_A_SECRET = re.compile(
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[\W_]+")
 
 _TAKES_KEY = re.compile(
-    r"crypt|hmac|cipher|^(?:aes|3?des|sm4|rsa|pgp|aead|fernet|jwt)(?:$|[_\d])|keyset|^signby|^openrowset$|^opendatasource$"
+    r"crypt|hmac|cipher|keyset|^signby|^openrowset$|^opendatasource$|jiami|jiemi|[加解]密"
+    r"|(?:^|_)(?:aes|3?des|sm[24]|rsa|rc4|pgp|aead|fernet|jwt|enc|(?<=_)dec)(?:$|[_\d])"
 )
-_HASHES = re.compile(r"(?:^|_)(?:md5|sha\d*|sm3|digest|hashbytes|hash|siphash\d*|sip_hash\d*|fingerprint)(?:_?hex)?$")
+_HASHES = re.compile(
+    r"(?:^|_)(?:md5|sha\d*|sm3|digest|hashbytes|(?:xx|sip|city|murmur)?hash\d*|fingerprint)(?:_?hex|_?keyed)?$"
+)
 _FIRST_LOGIN_ARGUMENT = {
     **dict.fromkeys(("mysql", "postgresql", "mongodb", "materializedmysql", "materializedpostgresql"), 3),
     **dict.fromkeys(("remote", "remotesecure", "redis", "sp_addlinkedsrvlogin"), 2),
     **dict.fromkeys(("s3", "s3queue", "gcs", "oss", "cosn", "iceberg", "icebergs3", "deltalake", "hudi"), 1),
     **dict.fromkeys(("s3cluster", "azureblobstorage", "azureblobstoragecluster", "getconnection"), 2),
+    **dict.fromkeys(("connect", "login", "httpbasicauth"), 1),
 }
+_KEY_SHAPE = re.compile(r"(?!(?i:yy))(?=\D*\d)(?=[^a-zA-Z]*[a-zA-Z])[a-zA-Z\d+/=!@#$*]{8,}|\d{16,}")
 
 
 def _in_words(name: str) -> str:
@@ -72,3 +83,8 @@ def tells_of_secret(word: str) -> bool:
     """Return whether SQL with this word in it needs a closer look. Most formulas have no such word."""
     is_function = takes_key(word) or is_hash(word) or first_login_argument(word) is not None
     return is_function or word.lower() == "identified"
+
+
+def looks_like_key(constant: str) -> bool:
+    """Return whether a constant could be a key, whatever it is given to: a long run of letters and digits."""
+    return bool(_KEY_SHAPE.fullmatch(constant))
