@@ -96,6 +96,7 @@ def _through_time(
 
 
 def link_key(renaming: Renaming) -> str:
+    """What the SAME_AS edges of a rename are found by."""
     return digest(renaming.step, renaming.undo, renaming.at.isoformat())
 
 

@@ -37,6 +37,7 @@ class Settings(BaseSettings):
     neo4j_database: str | None = Field(default=None, validation_alias="neo4j_database")
     query_timeout: float = Field(default=60, gt=0, allow_inf_nan=False)
     actor: str | None = None
+    keep_events_days: float | None = Field(default=None, gt=0, le=36_500)
 
     require_tokens: bool = False
     allowed_hosts: str = ""

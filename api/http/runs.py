@@ -19,8 +19,8 @@ from lineage_catalog.catalog.errors import InvalidInputError
 from lineage_catalog.catalog.governance.listing import MOST_ITEMS
 from lineage_catalog.catalog.governance.records import Page
 from lineage_catalog.catalog.runs.background import Folder
-from lineage_catalog.catalog.runs.methods import fold_waiting, receive
-from lineage_catalog.catalog.runs.records import Intake, OperationRecord
+from lineage_catalog.catalog.runs.methods import expire_events, fold_waiting, receive
+from lineage_catalog.catalog.runs.records import BatchIntake, Intake, OperationRecord
 from lineage_catalog.ingest.openlineage.documents import events_in
 from lineage_catalog.ingest.openlineage.intake import read_events
 
@@ -47,10 +47,11 @@ _EVENT = {
     ],
 }
 _EVENTS = {"type": "array", "items": _EVENT}
-_TAKEN = {
-    202: {"model": Intake, "description": "Stored. They will show once the ingestion that is under way has ended."},
-    **documented(422, 503),
-}
+
+
+def _taken(model: type[Intake]) -> dict[int | str, dict[str, Any]]:
+    waiting = "Stored. They will show once the ingestion that is under way has ended."
+    return {202: {"model": model, "description": waiting}, **documented(422, 503)}
 
 
 @asynccontextmanager
@@ -71,33 +72,51 @@ def _body(schema: dict[str, Any]) -> dict[str, Any]:
 
 
 @router.post(
-    "/api/v1/lineage", response_model=Intake, responses=_TAKEN, openapi_extra=_body({"anyOf": [_EVENT, _EVENTS]})
+    "/api/v1/lineage",
+    response_model=Intake,
+    responses=_taken(Intake),
+    openapi_extra=_body({"anyOf": [_EVENT, _EVENTS]}),
 )
 async def report_event(request: Request, catalog: AppCatalog) -> Response:
     """Take an OpenLineage event, or an array of them. Their order does not matter, nor does sending one again."""
-    deadline = request.scope[VISIT].began + _WAIT_SECONDS
-    return await run_in_threadpool(_take, request.app, catalog, await request.body(), deadline)
+    intake = await _take(request, catalog)
+    return _reply(intake, intake.model_dump_json(exclude_defaults=True))
 
 
-@router.post("/api/v1/lineage/batch", response_model=Intake, responses=_TAKEN, openapi_extra=_body(_EVENTS))
+@router.post(
+    "/api/v1/lineage/batch", response_model=BatchIntake, responses=_taken(BatchIntake), openapi_extra=_body(_EVENTS)
+)
 async def report_events(request: Request, catalog: AppCatalog) -> Response:
-    """Take an array of OpenLineage events. If one is bad, none is taken, and the answer says which."""
-    return await report_event(request, catalog)
+    """Take an array of OpenLineage events. A bad one costs only itself, and the answer says which and why."""
+    intake = await _take(request, catalog)
+    return _reply(intake, BatchIntake.of(intake).model_dump_json(exclude_none=True))
 
 
-def _take(app: FastAPI, catalog: Catalog, body: bytes, deadline: float) -> Response:
+def _reply(intake: Intake, body: str) -> Response:
+    return Response(body, 200 if intake.folded else 202, media_type="application/json")
+
+
+async def _take(request: Request, catalog: Catalog) -> Intake:
+    deadline = request.scope[VISIT].began + _WAIT_SECONDS
+    return await run_in_threadpool(_store_and_fold, request.app, catalog, await request.body(), deadline)
+
+
+def _store_and_fold(app: FastAPI, catalog: Catalog, body: bytes, deadline: float) -> Intake:
     if not body.strip():
         raise InvalidInputError("the body is empty: send an OpenLineage event as JSON")
     with _ONE_LARGE_BODY if len(body) > _LARGE else nullcontext():
-        events = read_events(events_in(body))
-    new = receive(catalog, events)
+        batch = read_events(events_in(body))
+    if not batch.events:
+        batch.require_any()
+    new = receive(catalog, batch.events)
     if folder := getattr(app.state, "folder", None):
         folded = folder.fold(deadline - time.monotonic())
     else:  # An app that is mounted in another gets no lifespan.
         fold_waiting(app.state.catalog)
+        expire_events(app.state.catalog)
         folded = True
-    intake = Intake(events=len(events), new=new, folded=folded)
-    return Response(intake.model_dump_json(), 200 if folded else 202, media_type="application/json")
+    batch.require_any()
+    return batch.intake(new, folded=folded)
 
 
 class _RunQuestion(BaseModel):

@@ -2,13 +2,15 @@
 
 import logging
 import threading
+import time
 
-from lineage_catalog.catalog.runs.methods import fold_waiting, is_connected
+from lineage_catalog.catalog.runs.methods import expire_events, fold_waiting, is_connected
 from lineage_catalog.catalog.store import Store
 
 _RETRY_SECONDS = 2
 _IDLE_SECONDS = 30
 """After which it looks for events that another server stored, and did not live to fold."""
+_EXPIRY_SECONDS = 3600
 _log = logging.getLogger(__name__)
 
 
@@ -20,6 +22,7 @@ class Folder:
         self._change = threading.Condition()
         self._asked, self._done = 1, 0
         self._stopped = False
+        self._next_expiry = time.monotonic()
         threading.Thread(target=self._work, name="fold-events", daemon=True).start()
 
     def fold(self, seconds: float) -> bool:
@@ -49,7 +52,7 @@ class Folder:
                     fold_waiting(self._catalog)
                     folded, failing = True, False
             except Exception:  # The events are stored, so the thread must live to try again.
-                if ticket > self._done and not (failing or self._stopped):
+                if not (failing or self._stopped):
                     _log.exception("Events wait, as they could not be folded into the graph")
                     failing = True
             with self._change:
@@ -58,3 +61,12 @@ class Folder:
                     self._change.notify_all()
                 elif self._asked == ticket:
                     self._change.wait(_RETRY_SECONDS)
+            if folded and time.monotonic() >= self._next_expiry:
+                self._expire()
+
+    def _expire(self) -> None:
+        self._next_expiry = time.monotonic() + _EXPIRY_SECONDS
+        try:
+            expire_events(self._catalog)
+        except Exception:
+            _log.exception("Old runs could not be expired, and stay until the next try")

@@ -1,25 +1,24 @@
 """Folding stored events into the graph, as one ingestion. The result depends on the events, not on their order."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import UTC, datetime
-from itertools import chain
 
 from lineage_catalog.catalog.claims import by_dataset
-from lineage_catalog.catalog.entities import Ref, Rename
-from lineage_catalog.catalog.governance.editing import Editing
-from lineage_catalog.catalog.governance.subjects import Subject
+from lineage_catalog.catalog.governance.retention import spare_sensitive_edges
 from lineage_catalog.catalog.identity import Identity
-from lineage_catalog.catalog.ids import dataset_scope
+from lineage_catalog.catalog.masked_edges import recognise
 from lineage_catalog.catalog.notes import by_entity, for_store, noted
-from lineage_catalog.catalog.renames import RenameLog
+from lineage_catalog.catalog.runs.carrying import carry
 from lineage_catalog.catalog.runs.events import SOURCE_PREFIX, Event
 from lineage_catalog.catalog.runs.history import process_properties, spans
 from lineage_catalog.catalog.runs.inbox import Received, in_order
-from lineage_catalog.catalog.runs.knowledge import Knowledge, after
-from lineage_catalog.catalog.runs.merging import Step, by_run, steps
+from lineage_catalog.catalog.runs.knowledge import Knowledge
+from lineage_catalog.catalog.runs.merging import by_run, is_complete, taken
 from lineage_catalog.catalog.runs.naming import Naming
 from lineage_catalog.catalog.runs.operations import link_operations, save_operations
+from lineage_catalog.catalog.runs.renaming import datasets_of, revise_renames
+from lineage_catalog.catalog.runs.replaying import is_application, replay, unfinished_parents
 from lineage_catalog.catalog.settling import settle
 from lineage_catalog.catalog.spans import LINEAGE_TYPES, Alignment, Shape, Stored, Wanted, align
 from lineage_catalog.catalog.times import FOREVER, LATEST, Interval, extend, now
@@ -58,6 +57,9 @@ class _Folding:
         self._edges: list[Alignment] = []
         self._changed: set[str] = set()
         self._since = FOREVER
+        self._late = {row["key"] for row in writer.read("write/late_events", keys=self._keys)} if fresh else set()
+        self._respelled: dict[str, set[str]] = defaultdict(set)
+        """By dataset id: the names of columns that a job's claims had, and now have only in another letter case."""
 
     def commit(self) -> int:
         writer = self._writer
@@ -67,16 +69,21 @@ class _Folding:
         jobs: dict[str, list[Received]] = defaultdict(list)
         for one in touched:
             jobs[one.event.job_id].append(one)
-        self._rename(run for events in jobs.values() for run in by_run(events).values())
+        earlier = self._identity
+        self._rename(touched)
         whole, moves = self._naming.save(self._identity)
-        save_operations(writer, by_run(one for one in touched if one.event.run_id))
-        for job_id in sorted(whole.union(jobs)):
-            self._job(job_id, None if job_id in whole else jobs[job_id])
+        runs = by_run(one for one in taken(touched) if one.event.run_id)
+        save_operations(writer, runs)
+        children = self._children(runs)
+        for job_id in sorted(whole.union(jobs, children)):
+            self._job(job_id, None if job_id in whole else jobs[job_id], children.get(job_id, []))
         if self._changed:
             writer.apply(settle(writer, self._identity, self._changed, self._since, aligned=True))
         for alignment in self._edges:
+            spare_sensitive_edges(writer, self._identity, alignment)
             writer.align(alignment)
         writer.afterwards("write/drop_unclaimed", sorted(self._changed))
+        writer.afterwards("write/events_add_only", sorted(self._late))
         writer.afterwards("write/events_folded", self._keys)
         if not writer.has_changes():
             return 0
@@ -84,57 +91,80 @@ class _Folding:
         sources = {one.event.source for one in self._fresh}
         source = sources.pop() if len(sources) == 1 else SOURCE_PREFIX
         writer.commit(now(), {"source": source, "opened": opened, "closed": closed})
-        if moves:
-            _carry(writer, self._identity, moves)
+        moved = {(earlier.id_of(old, LATEST), self._identity.id_of(new, LATEST)) for old, new in moves}
+        moved |= self._superseded_ids(earlier)
+        if moved or self._respelled:
+            carry(writer, self._identity, moved, self._respelled)
         return closed
 
-    def _rename(self, runs: Iterable[Sequence[Received]]) -> None:
-        """A table that takes a name which earlier runs have used is swapped in, and that is no rename."""
-        found = [
-            (step.received.time, self._naming.places[use.renamed_from].ref, use.ref, step.received.event.source, run[0])
-            for run in runs
-            for step in steps(run)
-            for use in step.uses.values()
-            if step.settles and use.renamed_from in self._naming.places and use.renamed_from
-        ]
-        for at, old, reported, source, first in sorted(found, key=lambda one: one[:4]):
-            new = self._naming.places[reported].ref
-            told = (dataset_scope(old.namespace), old.dataset, new.dataset)
-            if old == new or old.namespace != new.namespace or self._naming.first_seen(reported) < first.time:
-                continue
-            if any((r.scope, r.old, r.new) == told and first.time <= r.at <= at for r in self._identity.renamings):
-                continue
-            log = RenameLog(self._identity, source, at)
-            log.record_one(Rename(old=old, new=new.dataset))
-            self._writer.open(log.records())
-            self._identity = self._writer.identity()
-            self._changed |= log.datasets()
-            self._since = min(self._since, at)
+    def _rename(self, touched: Sequence[Received]) -> None:
+        # Any event of a run may settle whether its rename happened.
+        has_renames = any(use.renamed_from for one in touched for use in one.event.datasets)
+        if self._naming.renaming_jobs() and (has_renames or self._naming.has_news()):
+            if revised := revise_renames(self._writer, self._identity, self._naming, self._keys):
+                self._identity = self._writer.identity()
+                self._changed |= datasets_of(revised)
+                self._since = min(renaming.at for renaming in revised)
 
-    def _job(self, job_id: str, touched: Sequence[Received] | None) -> None:
-        """Reads the touched runs, those that follow, and the few earlier ones that changed something. None is all."""
-        since = touched[0].time if touched else _BEGINNING
-        events = in_order(self._writer.read("write/job_events", job=job_id, since=since, fresh=self._keys))
-        places = self._naming.places_of(job_id)
-        runs = {run: list(steps(own)) for run, own in by_run(events).items()}
-        by_key: dict[str, Step] = {step.received.key: step for step in chain(*runs.values())}
-        known, stages, effective = Knowledge(), [], set()
-        for one in events:
-            if (following := after(known, by_key[one.key], places, self._identity)) != known:
-                stages.append((one.time, known := following))
-                effective.add(one.key)
-        flags = [(one.key, one.key in effective) for one in events if one.effective != (one.key in effective)]
-        self._writer.afterwards("write/events_effective", flags)
-        again = {one.run for one in touched or events}
-        if stages and (not touched or flags or any(one.effective for one in events if one.run in again)):
-            self._write(events[0].event, stages)
-        link_operations(self._writer, [runs[run] for run in sorted(again)], places, self._identity)
+    def _superseded_ids(self, earlier: Identity) -> set[tuple[str, str]]:
+        """The old and new id of each name whose dataset, by a late event, turns out to be another one."""
+        if earlier is self._identity:
+            return set()
+        times = {LATEST, *(renaming.at for renaming in earlier.renamings if renaming.source.startswith(SOURCE_PREFIX))}
+        pairs = {
+            (earlier.id_of(ref, at), self._identity.id_of(ref, at)) for ref in self._naming.datasets() for at in times
+        }
+        pairs = {(old, new) for old, new in pairs if old != new}
+        claims = by_dataset(self._writer.read("read/claim_history", ids=[old for old, _ in pairs]))
+        return {(old, new) for old, new in pairs if not claims[old]}
+
+    def _children(self, runs: Mapping[str, Sequence[Received]]) -> dict[str, list[str]]:
+        """The jobs with runs under those of these runs that have just become known as unfinished, or as complete."""
+        fresh, parents = set(self._keys), []
+        for run_id, run in runs.items():
+            known = [one for one in run if one.key not in fresh]
+            then, by_now = (bool(own) and is_application(own) and not is_complete(own) for own in (known, run))
+            if then != by_now:
+                parents.append(run_id)
+        rows = self._writer.read("write/child_jobs", parents=parents) if parents else []
+        return {row["job"]: row["parents"] for row in rows}
+
+    def _job(self, job_id: str, touched: Sequence[Received] | None, parents: Sequence[str]) -> None:
+        """Reads the touched runs, those that follow, and the few earlier ones that changed something. None is all.
+
+        `parents` are runs whose state has changed, and under which the job has runs.
+        """
+        writer, places = self._writer, self._naming.places_of(job_id)
+        since = _BEGINNING if touched is None else touched[0].time if touched else LATEST
+        while True:
+            events = self._job_events(job_id, since, parents)
+            found = replay(events, unfinished_parents(writer, events, self._keys), places, self._identity)
+            flipped = [one for one in events if one.effective != (one.key in found.effective)]
+            if not flipped or flipped[0].time >= since:
+                break
+            since = flipped[0].time  # An earlier run has another effect now, and so may those that followed it.
+        writer.afterwards("write/events_effective", [(one.key, not one.effective) for one in flipped])
+        again = {one.run for one in (events if touched is None else touched)}
+        families = {*parents, *(one.event.parent for one in touched or ())} - {None}
+        has_effect = any(one.effective for one in events if one.run in again or one.event.parent in families)
+        if found.stages and (touched is None or flipped or has_effect):
+            self._write(events[0].event, found.stages)
+        link_operations(writer, [found.runs[run] for run in sorted(again)], places, self._identity)
+
+    def _job_events(self, job_id: str, since: datetime, parents: Sequence[str]) -> list[Received]:
+        rows = self._writer.read("write/job_events", job=job_id, since=since, parents=parents, fresh=self._keys)
+        events = [one._replace(adds_only=True) if one.key in self._late else one for one in in_order(rows)]
+        unindexed = {row["key"] for row in rows if row["unindexed"]}
+        properties = [(one.key, one.event.parent, one.event.shape) for one in events if one.key in unindexed]
+        self._writer.afterwards("write/index_events", properties)
+        return events
 
     def _write(self, job: Event, stages: Sequence[tuple[datetime, Knowledge]]) -> None:
-        writer, wanted = self._writer, spans(job, stages)
+        writer, wanted = self._writer, spans(job, stages, self._identity)
         rows = writer.read("write/job_records", job=job.job_id, claimant=job.claimant)
         rows += writer.read("write/process_lineage", ids=[job.job_id], at=_BEGINNING)
         stored = [Stored.read(row["name"], row) for row in rows]
+        recognise(stored, wanted.items())
 
         def aligned(names: Collection[str], movable: bool) -> Alignment:
             own = {key: want for key, want in wanted.items() if want.shape.name in names}
@@ -144,11 +174,21 @@ class _Folding:
         claims = aligned(("Claim",), False)
         writer.align(claims)
         self._changed |= claims.values_of("dataset_id")
+        self._note_respelled(claims, wanted)
         starts = (start for want in claims.opened for start, _ in want.intervals)
         self._since = min([self._since, *starts, *(end for _, end in claims.closed)])
         if job.job:
             self._process(job, stages)
             self._edges.append(aligned((*LINEAGE_TYPES, "Gap", "Revision"), True))
+
+    def _note_respelled(self, claims: Alignment, wanted: Mapping[str, Wanted]) -> None:
+        names = {name for want in wanted.values() if want.shape.name == "Claim" for name in want.properties["columns"]}
+        lower_case = {name.lower() for name in names}
+        for span, _ in claims.closed:
+            if gone := {
+                name for name in span.properties["columns"] if name not in names and name.lower() in lower_case
+            }:
+                self._respelled[span.properties["dataset_id"]] |= gone
 
     def _process(self, job: Event, stages: Sequence[tuple[datetime, Knowledge]]) -> None:
         lives: list[Interval] = []
@@ -163,19 +203,3 @@ class _Folding:
             self._writer.update("Process", rows[0]["element"], {**node, "valid_from": start, "valid_to": end})
         else:
             self._writer.open([Wanted(Shape("Process"), node, lives[-1:])])
-
-
-def _carry(writer: Writer, identity: Identity, moves: Iterable[tuple[Ref, Ref]]) -> None:
-    """What people entered follows a dataset to its new id."""
-    editing = Editing(writer)
-    ids = sorted((identity.id_of(old, editing.at), identity.id_of(new, editing.at)) for old, new in moves)
-    claims = by_dataset(writer.read("read/claim_history", ids=[new for _, new in ids]))
-    pairs = []
-    for old, new in ids:
-        if claims[new] and old != new:
-            pairs.append((Subject("dataset", old, old, ""), Subject("dataset", new, new, "")))
-        for field_id, name in {key: name for claim in claims[new] for key, name in claim.columns.items()}.items():
-            giver = Subject("field", identity.id_in(old, name, editing.at), old, name)
-            pairs.append((giver, Subject("field", field_id, new, name)))
-    editing.carry(pairs)
-    editing.commit(checked=False)

@@ -25,14 +25,16 @@ class Received(NamedTuple):
     actor: str
     effective: bool
     """It changes what is known of its job. Only these are needed to fold a later event."""
+    adds_only: bool
+    """It ends no lineage: it came after later runs of its job had expired, or its expired parent never completed."""
 
 
 def in_order(rows: Iterable[Mapping[str, Any]]) -> list[Received]:
     """In an order that does not depend on how they arrived."""
-    events = [
-        Received(r["key"], r["run"], from_store(r["time"]), Event.model_validate_json(r["body"]), r["actor"], r["kept"])
-        for r in rows
-    ]
+    events = []
+    for row in rows:
+        time, event = from_store(row["time"]), Event.model_validate_json(row["body"])
+        events.append(Received(row["key"], row["run"], time, event, row["actor"], row["kept"], row["adds_only"]))
     return sorted(events, key=lambda one: (one.time, one.run, get_args(Status).index(one.event.status), one.key))
 
 
@@ -42,11 +44,13 @@ def check_time(time: datetime) -> None:
 
 
 def store(database: Database, events: Sequence[Event], actor: str, latest: datetime) -> int:
-    """Gives the number that are new. An event from a clock that runs ahead counts from `latest`."""
-    rows = {}
+    """Gives the number that are new, refusals left out. An event from a clock that runs ahead counts from `latest`."""
+    rows, refusals = {}, set()
     for event in events:
         body = event.model_dump_json(exclude_defaults=True)
         key = digest(body)
+        if event.refused:
+            refusals.add(key)
         rows[key] = {
             "key": key,
             "job": event.job_id,
@@ -54,10 +58,13 @@ def store(database: Database, events: Sequence[Event], actor: str, latest: datet
             "run": event.run_id or key,
             "time": min(event.time, latest),
             "body": body,
+            "parent": event.parent,
+            "shape": event.shape,
         }
 
     def write(keys: Sequence[str], tx: Transaction) -> int:
-        return int(tx.run("write/receive_events", rows=[rows[key] for key in keys], actor=actor)[0]["new"])
+        new = tx.run("write/receive_events", rows=[rows[key] for key in keys], actor=actor)[0]["new"]
+        return len(set(new) - refusals)
 
     # Sorted, so that two batches with the same events take their locks in one order.
     return sum(database.write(partial(write, keys)) for keys in batches(sorted(rows), _AT_ONCE))

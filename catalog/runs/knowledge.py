@@ -1,15 +1,17 @@
 """What is known of one job after each step of its runs. It speaks in ids: a Ref here has ids in place of names."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import cache
 from typing import NamedTuple
 
 from lineage_catalog.catalog.entities import Lineage, Ref
 from lineage_catalog.catalog.identity import Identity
-from lineage_catalog.catalog.runs.events import Facets, Use
+from lineage_catalog.catalog.runs.events import UNREAD_EVENT, Doubt, Facets
 from lineage_catalog.catalog.runs.merging import Step, present
 from lineage_catalog.catalog.runs.placing import Placement
+from lineage_catalog.catalog.runs.showing import Blind, EdgeKey, Filling, Output, Shown
+
+_NO_OUTPUT = Output({}, {})
 
 
 class Seen(NamedTuple):
@@ -21,12 +23,6 @@ class Seen(NamedTuple):
     """The names of the fields of its schema, by id."""
 
 
-class Output(NamedTuple):
-    inputs: dict[Ref, bool]
-    """Each with whether the run that named it had column lineage."""
-    columns: dict[tuple[object, ...], Lineage]
-
-
 @dataclass(frozen=True, slots=True)
 class Knowledge:
     alive: bool = False
@@ -36,78 +32,112 @@ class Knowledge:
     outputs: dict[Ref, Output] = field(default_factory=dict)
     loose: frozenset[Ref] = frozenset()
     """Inputs that feed no output."""
+    gaps: frozenset[Blind] = frozenset()
+    """Those of no one output. Each stays until a whole run names its dataset."""
+
+    def all_inputs(self) -> frozenset[Ref]:
+        return self.loose.union(*(output.inputs for output in self.outputs.values()))
+
+    def all_gaps(self) -> frozenset[Blind]:
+        return self.gaps.union(*(output.gaps for output in self.outputs.values()))
+
+
+@dataclass(slots=True)
+class Siblings:
+    """What all of a job's runs under one parent show, such as the INSERTs of one Spark application."""
+
+    outputs: dict[Ref, Output] = field(default_factory=dict)
+    untraced: set[tuple[Ref, Ref]] = field(default_factory=set)
+    """Each output and input that one of them names without whole column lineage."""
+    inputs: set[Ref] = field(default_factory=set)
+    unfinished: set[Ref | None] = field(default_factory=set)
+    """The outputs of which they tell only a part. None stands for all."""
+
+    def add(self, shown: Shown, *, is_partial: bool) -> None:
+        self.inputs |= shown.inputs
+        if is_partial:
+            self.unfinished.update(shown.fillings or [None])
+        for target, filling in shown.fillings.items():
+            self.outputs[target] = self.outputs.get(target, _NO_OUTPUT).joined(filling.output)
+            if not filling.traced or filling.untraced:
+                self.untraced.update((target, source) for source in filling.output.inputs)
 
 
 def id_in(ref: Ref) -> str:
     return ref.column or ref.dataset
 
 
-def after(before: Knowledge, step: Step, places: Mapping[Ref, Placement], identity: Identity) -> Knowledge:
-    if step.received.event.retires:
+def after(
+    before: Knowledge, step: Step, siblings: Siblings, places: Mapping[Ref, Placement], identity: Identity
+) -> Knowledge:
+    event, at = step.received.event, step.received.time
+    if event.retires:
         return Knowledge()
-    at, names = step.received.time, dict(before.column_names)
+    if event.refused:
+        doubt = Doubt(UNREAD_EVENT, f"an event was not taken: {event.refused}", columns_only=False)
+        gaps = (Blind(Ref("", identity.id_of(places[ref].ref, at)), "any", doubt) for ref in step.uses)
+        return replace(before, alive=True, gaps=before.gaps.union(gaps))
+    shown = Shown(step, places, identity)
+    is_whole = step.completes and step.whole
+    is_newest = step.completes and not step.received.adds_only
 
-    @cache
-    def ids(ref: Ref) -> Ref:
-        dataset_id = identity.id_of(places[ref.whole].ref, at)
-        found = Ref("", dataset_id, ref.column and identity.id_in(dataset_id, ref.column, at))
-        if ref.column:
-            names[found] = ref.column
-        return found
-
-    datasets, outputs = dict(before.datasets), dict(before.outputs)
-    for ref, use in step.uses.items():
-        seen = datasets.get(ids(ref))
+    datasets = dict(before.datasets)
+    for ref, place, said in shown.datasets:
+        seen = datasets.get(ref)
         known = seen.facets if seen else {}
-        facets = _merged(known, use.facets, step.settles)
+        facets = _merged(known, said, is_newest)
         if seen and facets.get("fields") == known.get("fields"):
             columns = seen.columns
         else:
-            columns = {identity.id_in(ids(ref).dataset, f["name"], at): f["name"] for f in facets.get("fields", ())}
-        datasets[ids(ref)] = Seen(places[ref], facets, columns)
+            columns = {identity.id_in(ref.dataset, f["name"], at): f["name"] for f in facets.get("fields", ())}
+        datasets[ref] = Seen(place, facets, columns)
 
-    inputs = {ids(ref) for ref, use in step.uses.items() if use.read}
-    written = [use for use in step.uses.values() if use.written]
-    said: dict[Ref, tuple[Output, bool]] = {}
-    for use in written:
-        edges = [
-            edge.model_copy(update={"target": ids(edge.target), "source": ids(edge.source)})
-            for edge in use.lineage or ()
-            if edge.target and edge.source
-        ]
-        feeding, outputs_fed = (inputs, len(written)) if use.inputs is None else (set(map(ids, use.inputs)), 1)
-        new, has_columns = _output(use, edges, feeding, outputs_fed), use.lineage is not None
-        if ids(use.ref) in said:  # two names of one dataset
-            other, had_columns = said[ids(use.ref)]
-            new, has_columns = (
-                Output(other.inputs | new.inputs, other.columns | new.columns),
-                has_columns or had_columns,
-            )
-        said[ids(use.ref)] = new, has_columns
-    for target, (new, has_columns) in said.items():
-        old = outputs.get(target, Output({}, {}))
-        if step.settles and (new.inputs or has_columns):
-            outputs[target] = Output(new.inputs or old.inputs, new.columns if has_columns else old.columns)
+    outputs = dict(before.outputs)
+    for target, filling in shown.fillings.items():
+        old = outputs.get(target, _NO_OUTPUT)
+        has_evidence = filling.output.inputs or filling.traced
+        if is_whole and has_evidence and siblings.unfinished.isdisjoint((target, None)):
+            outputs[target] = _kept(old, target, filling, siblings).joined(filling.output)
         else:
-            outputs[target] = Output(new.inputs | old.inputs, new.columns | old.columns)
-    loose = inputs if step.settles and inputs else inputs | before.loose
-    return replace(
-        before,
+            outputs[target] = filling.output.joined(old)
+
+    loose = shown.inputs | before.loose
+    if is_whole and shown.inputs and not siblings.unfinished:
+        loose = shown.inputs | (before.loose & siblings.inputs)
+    cleared = {ref for ref, _, _ in shown.datasets} if is_whole else set()
+    return Knowledge(
         alive=True,
-        facets=_merged(before.facets, step.job_facets, step.settles),
+        facets=_merged(before.facets, step.job_facets, is_newest),
         datasets=datasets,
-        column_names=names,
+        column_names=before.column_names | shown.column_names,
         outputs=outputs,
         loose=frozenset(loose.difference(*(output.inputs for output in outputs.values()))),
+        gaps=shown.gaps.union(gap for gap in before.gaps if gap.about not in cleared),
     )
 
 
-def _merged(known: Facets, said: Facets, settles: bool) -> Facets:
-    return present(known | said if settles else said | known)
+def _merged(known: Facets, said: Facets, replaces: bool) -> Facets:
+    return present(known | said if replaces else said | known)
 
 
-def _output(use: Use, edges: Iterable[Lineage], inputs: set[Ref], outputs: int) -> Output:
-    """Of several outputs, one with column lineage depends on just the inputs that this names."""
-    columns: dict[tuple[object, ...], Lineage] = {(e.kind, e.target, e.source, e.role): e for e in edges}
+def _kept(old: Output, target: Ref, new: Filling, siblings: Siblings) -> Output:
+    """What stays of an output's earlier lineage after a whole run: all that the run is no evidence against."""
+    beside = siblings.outputs.get(target, _NO_OUTPUT)
+
+    def stays(key: EdgeKey, edge: Lineage) -> bool:
+        table = edge.source and edge.source.whole
+        if not new.traced or key in beside.columns:
+            return True
+        if table in new.output.inputs and edge.target in new.untraced:
+            return True
+        return table not in new.output.inputs and (target, table) in siblings.untraced
+
+    columns = {key: edge for key, edge in old.columns.items() if stays(key, edge)}
     sources = {edge.source.whole for edge in columns.values() if edge.source}
-    return Output(dict.fromkeys(sources if sources and outputs > 1 else sources | inputs, bool(use.lineage)), columns)
+    inputs = {
+        ref: traced
+        for ref, traced in old.inputs.items()
+        if ref in sources or ref in beside.inputs or not new.output.inputs
+    }
+    gaps = frozenset(gap for gap in old.gaps if gap in beside.gaps or (gap.doubt.columns_only and not new.traced))
+    return Output(inputs, columns, gaps, old.notes & beside.notes if new.traced else old.notes)

@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
 from typing import NamedTuple
 
 from lineage_catalog.catalog.entities import Ref
-from lineage_catalog.catalog.runs.events import Facets, Use
+from lineage_catalog.catalog.runs.events import Doubt, Facets, Use
 from lineage_catalog.catalog.runs.inbox import Received
 
 
@@ -15,8 +16,12 @@ class Step(NamedTuple):
     received: Received
     uses: dict[Ref, Use]
     job_facets: Facets
-    settles: bool
-    """It replaces what was known. Other steps only add to that."""
+    completes: bool
+    """With this event the run has done its work, or it is an event of a job or dataset."""
+    started: datetime
+    doubts: frozenset[Doubt]
+    whole: bool
+    """Nothing shows that the run did more than it says. Only such a run replaces what was known."""
 
 
 def by_run(events: Iterable[Received]) -> dict[str, list[Received]]:
@@ -26,10 +31,24 @@ def by_run(events: Iterable[Received]) -> dict[str, list[Received]]:
     return runs
 
 
+def taken(events: Iterable[Received]) -> list[Received]:
+    """Without the stand-ins of refused events."""
+    return [one for one in events if not one.event.refused]
+
+
 def ending(run: Sequence[Received]) -> Received | None:
     """A failure wins: after a failed CTAS, OpenLineage's Spark listener sends COMPLETE too."""
     ends = [one for one in reversed(run) if one.event.status != "RUNNING"]
     return min(ends, key=lambda one: one.event.status == "COMPLETE", default=None)
+
+
+def is_complete(run: Sequence[Received]) -> bool:
+    last = ending(run)
+    return last is not None and last.event.status == "COMPLETE"
+
+
+def parent_of(run: Iterable[Received]) -> str | None:
+    return min(filter(None, (one.event.parent for one in run)), default=None)
 
 
 def run_facets(run: Iterable[Received]) -> Facets:
@@ -41,15 +60,22 @@ def present(facets: Facets) -> Facets:
 
 
 def steps(run: Sequence[Received]) -> Iterator[Step]:
-    last = ending(run)
-    renamed = {use.ref for one in run for use in one.event.datasets if use.renamed_from}
+    """One step for each event, but for the stand-ins of refused events that the run has since made up for."""
+    own, last = taken(run), ending(run)
+    named = {ref for one in own for ref, _ in one.event.names()}
+    lost = [one for one in run if one.event.refused and not (last and named >= {u.ref for u in one.event.datasets})]
+    for one in lost:
+        yield Step(one, {use.ref: use for use in one.event.datasets}, {}, False, one.time, frozenset(), False)
+    renamed = any(use.renamed_from for one in own for use in one.event.datasets)
+    doubts = frozenset(doubt for one in own for doubt in one.event.doubts)
+    whole = not (lost or any(one.adds_only for one in own) or any(not doubt.columns_only for doubt in doubts))
     uses: dict[Ref, Use] = {}
     facets: Facets = {}
-    settled = False
-    for one in run:
+    done = False
+    for one in own:
         uses = uses | {u.ref: uses[u.ref].then(u) if u.ref in uses else u for u in one.event.datasets}
         facets = facets | one.event.job_facets
-        settles = one.event.run_id is None or (one is last and one.event.status == "COMPLETE")
-        settled |= settles
+        completes = one.event.run_id is None or (one is last and one.event.status == "COMPLETE")
+        done |= completes
         # Until a rename has happened, the new name is nobody's.
-        yield Step(one, {} if renamed and not settled else uses, facets, settles)
+        yield Step(one, {} if renamed and not done else uses, facets, completes, own[0].time, doubts, whole)

@@ -1,6 +1,7 @@
 """The catalog's methods for runs and the events that report them."""
 
 from collections.abc import Sequence
+from datetime import timedelta
 from typing import get_args
 
 from lineage_catalog.catalog.errors import InvalidInputError, UnknownNameError
@@ -10,9 +11,11 @@ from lineage_catalog.catalog.governance.subjects import subject_named
 from lineage_catalog.catalog.runs import inbox
 from lineage_catalog.catalog.runs.aliases import check_alias
 from lineage_catalog.catalog.runs.events import Event, Status, Use
+from lineage_catalog.catalog.runs.expiry import expire
 from lineage_catalog.catalog.runs.folding import fold, stored_aliases
 from lineage_catalog.catalog.runs.reading import latest_runs, operation_records
 from lineage_catalog.catalog.runs.records import Alias, OperationRecord
+from lineage_catalog.catalog.settings import load_settings
 from lineage_catalog.catalog.snapshot import Snapshot
 from lineage_catalog.catalog.store import Store, Time
 from lineage_catalog.catalog.times import from_store, now
@@ -82,6 +85,18 @@ def fold_waiting(catalog: Store) -> None:
     if catalog._read(None, lambda snapshot: snapshot.run("write/waiting_events", limit=1)):
         with catalog._turn() as writer:
             fold(writer)
+
+
+def expire_events(catalog: Store) -> int:
+    """Expire the runs that are older than LINEAGE_KEEP_EVENTS_DAYS, if that is set. Gives their number."""
+    if (days := load_settings().keep_events_days) is None:
+        return 0
+    before = now() - timedelta(days=days)
+    if not catalog._read(None, lambda snapshot: snapshot.run("write/expiring_runs", before=before)):
+        return 0
+    with catalog._turn() as writer:
+        fold(writer)
+        return expire(writer, before)
 
 
 def is_connected(catalog: Store) -> bool:

@@ -10,6 +10,7 @@ from lineage_catalog.catalog.notes import by_entity, for_store, noted
 from lineage_catalog.catalog.runs.inbox import Received
 from lineage_catalog.catalog.runs.merging import Step, ending, run_facets
 from lineage_catalog.catalog.runs.placing import Placement
+from lineage_catalog.catalog.runs.showing import Shown
 from lineage_catalog.catalog.search.words import indexed
 from lineage_catalog.catalog.times import LATEST
 from lineage_catalog.catalog.writer import Writer
@@ -48,13 +49,16 @@ def link_operations(
 ) -> None:
     rows = []
     for run in runs:
-        first = run[0].received
+        own = [step for step in run if step.received.event.run_id and not step.received.event.refused]
+        if not own:
+            continue
+        first = own[0].received
         read: dict[str, datetime] = {}
         wrote: dict[str, datetime] = {}
-        for step in run:
-            for ref, use in step.uses.items():
-                for since in [read] * use.read + [wrote] * use.written:
-                    since.setdefault(identity.id_of(places[ref].ref, step.received.time), step.received.time)
-        if first.event.run_id:
-            rows.append((first.run, first.event.job_id, first.time, writer.number, [*read.items()], [*wrote.items()]))
+        for step in own:
+            shown = Shown(step, places, identity)
+            for since, refs in (read, shown.inputs), (wrote, shown.fillings):
+                for ref in sorted(refs):
+                    since.setdefault(ref.dataset, step.received.time)
+        rows.append((first.run, first.event.job_id, first.time, writer.number, [*read.items()], [*wrote.items()]))
     writer.afterwards("write/link_operations", rows, _AT_ONCE)

@@ -6,7 +6,7 @@ from lineage_catalog.catalog.governance.records import RecentRun
 from lineage_catalog.catalog.governance.tags import own_tags
 from lineage_catalog.catalog.notes import by_entity, noted
 from lineage_catalog.catalog.runs.inbox import in_order
-from lineage_catalog.catalog.runs.merging import by_run
+from lineage_catalog.catalog.runs.merging import by_run, taken
 from lineage_catalog.catalog.runs.operations import described
 from lineage_catalog.catalog.runs.records import OperationRecord
 from lineage_catalog.catalog.snapshot import Snapshot
@@ -38,7 +38,7 @@ def latest_runs(
 
 def operation_records(snapshot: Snapshot, ids: Sequence[str]) -> list[OperationRecord]:
     """In the order of `ids`."""
-    runs = by_run(in_order(snapshot.run("read/operation_events", ids=list(ids))))
+    runs = by_run(taken(in_order(snapshot.run("read/operation_events", ids=list(ids)))))
     notes = by_entity(snapshot.run("read/notes", ids=list(ids)))
     tags = own_tags(snapshot, "operation", ids)
 

@@ -28,10 +28,48 @@ class OperationRecord(Record):
     outputs: list[str]
 
 
+class SkippedPart(Answer):
+    index: int = Field(description="The event's position in its batch or file, from 0.")
+    reason: str
+    file: str | None = None
+
+    def __str__(self) -> str:
+        return f"{f'{self.file}: ' if self.file else ''}event {self.index + 1}: {self.reason}"
+
+
+class FailedEvent(SkippedPart):
+    retriable: bool = Field(default=False, description="Always false: it would be refused again.")
+
+
 class Intake(Answer):
-    events: int
+    events: int = Field(description="How many were taken.")
     new: int = Field(description="The others had been received before.")
     folded: bool = Field(description="False where they are stored, but wait for an ingestion to end before they show.")
+    failed_events: list[FailedEvent] = Field(default=[], description="The events that were not taken.")
+    skipped: list[SkippedPart] = Field(default=[], description="The parts of taken events that could not be read.")
+
+
+class BatchSummary(Answer):
+    received: int
+    successful: int
+    failed: int
+    retriable: int
+    non_retriable: int
+
+
+class BatchIntake(Intake):
+    """With the fields that OpenLineage specifies for the reply to a batch."""
+
+    status: Literal["success", "partial_success"]
+    summary: BatchSummary
+
+    @classmethod
+    def of(cls, intake: Intake) -> "BatchIntake":
+        taken, failed = intake.events, len(intake.failed_events)
+        summary = BatchSummary(
+            received=taken + failed, successful=taken, failed=failed, retriable=0, non_retriable=failed
+        )
+        return cls(**dict(intake), status="partial_success" if failed else "success", summary=summary)
 
 
 class Alias(Answer):

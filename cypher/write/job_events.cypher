@@ -1,8 +1,20 @@
-// The events of a job's runs that have one from $since on, or one that changed what is known of the job.
+// The events of a job's runs that have one from $since on, or one that changed what is known of the job. With them come
+// the other runs under their parents and under $parents, of which the first of each shape stands for the rest.
 CALL () {
   MATCH (e:RunEvent {job: $job}) WHERE e.time >= $since RETURN e.run AS id
   UNION MATCH (e:RunEvent {effective_in: $job}) RETURN e.run AS id
 }
+WITH collect(id) AS ids
+WITH ids, $parents + COLLECT { MATCH (e:RunEvent) WHERE e.run IN ids RETURN DISTINCT e.parent } AS parents
+CALL (parents) {
+  MATCH (e:RunEvent) USING INDEX e:RunEvent(parent)
+  WHERE e.parent IN parents AND e.job = $job AND (e.waiting IS NULL OR e.key IN $fresh)
+  WITH e ORDER BY e.time, e.run
+  WITH e.parent AS parent, e.shape AS shape, head(collect(e.run)) AS first
+  RETURN collect(first) AS siblings
+}
+UNWIND ids + siblings AS id
+WITH DISTINCT id
 MATCH (e:RunEvent {run: id}) WHERE e.job = $job AND (e.waiting IS NULL OR e.key IN $fresh)
 RETURN e.key AS key, e.run AS run, toString(e.time) AS time, e.body AS body, e.actor AS actor,
-       e.effective_in IS NOT NULL AS kept
+       e.effective_in IS NOT NULL AS kept, e.adds_only IS NOT NULL AS adds_only, e.shape IS NULL AS unindexed

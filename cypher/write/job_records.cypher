@@ -3,4 +3,4 @@ CALL () {
   UNION ALL MATCH (x:Revision {process_id: $job}) RETURN x, 'Revision' AS name
 }
 RETURN name, elementId(x) AS element, x.key AS key, toString(x.valid_from) AS start, toString(x.valid_to) AS end,
-       x {.dataset_id} AS properties
+       x {.dataset_id, .columns} AS properties

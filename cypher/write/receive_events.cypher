@@ -3,4 +3,4 @@ MERGE (e:RunEvent {key: row.key})
 ON CREATE SET e = row, e.actor = $actor, e.waiting = true, e.new = true
 WITH e WHERE e.new
 REMOVE e.new
-RETURN count(e) AS new
+RETURN collect(e.key) AS new

@@ -1,3 +1,6 @@
 // What scripts, collectors and people have ever named. The sources in brackets and the empty one only copy claims.
 MATCH (c:Claim) WHERE c.short_name IN $shorts AND c.job IS NULL AND NOT c.source IN ['', '(renamed)']
-RETURN DISTINCT c.namespace AS namespace, c.name AS name
+OPTIONAL MATCH (d:Dataset {dataset_id: c.dataset_id})
+UNWIND CASE WHEN c.columns = [] THEN [null] ELSE c.columns END AS column
+RETURN c.namespace AS namespace, c.name AS name, collect(DISTINCT column) AS columns,
+       max(coalesce(c.complete, false)) AS complete, min(CASE WHEN c.definition IS NOT NULL THEN d.system END) AS system

@@ -4,11 +4,14 @@ from datetime import UTC, datetime
 
 from lineage_catalog.catalog.entities import Ref
 from lineage_catalog.catalog.errors import InvalidInputError
-from lineage_catalog.catalog.runs.events import Event, Job, Status, Use
+from lineage_catalog.catalog.runs.events import Doubt, Event, Job, Status, Use
+from lineage_catalog.catalog.runs.inbox import check_time
 from lineage_catalog.catalog.times import parse_time
-from lineage_catalog.ingest.openlineage.columns import column_lineage, is_dataset, stated_lineage
-from lineage_catalog.ingest.openlineage.facets import dataset_facets, job_facets, run_facets
+from lineage_catalog.ingest.openlineage.columns import ColumnReader, is_dataset
+from lineage_catalog.ingest.openlineage.facets import admitted_doubts, dataset_facets, job_facets, run_facets
 from lineage_catalog.ingest.openlineage.names import Names, namespace_of
+from lineage_catalog.ingest.openlineage.query import Query
+from lineage_catalog.ingest.openlineage.skipping import Skipped
 from lineage_catalog.ingest.openlineage.values import Value
 
 _STATUSES: dict[str, Status] = {
@@ -23,76 +26,156 @@ _EARLIEST = datetime(1970, 1, 1, tzinfo=UTC)
 _LONGEST_RUN_ID = 200
 
 
-def read_event(raw: object) -> Event:
-    event, names = Value(raw), Names()
+def read_event(raw: object, skipped: Skipped) -> Event:
+    """Raise InvalidInputError if its time, type, job or run can't be read. Any other bad part goes to `skipped`."""
+    event = Value(raw)
     if not (event["job"] or event["dataset"]) or (event["run"] and not event["job"]):
         event.refuse("needs a job, with or without a run, or else a dataset")
-    time = _time(event["eventTime"])
+    time, datasets = time_of(event), _Datasets(skipped)
     if not event["job"]:
-        names.link(event["dataset"])
-        use = _described(event["dataset"], names)
-        stated = event["dataset"]["facets"]["lineage"]
-        said = _stated(use, stated, names)
-        if not any(one.read for one in said):
-            return Event(time=time, datasets=[use], servers=names.servers)
-        # Every edge belongs to a process.
-        job = Job(use.ref.namespace, use.ref.dataset)
-        return Event(time=time, job=job, datasets=_each_once(said), servers=dict(sorted(names.servers.items())))
+        return datasets.dataset_event(event["dataset"], time)
     kind = event["eventType"].name(20).upper() if event["eventType"] else "OTHER"
     if kind not in _STATUSES:
         event["eventType"].refuse(f"must be one of {', '.join(_STATUSES)}")
-    datasets = _uses(event, names)
+    job, run_id = job_of(event), run_id_of(event)
+    of_run = run_facets(event, skipped)
+    uses = datasets.of_job(event, of_run.get("query"))
     return Event(
         time=time,
-        job=Job(namespace_of(event["job"]["namespace"]), event["job"]["name"].name()),
-        run_id=event["run"]["runId"].name(_LONGEST_RUN_ID) if event["run"] else None,
+        job=job,
+        run_id=run_id,
         status=_STATUSES[kind],
-        job_facets=job_facets(event),
-        run_facets=run_facets(event) if event["run"] else {},
-        datasets=datasets,
-        servers=dict(sorted(names.servers.items())),
+        job_facets=job_facets(event, skipped),
+        run_facets=of_run if run_id else {},
+        datasets=uses,
+        servers=dict(sorted(datasets.names.servers.items())),
+        doubts=datasets.doubts + admitted_doubts(event, of_run, skipped),
     )
 
 
-def _time(value: Value) -> datetime:
+def job_of(event: Value) -> Job:
+    return Job(namespace_of(event["job"]["namespace"]), event["job"]["name"].name())
+
+
+def run_id_of(event: Value) -> str | None:
+    return event["run"]["runId"].name(_LONGEST_RUN_ID) if event["run"] else None
+
+
+def time_of(event: Value) -> datetime:
+    value = event["eventTime"]
     text = value.name(100)
     try:
         time = parse_time(text)
+        check_time(time)
     except InvalidInputError as error:
         value.refuse(str(error))
     return time if time >= _EARLIEST else value.refuse("is before 1970")
 
 
-def _uses(event: Value, names: Names) -> list[Use]:
-    for dataset in (*event["inputs"], *event["outputs"]):
-        names.link(dataset)
-    said = [_described(d, names).model_copy(update={"read": True, "renamed_from": None}) for d in event["inputs"]]
-    for dataset in event["outputs"]:
-        if _change(dataset) == "DROP":
-            continue
-        use = _described(dataset, names)
-        use.written, use.lineage = True, column_lineage(dataset["facets"]["columnLineage"], use.ref, names)
-        sources = {edge.source.whole for edge in use.lineage or () if edge.source}
-        said += [use, *(Use(ref=source, read=True) for source in sources)]
-        said += _stated(use, dataset["facets"]["lineage"], names)
-    stated = event["job"]["facets"]["lineage"]
-    for entry in () if stated["_deleted"].flag() else stated["entries"]:
-        if is_dataset(entry):
-            said += _stated(Use(ref=names.dataset(entry)), entry, names)
-        elif not entry["name"] or entry["name"].raw == event["job"]["name"].raw:
-            said += [Use(ref=names.dataset(given), read=True) for given in filter(is_dataset, entry["inputs"])]
-    return _each_once(said)
+class _Datasets:
+    """Reads what one event says of its datasets."""
 
+    def __init__(self, skipped: Skipped) -> None:
+        self.names = Names()
+        self.doubts: list[Doubt] = []
+        self._skipped = skipped
+        self._said: list[Use] = []
 
-def _stated(output: Use, facet: Value, names: Names) -> list[Use]:
-    """The output and its inputs, by a `lineage` facet or one of its entries."""
-    if not facet or facet["_deleted"].flag():
+    def dataset_event(self, dataset: Value, time: datetime) -> Event:
+        self._link(dataset)
+        use = self._described(dataset)
+        with self._skipped.part(self.doubts):
+            self._stated(use, dataset["facets"]["lineage"])
+        servers = dict(sorted(self.names.servers.items()))
+        if not (self.doubts or any(one.read for one in self._said)):
+            return Event(time=time, datasets=[use], servers=servers)
+        # Every edge and gap belongs to a process.
+        job, uses = Job(use.ref.namespace, use.ref.dataset), [use.model_copy(update={"written": True}), *self._said]
+        return Event(time=time, job=job, datasets=_each_once(uses), servers=servers, doubts=self.doubts)
+
+    def of_job(self, event: Value, sql: str | None) -> list[Use]:
+        inputs, outputs = self._listed(event["inputs"]), self._listed(event["outputs"])
+        for dataset in (*inputs, *outputs):
+            self._link(dataset)
+        for dataset in inputs:
+            with self._skipped.part(self.doubts):
+                self._said.append(self._described(dataset).model_copy(update={"read": True, "renamed_from": None}))
+        declared = {use.ref for use in self._said}
+        query = Query(sql, next((server.system for server in self.names.servers.values() if server.system), ""))
+        for dataset in outputs:
+            with self._skipped.part(self.doubts):
+                self._output(dataset, declared, query, is_alone=len(outputs) == 1)
+        with self._skipped.part(self.doubts):
+            stated = event["job"]["facets"]["lineage"]
+            for entry in () if stated["_deleted"].flag() else stated["entries"]:
+                with self._skipped.part(self.doubts):
+                    self._entry(entry, event["job"])
+        return _each_once(self._said)
+
+    def _listed(self, datasets: Value) -> list[Value]:
+        with self._skipped.part(self.doubts):
+            return list(datasets)
         return []
-    edges = stated_lineage(facet, output.ref, names)
-    holders = (facet, *(column for _, column in facet["fields"].members()))
-    inputs = {names.dataset(given) for holder in holders for given in holder["inputs"] if is_dataset(given)}
-    update = {"written": True, "lineage": edges or output.lineage, "inputs": sorted(inputs)}
-    return [output.model_copy(update=update), *(Use(ref=ref, read=True) for ref in inputs)]
+
+    def _link(self, dataset: Value) -> None:
+        with self._skipped.part(self.doubts):
+            self.names.link(dataset)
+
+    def _output(self, dataset: Value, declared: set[Ref], query: Query, *, is_alone: bool) -> None:
+        if self._change(dataset) == "DROP":
+            return
+        use = self._described(dataset)
+        use.written = True
+        columns = ColumnReader(use, self.names, self._skipped)
+        with self._skipped.part(use.doubts, columns_only=True):
+            columns.read_column_lineage(dataset["facets"]["columnLineage"], declared, query, is_alone=is_alone)
+        self._said += [use, *columns.cited]
+        self._stated(use, dataset["facets"]["lineage"])
+
+    def _entry(self, entry: Value, job: Value) -> None:
+        """One entry of a job's `lineage` facet."""
+        if is_dataset(entry):
+            self._stated(Use(ref=self.names.dataset(entry)), entry)
+        elif not entry["name"] or entry["name"].raw == job["name"].raw:
+            self._said += [Use(ref=ref, read=True) for ref in self._inputs(entry)]
+
+    def _stated(self, output: Use, facet: Value) -> None:
+        """The output and its inputs, by a `lineage` facet or one of its entries."""
+        if not facet or facet["_deleted"].flag():
+            return
+        use = Use(ref=output.ref, written=True)
+        ColumnReader(use, self.names, self._skipped).read_stated_lineage(facet)
+        holders = [facet]
+        with self._skipped.part(self.doubts):
+            holders += [column for _, column in facet["fields"].members()]
+        use.inputs = sorted({ref for holder in holders for ref in self._inputs(holder)})
+        self._said += [use, *(Use(ref=ref, read=True) for ref in use.inputs)]
+
+    def _inputs(self, holder: Value) -> list[Ref]:
+        found = []
+        with self._skipped.part(self.doubts):
+            for given in holder["inputs"]:
+                with self._skipped.part(self.doubts):
+                    if is_dataset(given):
+                        found.append(self.names.dataset(given))
+        return found
+
+    def _change(self, dataset: Value) -> str:
+        with self._skipped.part(self.doubts):
+            facet = dataset["facets"]["lifecycleStateChange"]
+            return "" if facet["_deleted"].flag() else (facet["lifecycleStateChange"].text() or "").upper()
+        return ""
+
+    def _described(self, dataset: Value) -> Use:
+        names = self.names
+        ref = names.dataset(dataset)
+        use = Use(ref=ref, facets=dataset_facets(dataset, ref, names, self._skipped), path=names.folder(dataset))
+        if self._change(dataset) == "RENAME":
+            with self._skipped.part(self.doubts):
+                old = dataset["facets"]["lifecycleStateChange"]["previousIdentifier"]
+                if old and (earlier := names.earlier(old, ref)) != ref:
+                    use.renamed_from = earlier
+        return use
 
 
 def _each_once(said: list[Use]) -> list[Use]:
@@ -100,17 +183,5 @@ def _each_once(said: list[Use]) -> list[Use]:
     for use in said:
         uses[use.ref] = uses[use.ref].then(use) if use.ref in uses else use
     old_names = {use.renamed_from for use in said}
-    return [uses[ref] for ref in sorted(uses) if uses[ref].written or ref not in old_names]
-
-
-def _change(dataset: Value) -> str:
-    facet = dataset["facets"]["lifecycleStateChange"]
-    return "" if facet["_deleted"].flag() else (facet["lifecycleStateChange"].text() or "").upper()
-
-
-def _described(dataset: Value, names: Names) -> Use:
-    ref = names.dataset(dataset)
-    use = Use(ref=ref, facets=dataset_facets(dataset, ref, names), path=names.folder(dataset))
-    if _change(dataset) == "RENAME" and (old := dataset["facets"]["lifecycleStateChange"]["previousIdentifier"]):
-        use.renamed_from = earlier if (earlier := names.earlier(old, ref)) != ref else None
-    return use
+    cited = {ref for use in said for ref in use.cited()}
+    return [uses[ref] for ref in sorted(uses) if uses[ref].written or ref in cited or ref not in old_names]

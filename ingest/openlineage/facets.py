@@ -4,12 +4,15 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from lineage_catalog.catalog.entities import Ref
-from lineage_catalog.catalog.runs.events import Facets
+from lineage_catalog.catalog.redaction import redact_prose, redact_sql
+from lineage_catalog.catalog.runs.events import PARTIAL_RUN, Doubt, Facets
 from lineage_catalog.ingest.openlineage.names import Names
+from lineage_catalog.ingest.openlineage.skipping import Skipped
 from lineage_catalog.ingest.openlineage.values import Value
 
 Readers = Mapping[str, Mapping[str, Callable[[Value], Any]]]
 """By facet: the properties that it gives."""
+_OF_COLUMNS = "columns can't be followed"
 
 
 def _at(*keys: str) -> Callable[[Value], str | None]:
@@ -21,11 +24,15 @@ def _at(*keys: str) -> Callable[[Value], str | None]:
     return read
 
 
+def _description(holder: Value) -> str | None:
+    return holder["description"].text(redact_prose)
+
+
 def _owners(facet: Value) -> str | None:
     return ", ".join(dict.fromkeys(filter(None, (owner["name"].text() for owner in facet["owners"]))))[:1000] or None
 
 
-_DESCRIBED: Readers = {"documentation": {"description": _at("description")}, "ownership": {"owner": _owners}}
+_DESCRIBED: Readers = {"documentation": {"description": _description}, "ownership": {"owner": _owners}}
 _OF_JOBS: Readers = {
     **_DESCRIBED,
     "jobType": {"integration": _at("integration"), "job_type": _at("jobType"), "processing": _at("processingType")},
@@ -40,36 +47,56 @@ _OF_RUNS: Readers = {
     "processing_engine": {"engine": _at("name"), "engine_version": _at("version")},
     "externalQuery": {"external_query_id": _at("externalQueryId")},
     "spark_applicationDetails": {"actor": _at("userName"), "application_id": _at("applicationId")},
-    "hive_session": {"actor": _at("username")},
+    "hive_session": {"actor": _at("username"), "session_id": _at("sessionId")},
     "lineageCatalog_gaps": {"lineage_gaps": _at("message")},
 }
 
 
-def _read(facets: Value, readers: Readers) -> Facets:
+def _read(holder: Value, readers: Readers, skipped: Skipped) -> Facets:
     found: Facets = {}
     for name, properties in readers.items():
-        if facets[name]["_deleted"].flag():
-            found |= dict.fromkeys(properties)
-        else:
-            found |= {key: value for key, read in properties.items() if (value := read(facets[name]))}
+        for key, read in properties.items():
+            with skipped.part():
+                facet = holder["facets"][name]
+                if facet["_deleted"].flag():
+                    found[key] = None
+                elif value := read(facet):
+                    found[key] = value
     return found
 
 
-def job_facets(event: Value) -> Facets:
-    return _read(event["job"]["facets"], _OF_JOBS)
+def job_facets(event: Value, skipped: Skipped) -> Facets:
+    return _read(event["job"], _OF_JOBS, skipped)
 
 
-def run_facets(event: Value) -> Facets:
-    return _read(event["run"]["facets"], _OF_RUNS) | _read(event["job"]["facets"], {"sql": {"query": _at("query")}})
+def run_facets(event: Value, skipped: Skipped) -> Facets:
+    sql: Readers = {"sql": {"query": lambda facet: facet["query"].text(redact_sql)}}
+    return _read(event["run"], _OF_RUNS, skipped) | _read(event["job"], sql, skipped)
 
 
-def dataset_facets(dataset: Value, ref: Ref, names: Names) -> Facets:
+def admitted_doubts(event: Value, of_run: Facets, skipped: Skipped) -> list[Doubt]:
+    """What the producer itself says that it could not tell of the run's datasets."""
+    doubts = []
+    # A plan whose columns can't be followed has no column lineage, and that is a gap already.
+    gaps = [gap for gap in (of_run.get("lineage_gaps") or "").split("; ") if gap and not gap.startswith(_OF_COLUMNS)]
+    if gaps:
+        doubts.append(Doubt(PARTIAL_RUN, "; ".join(gaps)[:1000], columns_only=False))
+    with skipped.part(doubts):
+        facet = event["run"]["facets"]["extractionError"]
+        if not facet["_deleted"].flag() and (facet["failedTasks"].raw or facet["errors"].raw):
+            doubts.append(Doubt(PARTIAL_RUN, "its producer could not parse all of its statements", columns_only=False))
+    return doubts
+
+
+def dataset_facets(dataset: Value, ref: Ref, names: Names, skipped: Skipped) -> Facets:
     def fields(schema: Value) -> list[dict[str, str | None]]:
-        columns = {names.column(ref, field["name"]).column: field for field in schema["fields"]}
-        return [
-            {"name": name, "data_type": field["type"].text(), "business_meaning": field["description"].text()}
-            for name, field in columns.items()
-        ]
+        columns: dict[str | None, dict[str, str | None]] = {}
+        for field in schema["fields"]:
+            with skipped.part():
+                name = names.column(ref, field["name"]).column
+                columns[name] = {"name": name, "data_type": None, "business_meaning": None}
+                columns[name] |= {"data_type": field["type"].text(), "business_meaning": _description(field)}
+        return list(columns.values())
 
-    found = _read(dataset["facets"], {**_DESCRIBED, "schema": {"fields": fields}})
+    found = _read(dataset, {**_DESCRIBED, "schema": {"fields": fields}}, skipped)
     return found | ({"location": location} if (location := names.location(dataset)) else {})

@@ -1,36 +1,86 @@
 """OpenLineage events into the catalog."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 
 from lineage_catalog.catalog.catalog import Catalog
 from lineage_catalog.catalog.errors import InvalidInputError
 from lineage_catalog.catalog.runs.events import Event
-from lineage_catalog.catalog.runs.inbox import check_time
-from lineage_catalog.catalog.runs.methods import fold_waiting, receive
-from lineage_catalog.catalog.runs.records import Intake
+from lineage_catalog.catalog.runs.methods import expire_events, fold_waiting, receive
+from lineage_catalog.catalog.runs.records import FailedEvent, Intake, SkippedPart
+from lineage_catalog.ingest.openlineage.documents import Damaged
 from lineage_catalog.ingest.openlineage.events import read_event
+from lineage_catalog.ingest.openlineage.refusals import refusal
+from lineage_catalog.ingest.openlineage.skipping import Skipped
+
+_MOST_CAUSES = 20
+"""That are reported of one event's skipped parts."""
+
+
+@dataclass
+class Batch:
+    """The events that were read from one body or file, and what was left out."""
+
+    events: list[Event] = field(default_factory=list)
+    """What is to be stored. That includes the stand-ins of refused events."""
+    received: int = 0
+    failed: list[FailedEvent] = field(default_factory=list)
+    skipped: list[SkippedPart] = field(default_factory=list)
+
+    def add(self, raw: object, file: str | None = None, first: int = 0) -> None:
+        """Read one more event. `first` is how many came before its file."""
+        index, parts = self.received - first, Skipped()
+        self.received += 1
+        try:
+            if isinstance(raw, Damaged):
+                raise InvalidInputError(raw.cause)
+            self.events.append(read_event(raw, parts))
+        except InvalidInputError as error:
+            self.failed.append(FailedEvent(index=index, reason=str(error), file=file))
+            if stand_in := refusal(raw, str(error)):
+                self.events.append(stand_in)
+            return
+        causes = list(dict.fromkeys(parts.causes))
+        if len(causes) > _MOST_CAUSES:
+            causes[_MOST_CAUSES:] = [f"{len(causes) - _MOST_CAUSES:,} more parts can't be read"]
+        self.skipped += [SkippedPart(index=index, reason=cause, file=file) for cause in causes]
+
+    def add_file(self, name: str, given: Iterable[object]) -> None:
+        first = self.received
+        for raw in given:
+            self.add(raw, name, first)
+
+    def intake(self, new: int, *, folded: bool) -> Intake:
+        taken = self.received - len(self.failed)
+        return Intake(events=taken, new=new, folded=folded, failed_events=self.failed, skipped=self.skipped)
+
+    def require_any(self) -> None:
+        """Raise InvalidInputError if every event was refused."""
+        if self.failed and len(self.failed) == self.received:
+            raise InvalidInputError(f"{self.failed[0]}. No event was taken")
 
 
 def ingest_events(catalog: Catalog, events: Iterable[object]) -> Intake:
-    """Take OpenLineage run, job and dataset events, each a dict as JSON gives it. If one is bad, none is taken.
+    """Take OpenLineage run, job and dataset events, each a dict as JSON gives it.
 
-    Their order does not matter, nor does giving one again.
+    Their order does not matter, nor does giving one again. The answer lists the events and the parts of events that
+    could not be read. If no event could be, that is an InvalidInputError.
     """
-    return take(catalog, read_events([events] if isinstance(events, dict) else events))
+    batch = read_events([events] if isinstance(events, dict) else events)
+    done = take(catalog, batch.events)
+    batch.require_any()
+    return batch.intake(done.new, folded=True)
 
 
 def take(catalog: Catalog, events: Sequence[Event]) -> Intake:
     new = receive(catalog, events)
     fold_waiting(catalog)
+    expire_events(catalog)
     return Intake(events=len(events), new=new, folded=True)
 
 
-def read_events(given: Iterable[object]) -> list[Event]:
-    events = []
-    for number, raw in enumerate(given, 1):
-        try:
-            events.append(read_event(raw))
-            check_time(events[-1].time)
-        except InvalidInputError as error:
-            raise InvalidInputError(f"event {number}: {error}. No event was taken") from None
-    return events
+def read_events(given: Iterable[object]) -> Batch:
+    batch = Batch()
+    for raw in given:
+        batch.add(raw)
+    return batch

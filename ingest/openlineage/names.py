@@ -4,11 +4,10 @@ import re
 
 from lineage_catalog.catalog.entities import FILE_NAMESPACE, TOPIC_NAMESPACE, Ref
 from lineage_catalog.catalog.names import join_name
+from lineage_catalog.catalog.redaction import redact_text, without_login
 from lineage_catalog.catalog.runs.events import Server
-from lineage_catalog.ingest.openlineage.credentials import without_credentials
 from lineage_catalog.ingest.openlineage.values import Value
 from lineage_catalog.ingest.places import WAREHOUSES, family, path_name
-from lineage_catalog.ingest.sql.statements.places import without_secrets
 
 _FILE_SYSTEM = re.compile(r"(?:file|(?:web)?hdfs|viewfs|dbfs|s3[an]?|gs|abfss?|wasbs?|oss|obs|cosn?)(?::.*)?|/.*", re.I)
 _SCHEME = re.compile(r"(?:jdbc:)?([a-z][a-z0-9+]*)://")
@@ -19,16 +18,17 @@ _DOTTED = re.compile(rf"(?:{_PART})(?:\.(?:{_PART}))*")
 _GLUE = "arn:aws:glue:"
 _SESSION_CATALOG = "spark_catalog"
 """Spark's word for the metastore, which other reporters leave out."""
+_FLINK_SESSION = "default_catalog.default_database."
+_STREAMS = (TOPIC_NAMESPACE, "pulsar", "kinesis", "rocketmq")
 _LONGEST_NAMESPACE = 500
-_LONGEST_COLUMN = 500
 
 
 def namespace_of(value: Value) -> str:
     """An address has no user, password or settings."""
     text = value.name(_LONGEST_NAMESPACE)
     if "://" in text:
-        text = without_secrets(text).partition(";")[0].rstrip("/")
-    return without_credentials(text) or value.refuse("names no system")
+        text = without_login(text).partition(";")[0].rstrip("/")
+    return redact_text(text) or value.refuse("names no system")
 
 
 class Names:
@@ -39,13 +39,15 @@ class Names:
         self._tables: dict[Ref, Ref] = {}
 
     def link(self, dataset: Value) -> None:
-        """From now on, call a dataset by its TABLE symlink."""
+        """From now on, call a dataset by its TABLE symlink, unless that name holds only within a session."""
         symlinks = dataset["facets"]["symlinks"]
         for link in () if symlinks["_deleted"].flag() else symlinks["identifiers"]:
             if (link["type"].text() or "").upper() == "TABLE":
                 namespace = namespace_of(link["namespace"])
+                if _is_session_name(_as_given(dataset), Ref(namespace, link["name"].name())):
+                    continue
                 # A warehouse's folder in place of a metastore's address says nothing of the server.
-                table = self._table("hive" if _FILE_SYSTEM.fullmatch(namespace) else namespace, link["name"].name())
+                table = self.table("hive" if _FILE_SYSTEM.fullmatch(namespace) else namespace, link["name"].name())
                 self._tables.setdefault(_as_given(dataset), table)
 
     def dataset(self, dataset: Value) -> Ref:
@@ -55,7 +57,7 @@ class Names:
         """What a dataset was called before. Spark gives a table's old name in the namespace of its path."""
         given = _as_given(identifier)
         if given not in self._tables and present.namespace != FILE_NAMESPACE and "/" not in given.dataset:
-            return self._table(present.namespace, given.dataset)
+            return self.table(present.namespace, given.dataset)
         return self.dataset(identifier)
 
     def location(self, dataset: Value) -> str | None:
@@ -68,20 +70,27 @@ class Names:
         return self._named(_as_given(dataset)) if self.location(dataset) else None
 
     def column(self, dataset: Ref, column: Value) -> Ref:
-        return dataset._replace(column=_folded(column.name(_LONGEST_COLUMN), self.servers[dataset.namespace], True))
+        return dataset._replace(column=_folded(column.name(), self.servers[dataset.namespace], True))
+
+    def source(self, given: Value, output: Ref) -> Ref:
+        """An input field of column lineage. Where it names no table, its dataset's name is empty."""
+        name = given["name"].raw
+        if name is None or (isinstance(name, str) and not name.strip()):
+            return self.column(Ref(output.namespace, ""), given["field"])
+        return self.column(self.dataset(given), given["field"])
 
     def _named(self, given: Ref) -> Ref:
         if _FILE_SYSTEM.fullmatch(given.namespace):
             self.servers[FILE_NAMESPACE] = Server(FILE_NAMESPACE, FILE_NAMESPACE, False)
             return Ref(FILE_NAMESPACE, join_name([path_name(_path(given))]))
-        return self._table(given.namespace, given.dataset)
+        return self.table(given.namespace, given.dataset)
 
-    def _table(self, namespace: str, name: str) -> Ref:
+    def table(self, namespace: str, name: str) -> Ref:
         server = self.servers.setdefault(namespace, _server(namespace))
         if namespace.startswith(_GLUE):
             name = name.removeprefix("table/").replace("/", ".") or name
         if server.system == TOPIC_NAMESPACE or not _DOTTED.fullmatch(name):
-            return Ref(namespace, join_name([without_secrets(name) if "://" in name[1:].split("?")[0] else name]))
+            return Ref(namespace, join_name([without_login(name) if "://" in name[1:].split("?")[0] else name]))
         parts = (part.strip('"`') or part for part in re.findall(_PART, name))
         folded = [_folded(part, server, False) for part in parts]
         return Ref(namespace, join_name(folded[len(folded) == 3 and folded[0] == _SESSION_CATALOG :]))
@@ -91,11 +100,19 @@ def _as_given(dataset: Value) -> Ref:
     return Ref(namespace_of(dataset["namespace"]), dataset["name"].name())
 
 
+def _is_session_name(dataset: Ref, link: Ref) -> bool:
+    """Flink links a topic or a JDBC table to the table that its job declared over it, in the same namespace."""
+    if link.dataset.replace("`", "").startswith(_FLINK_SESSION) or _server(dataset.namespace).system in _STREAMS:
+        return True
+    is_path = _FILE_SYSTEM.fullmatch(dataset.namespace) or "/" in dataset.dataset
+    return link.namespace == dataset.namespace and not is_path
+
+
 def _path(given: Ref) -> str:
     namespace, name, _ = given
     if namespace.lower() == FILE_NAMESPACE or "://" in name:
-        return without_secrets(name)
-    return without_secrets(f"{namespace}{':' * namespace.isalnum()}/{name.lstrip('/')}")
+        return without_login(name)
+    return without_login(f"{namespace}{':' * namespace.isalnum()}/{name.lstrip('/')}")
 
 
 def _server(namespace: str) -> Server:
@@ -107,7 +124,7 @@ def _server(namespace: str) -> Server:
 
 
 def _folded(name: str, server: Server, is_column: bool) -> str:
-    """Events don't show which names were quoted. Where quotes keep the case, a name in mixed case must have been."""
+    """Events don't show which names were quoted. Where quotes keep the case, a name in mixed case is settled later."""
     if server.system in ("clickhouse", "flink", TOPIC_NAMESPACE) or (server.system == "bigquery" and not is_column):
         return name
     return name if server.system in ("postgres", "oracle", "snowflake") and not name.isupper() else name.lower()

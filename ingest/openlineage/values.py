@@ -1,12 +1,12 @@
 """JSON from outside, read with care. A value of the wrong shape is an error that says where it is."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
 from lineage_catalog.catalog.errors import InvalidInputError
-from lineage_catalog.ingest.openlineage.credentials import without_credentials
+from lineage_catalog.catalog.redaction import redact_text
 
 _LONGEST_TEXT = 65_000
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -36,19 +36,21 @@ class Value:
     def flag(self) -> bool:
         return bool(self._as(bool, "true or false", False))
 
-    def text(self) -> str | None:
+    def text(self, redact: Callable[[str], str] = redact_text) -> str | None:
         """Free text, cut to a length that can be stored, with no secret."""
-        text = _SURROGATE.sub("\ufffd", self._as(str, "text", "")[:_LONGEST_TEXT]).strip()
-        return without_credentials(text) or None
+        text = _SURROGATE.sub("\ufffd", self._as(str, "text", "")).strip()
+        return redact(text)[:_LONGEST_TEXT] or None
 
-    def name(self, longest: int = 1000) -> str:
+    def name(self, longest: int | None = None) -> str:
         if not self:
             self.refuse("is missing")
         text: str = self._as(str, "text", "").strip()
-        if not 0 < len(text) <= longest:
-            self.refuse(f"must have from 1 to {longest:,} characters")
+        if not text:
+            self.refuse("is empty")
+        if longest and len(text) > longest:
+            self.refuse(f"must have at most {longest:,} characters")
         if _SURROGATE.search(text):
-            self.refuse("is not Unicode text")
+            self.refuse("is not UTF-8 text")
         return text
 
     def refuse(self, fault: str) -> NoReturn:

@@ -193,7 +193,7 @@ def test_changes_and_traces_wait_for_a_backup_and_events_do_not(catalog, graph, 
 
     def meanwhile(label, _done, _total):
         if label == "Saving Dataset nodes":
-            assert receive(catalog, read_events([event("late", 1, outputs=["a.b"])])) == 1
+            assert receive(catalog, read_events([event("late", 1, outputs=["a.b"])]).events) == 1
             started["change"] = pool.submit(catalog.annotate, "dwd.orders", {"owner": "late"})
         if label == "Saving LineageNode nodes":
             started["trace"] = pool.submit(traces.add, JOURNEY)

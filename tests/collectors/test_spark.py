@@ -69,7 +69,7 @@ def test_a_rolling_log_is_read_in_the_order_of_its_numbers_and_across_frames(tmp
     (log / "appstatus_app-1").touch()
     (log / ".appstatus_app-1.crc").write_bytes(b"crc\0")
     frames = [zstandard.compress(lines(record)) for record in (*BEGINNING, start(0, insert("b")))]
-    (log / "events_2_app-1.zstd").write_bytes(b"".join(frames))
+    (log / "events_9_app-1.zstd").write_bytes(b"".join(frames))
     (log / "events_10_app-1.zstd").write_bytes(zstandard.compress(lines(end(0))))
     found = Found([tmp_path])
     assert runs(found) == [("COMPLETE", ["ods.a"], "dw.b")]
@@ -88,6 +88,48 @@ def test_a_log_in_progress_may_end_in_the_middle_of_a_line(tmp_path, pack):
 def test_a_write_that_the_application_did_not_finish_is_aborted(tmp_path):
     found = found_in(tmp_path, start(0, insert("b")), {"Event": "SparkListenerApplicationEnd"})
     assert runs(found) == [("ABORT", ["ods.a"], "dw.b")]
+
+
+def job(number, execution, error=None):
+    result = {"Result": "JobFailed", "Exception": {"Message": error}} if error else {"Result": "JobSucceeded"}
+    return [
+        {"Event": "SparkListenerJobStart", "Job ID": number, "Properties": {"spark.sql.execution.id": str(execution)}},
+        {"Event": "SparkListenerJobEnd", "Job ID": number, "Job Result": result},
+    ]
+
+
+def old_end(number):
+    return {"Event": SQL + "End", "executionId": number, "time": 2000}
+
+
+@pytest.mark.parametrize(
+    ("records", "status"),
+    [
+        ([*job(0, 0, "Job aborted"), old_end(0)], "FAIL"),
+        ([job(0, 0)[0], old_end(0), job(0, 0, "Job aborted")[1]], "FAIL"),
+        ([*job(0, 0, "Job aborted"), *job(1, 0), old_end(0)], "FAIL"),
+        ([*job(0, 0), *job(1, 0, "Job 1 cancelled"), old_end(0)], "FAIL"),
+        ([start(1, node("Project")), *job(0, 1, "Job aborted"), old_end(1), old_end(0)], "FAIL"),
+        ([*job(0, 0, "Job 0 cancelled"), *job(1, 0), old_end(0)], "COMPLETE"),
+        ([*job(0, 0), start(1, node("Project")), *job(1, 1, "Job aborted"), old_end(1), old_end(0)], "COMPLETE"),
+        ([*job(0, 0, "Job aborted"), end(0)], "COMPLETE"),
+    ],
+)
+def test_an_older_log_tells_of_failure_by_its_jobs(tmp_path, records, status):
+    found = found_in(tmp_path, start(0, insert("b")), *records)
+    assert runs(found) == [(status, ["ods.a"], "dw.b")]
+    assert ("error" in found.logged[-1].run_facets) == (status == "FAIL")
+
+
+def test_an_unreadable_file_or_line_costs_only_itself_and_leaves_its_log_partial(tmp_path):
+    (tmp_path / "app-0").write_bytes(b"LZ4Block\x25")
+    damaged = lines(start(0, insert("b")))[:90] + b"\n" + lines({"Event": SQL + "Start"})
+    (tmp_path / "app-1").write_bytes(lines(*BEGINNING) + damaged + lines(start(1, insert("c")), end(1)))
+    found = Found([tmp_path])
+    assert runs(found) == [("COMPLETE", ["ods.a"], "dw.c")]
+    assert [doubt.code for doubt in found.logged[-1].doubts] == ["partial-run"]
+    for error, cause in zip(found.errors, ["lz4", "line 4", "not as Spark writes"], strict=True):
+        assert cause in error
 
 
 def test_writes_under_one_root_that_is_no_write_are_all_kept(tmp_path):
@@ -151,7 +193,7 @@ def test_a_repeated_write_is_one_job_and_another_way_to_fill_the_table_is_a_seco
 
 
 @contextmanager
-def answering(status, requests):
+def answering(status, requests, reply=b""):
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
             body = self.rfile.read(int(self.headers["Content-Length"]))
@@ -159,6 +201,7 @@ def answering(status, requests):
             self.send_response(status)
             self.send_header("Location", "/elsewhere")
             self.end_headers()
+            self.wfile.write(reply)
 
         def do_GET(self):
             self.send_response(200)
@@ -184,6 +227,14 @@ def test_what_the_catalog_does_not_take_is_spooled(tmp_path, status, spooled):
     assert spool.exists() == spooled
     if spooled:
         assert (spool.read_bytes(), spool.stat().st_mode & 0o077) == (lines({"n": 1}, {"n": 2}), 0)
+
+
+def test_just_the_refused_events_of_a_batch_are_spooled(tmp_path, caplog):
+    with answering(200, [], b'{"failed_events": [{"index": 1, "reason": "too early"}]}') as url:
+        delivery = Delivery(url, None, tmp_path / "app.jsonl")
+        delivery.add([{"n": 1}, {"n": 2}])
+        delivery.close(10)
+    assert ((tmp_path / "app.jsonl").read_bytes(), "too early" in caplog.text) == (lines({"n": 2}), True)
 
 
 def test_a_catalog_that_hangs_holds_up_the_end_no_longer_than_allowed(tmp_path):

@@ -29,3 +29,13 @@ def event(run, day, kind="COMPLETE", inputs=(), outputs=(), job="load", hour=0, 
         "inputs": [table(one) if isinstance(one, str) else one for one in inputs],
         "outputs": [table(one) if isinstance(one, str) else one for one in outputs],
     }
+
+
+def insert(run, day, source, kind="COMPLETE", hour=0, parent=None, target="d.t", job="load"):
+    """A run that fills the target's column x from the source's."""
+    facets = {"parent": {"run": {"runId": parent}}} if parent else {}
+    return event(run, day, kind, [source], [table(target, columns={"x": f"{source}.x"})], job, hour, **facets)
+
+
+def renamed(old, new):
+    return table(new, lifecycleStateChange={"lifecycleStateChange": "RENAME", "previousIdentifier": table(old)})

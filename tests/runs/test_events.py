@@ -1,11 +1,11 @@
 """Reading events, with no database."""
 
 import copy
+import json
 
 import pytest
 
-from lineage_catalog.catalog.errors import InvalidInputError
-from lineage_catalog.ingest.openlineage.documents import events_in
+from lineage_catalog.ingest.openlineage.documents import Damaged, events_in
 from lineage_catalog.ingest.openlineage.intake import read_events
 from tests.runs.events import HIVE, event, field, schema, table
 
@@ -50,7 +50,7 @@ SPARK = event(
 
 
 def test_names_are_spelled_as_in_scripts_and_column_lineage_follows_symlinks():
-    (read,) = read_events([SPARK])
+    (read,) = read_events([SPARK]).events
     assert [use.ref[:2] for use in read.datasets] == [
         ("file", "s3://bucket/in"),
         ("hive", "dwd.orders"),
@@ -87,7 +87,7 @@ def test_no_secret_is_kept(text):
         errorMessage={"message": text, "stackTrace": "hunter2"},
         environmentVariables={"environmentVariables": [{"name": "X", "value": "hunter2"}]},
     )
-    (read,) = read_events([given])
+    (read,) = read_events([given]).events
     assert "hunter2" not in read.model_dump_json()
     assert read.run_facets["query"][:6] == text[:6]
 
@@ -98,44 +98,69 @@ def places(value, path=()):
         yield from places(value[key], (*path, key))
 
 
-def test_any_value_in_any_place_is_taken_or_refused_by_name():
-    refused = 0
+def test_any_value_in_any_place_costs_at_most_its_own_part():
+    skipped, (whole,) = 0, read_events([SPARK]).events
     for *way, last in list(places(SPARK))[1:]:
         for odd in (None, 1e400, "", "\ud800", '"', "a..b", "://", "?", "x" * 2000, [[]], {"\ud800": {}}, True):
             given = holder = copy.deepcopy(SPARK)
             for key in way:
                 holder = holder[key]
             holder[last] = odd
-            try:
-                (read,) = read_events([given])
-            except InvalidInputError as error:
-                assert str(error).encode().startswith(b"event 1: ")
-                refused += 1
-            else:
-                assert read.model_validate_json(read.model_dump_json()) == read
-                assert all(ref.dataset and ref.namespace in read.servers for ref, _ in read.names())
-    assert refused > 500
+            batch = read_events([given])
+            (read,) = batch.events
+            assert batch.intake(0, folded=True).model_dump_json()
+            assert read.model_validate_json(read.model_dump_json()) == read
+            assert all(ref.dataset and ref.namespace in read.servers for ref, _ in read.names())
+            assert bool(batch.failed) == bool(read.refused)
+            if "facets" in way or way[:1] in (["inputs"], ["outputs"]):
+                assert not batch.failed
+            if "columnLineage" in way and batch.skipped:
+                (output,) = (use for use in read.datasets if use.written)
+                assert output.doubts
+                assert len(way) < 6 or len(output.lineage) >= len(whole.datasets[1].lineage) - 2
+            skipped += bool(batch.skipped)
+    assert skipped > 500
 
 
 @pytest.mark.parametrize(
     ("bad", "cause"),
     [
         ({"eventTime": "9999-01-01T00:00:00Z"}, "in the future"),
-        ({"eventTime": "0001-01-01T00:00:00+14:00"}, "eventTime .* is not an ISO 8601 time"),
+        ({"eventTime": "0001-01-01T00:00:00+14:00"}, "is not an ISO 8601 time"),
         ({"eventType": "DONE"}, "eventType must be one of"),
-        (
-            {"outputs": [table("a", HIVE, schema={"fields": "id"})]},
-            r"outputs\[0\].facets.schema.fields must be an array",
-        ),
     ],
 )
-def test_a_bad_event_is_named(bad, cause):
-    with pytest.raises(InvalidInputError, match=f"event 2: .*{cause}"):
-        read_events([SPARK, SPARK | bad])
+def test_a_bad_event_is_named_and_the_others_are_read(bad, cause):
+    batch = read_events([SPARK, SPARK | bad, SPARK])
+    (failed,) = batch.failed
+    assert (failed.index, cause in failed.reason) == (1, True)
+    assert [bool(one.refused) for one in batch.events] == [False, True, False]
+
+
+def test_a_bad_part_is_named():
+    (part,) = read_events([SPARK | {"outputs": [table("a", HIVE, schema={"fields": "id"})]}]).skipped
+    assert str(part) == "event 1: outputs[0].facets.schema.fields must be an array"
 
 
 def test_documents():
     assert len(list(events_in(b'\xef\xbb\xbf{"n": ' + b"9" * 5000 + b"}\r\n\n[{}, {}]"))) == 3
-    for data in (b"[" * 200_000, b"{}\n{", b"\xff{}"):
-        with pytest.raises(InvalidInputError):
-            list(events_in(data))
+    for data in (b"[" * 5000, b"{}\n{", b"\xff{}", b"[{},"):
+        assert isinstance(list(events_in(data))[-1], Damaged)
+
+
+@pytest.mark.parametrize("indent", [None, 1])
+@pytest.mark.parametrize(("start", "separator", "end"), [("", "\n", "\n"), ("[", ",", "]"), ("[\n", ",\n", "\n]")])
+def test_damage_anywhere_in_one_event_costs_no_other(start, separator, end, indent):
+    first, middle, last = (json.dumps(event(run, 1, inputs=["s.a"]), indent=indent) for run in "abc")
+    for cut in range(1, len(middle), 7):
+        for damaged in (middle[:cut], middle[:cut] + "\0" + middle[cut:]):
+            batch = read_events(events_in((start + separator.join([first, damaged, last]) + end).encode()))
+            assert [one.run_id for one in batch.events if not one.refused] == ["a", "c"]
+            assert len(batch.failed) == 1
+
+
+def test_a_byte_that_is_not_utf8_spoils_only_its_value():
+    given = event("r", 1, inputs=["s.a", "s.NAME"], job_facets={"documentation": {"description": "NAME"}})
+    batch = read_events(events_in(json.dumps(given).encode().replace(b"NAME", b"caf\xe9")))
+    assert [use.ref.dataset for use in batch.events[0].datasets] == ["s.a"]
+    assert {part.reason for part in batch.skipped} == {"inputs[1].name is not UTF-8 text"}

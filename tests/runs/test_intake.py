@@ -26,7 +26,7 @@ def eventually(http, path):
 
 
 def test_the_real_client_reports_to_a_real_server(catalog):
-    receive(catalog, read_events([event("left", 1, job="earlier")]))
+    receive(catalog, read_events([event("left", 1, job="earlier")]).events)
     run, job = Run(str(uuid.uuid4())), Job("airflow", "orders")
     fields = {"net": columns.Fields([columns.InputField(HIVE, "ods.orders", "amount")])}
     output = OutputDataset(HIVE, "dwd.orders", facets={"columnLineage": columns.ColumnLineageDatasetFacet(fields)})
@@ -41,8 +41,19 @@ def test_the_real_client_reports_to_a_real_server(catalog):
         client.emit(RunEvent(eventType=RunState.START, eventTime="2025-01-02T00:00:00Z", run=run, job=job))
         client.emit(RunEvent(eventType=RunState.COMPLETE, eventTime=ahead, run=run, job=job, outputs=[output]))
 
-        refused = http.post("/api/v1/lineage/batch", json=[event("good", 3), {"job": 1}])
-        assert (refused.status_code, refused.json()["detail"][:8]) == (422, "event 2:")
+        refused = http.post("/api/v1/lineage/batch", json=[{"job": 1}])
+        assert (refused.status_code, refused.json()["detail"][:8]) == (422, "event 1:")
+        mixed = http.post("/api/v1/lineage/batch", json=[{"job": 1}, event("good", 3, "FAIL")]).json()
+        assert mixed == {
+            "status": "partial_success",
+            "summary": {"received": 2, "successful": 1, "failed": 1, "retriable": 0, "non_retriable": 1},
+            "failed_events": [{"index": 0, "reason": "eventTime is missing", "retriable": False}],
+            "skipped": [],
+            "events": 1,
+            "new": 1,
+            "folded": mixed["folded"],
+        }
+        assert http.post("/api/v1/lineage/batch", json=[event("good", 3, "FAIL")]).json()["status"] == "success"
         with catalog._turn():
             waiting = http.post("/api/v1/lineage", json=event("waited", 3))
         assert (waiting.status_code, waiting.json()) == (202, {"events": 1, "new": 1, "folded": False})
@@ -56,9 +67,11 @@ def test_commands(catalog, tmp_path):
     lines = "\n".join(json.dumps(event(f"r{day}", day, inputs=["s.a"], outputs=["d.t"])) for day in (1, 2))
     (tmp_path / "events.gz").write_bytes(gzip.compress(lines.encode()))
     (tmp_path / "cut.gz").write_bytes(gzip.compress(lines.encode())[:-9])
-    failed = lineage("collect", "openlineage", tmp_path / "events.gz", tmp_path / "cut.gz")
+    failed = lineage("collect", "openlineage", tmp_path / "cut.gz", "-", stdin="[")
     assert (failed.exit_code, "cut.gz" in failed.stderr) == (1, True)
-    assert lineage_json("collect", "openlineage", tmp_path / "events.gz", "-", stdin=lines)["new"] == 2
+    assert "Took 2 events, 2 of them new" in failed.stdout
+    again = lineage_json("collect", "openlineage", tmp_path / "events.gz", "-", stdin=lines)
+    assert (again["events"], again["new"]) == (4, 0)
     assert "add --offset 1" in lineage("runs", "--process", "load", "--limit", "1").stdout
     assert "COMPLETE" in lineage("show", "r1").stdout
     assert "r2" in lineage("show", "d.t").stdout

@@ -82,7 +82,7 @@ def test_events_that_another_server_left_are_folded(catalog, monkeypatch):
     folder = background.Folder(catalog)
     try:
         assert folder.fold(30)
-        receive(catalog, read_events([EVENT]))
+        receive(catalog, read_events([EVENT]).events)
         assert [run.run_id for run in eventually(lambda: catalog.operations().items)] == [EVENT["run"]["runId"]]
     finally:
         folder.stop()

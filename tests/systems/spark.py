@@ -31,8 +31,9 @@ def run_pyspark(script, folder, *arguments, config=None, env=None, timeout=600):
     python, folder = python_with("pyspark==4.3.0"), Path(folder)
     package = folder / "shipped" / "lineage_catalog"
     package.mkdir(parents=True, exist_ok=True)
-    if not (package / "ingest").exists():
-        (package / "ingest").symlink_to(_ROOT / "ingest")
+    for part in ("ingest", "catalog"):
+        if not (package / part).exists():
+            (package / part).symlink_to(_ROOT / part)
     settings = {**_SETTINGS, "spark.sql.warehouse.dir": folder / "warehouse", **(config or {})}
     options = [part for key, value in settings.items() for part in ("--conf", f"{key}={value}")]
     variables = {"PYTHONPATH": package.parent, "PYSPARK_PYTHON": python, "SPARK_LOCAL_IP": HOST, **(env or {})}

@@ -76,7 +76,7 @@ def test_each_write_is_one_run_with_its_columns_and_the_log_has_the_same_runs(ca
     assert column_lineage(cypher) == EXPECTED
 
     runs = catalog.operations().items
-    assert len(runs) == 20
+    assert len(runs) == 21
     by_output = {run.outputs[0] if run.outputs else None: run for run in runs}
     assert by_output["default.totals"].query.startswith("create table totals using parquet as")
     assert by_output["default.ranked"].query is None
@@ -89,11 +89,13 @@ def test_each_write_is_one_run_with_its_columns_and_the_log_has_the_same_runs(ca
     assert "ods.users" in {node.name for node in catalog.upstream("default.counted").nodes}
     assert "table-level" in {gap.code for gap in catalog.upstream("default.counted.n").gaps}
     assert "LogicalRDD" in by_output["default.cut"].ext_properties["lineage_gaps"]
+    assert "partial-run" in {gap.code for gap in catalog.downstream("default.two.y").gaps}
+    assert catalog.upstream("default.via_driver").edges == []
     assert "default.cut: what LogicalRDD reads is not known" in done.stdout + done.stderr
     assert "hunter2" not in str(cypher("MATCH (n) RETURN properties(n)"))
 
     cypher("MATCH (n) DETACH DELETE n")
-    assert lineage_json("collect", "spark", tmp_path / "logs")["runs"] == 18  # not the rename, nor the unanalyzed one
+    assert lineage_json("collect", "spark", tmp_path / "logs")["runs"] == 19  # not the rename, nor the unanalyzed one
     assert "hunter2" not in str(cypher("MATCH (n) RETURN properties(n)"))
     logged = {run.run_id: run for run in catalog.operations().items}
     assert set(logged) < {run.run_id for run in runs}

@@ -1,15 +1,14 @@
 """`lineage collect openlineage`."""
 
-import gzip
-import zlib
 from typing import BinaryIO
 
 import click
 
+from lineage_catalog.api.cli import output
 from lineage_catalog.api.cli.options import output_format
 from lineage_catalog.api.cli.session import opened, print_answer
 from lineage_catalog.api.render.text import count
-from lineage_catalog.catalog.errors import InvalidInputError, LineageError
+from lineage_catalog.catalog.errors import LineageError
 
 
 @click.command()
@@ -18,19 +17,22 @@ from lineage_catalog.catalog.errors import InvalidInputError, LineageError
 def openlineage(files: tuple[BinaryIO, ...], form: str) -> None:
     """Take OpenLineage events from files: JSON, arrays or JSON Lines, gzipped or not. `-` is standard input.
 
-    If one event is bad, none is taken. Their order does not matter, nor does giving one again.
+    Their order does not matter, nor does giving one again. An event or a file that can't be read is reported and the
+    rest is taken, and then the exit status is 1.
     """
-    from lineage_catalog.ingest.openlineage.documents import events_in
-    from lineage_catalog.ingest.openlineage.intake import read_events, take
+    from lineage_catalog.ingest.openlineage.documents import events_in_file
+    from lineage_catalog.ingest.openlineage.intake import Batch, take
 
-    events = []
+    batch = Batch()
     for file in files:
-        try:
-            with file:
-                data = file.read()
-            events += read_events(events_in(gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data))
-        except (InvalidInputError, gzip.BadGzipFile, EOFError, zlib.error) as error:
-            raise LineageError(f"{file.name}: {error}") from None
-    with opened() as catalog:
-        done = take(catalog, events)
+        batch.add_file(file.name, events_in_file(file))
+    new = 0
+    if batch.events:
+        with opened() as catalog:
+            new = take(catalog, batch.events).new
+    done = batch.intake(new, folded=True)
+    for part in done.skipped:
+        output.note(f"warning: {part}. That part was skipped")
     print_answer(done, form, lambda _: [f"Took {count(done.events, 'event')}, {done.new:,} of them new."])
+    if done.failed_events:
+        raise LineageError("\n".join(f"{failed}. It was not taken" for failed in done.failed_events))

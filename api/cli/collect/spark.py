@@ -7,6 +7,7 @@ import click
 from lineage_catalog.api.cli.options import output_format, text
 from lineage_catalog.api.cli.session import opened, print_answer
 from lineage_catalog.api.render.text import count
+from lineage_catalog.catalog.errors import LineageError
 
 
 @click.command()
@@ -16,7 +17,8 @@ from lineage_catalog.api.render.text import count
 def spark(paths: tuple[Path, ...], namespace: str | None, form: str) -> None:
     """Take the listener's spool, or Spark's event logs: files, or folders of them.
 
-    An event log gives runs and tables, but no columns. Giving a file again changes nothing.
+    An event log gives runs and tables, but no columns. Giving a file again changes nothing. A file or a line that
+    can't be read is reported and the rest is taken, and then the exit status is 1.
     """
     from lineage_catalog.ingest.collectors.spark.collecting import Found, collect
     from lineage_catalog.ingest.collectors.spark.reporting import TABLES
@@ -26,6 +28,8 @@ def spark(paths: tuple[Path, ...], namespace: str | None, form: str) -> None:
         done = collect(catalog, found)
     summary = f"Found {count(done.runs, 'run')}, and took {count(done.new_events, 'new event')}."
     print_answer(done, form, lambda _: [*(f"warning: {warning}" for warning in done.warnings), summary])
+    if done.errors:
+        raise LineageError("\n".join(done.errors))
 
 
 COMMANDS: list[click.Command] = [spark]

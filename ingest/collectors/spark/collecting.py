@@ -1,6 +1,6 @@
 """Event logs and the listener's spools into the catalog."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 
@@ -14,43 +14,64 @@ from lineage_catalog.catalog.runs.records import OperationRecord
 from lineage_catalog.ingest.collectors.spark.eventlog import NoApplicationError, events_of
 from lineage_catalog.ingest.collectors.spark.files import logs_in, records
 from lineage_catalog.ingest.collectors.spark.reporting import TABLES, Json
+from lineage_catalog.ingest.openlineage.documents import Damaged
 from lineage_catalog.ingest.openlineage.intake import read_events, take
+
+_MOST_LOSSES = 5
+"""That are listed for one log or spool."""
 
 
 class Found:
-    """What some files hold. If one of them can't be read, nothing is taken."""
+    """What some files hold. A file or a line that can't be read costs only itself, and is listed in `errors`.
+
+    If there are errors and no event could be read, that is an InvalidInputError.
+    """
 
     def __init__(self, paths: Iterable[Path], namespace: str = TABLES) -> None:
         self.spooled: list[Event] = []
         self.logged: list[Event] = []
         self.warnings: list[str] = []
+        self.errors: list[str] = []
         for path in paths:
-            try:
-                if not (logs := list(logs_in(path))):
-                    self.warnings.append(f"{path} has no event log or spool")
-                for files in logs:
-                    self._read(files, namespace)
-            except OSError as error:
-                raise InvalidInputError(f"cannot read {error.filename or path}: {error.strerror}") from None
+            if not (logs := list(logs_in(path, self.errors))):
+                self.warnings.append(f"{path} has no event log or spool")
+            for files in logs:
+                losses: list[str] = []
+                self._read(files, namespace, losses)
+                distinct = list(dict.fromkeys(losses))
+                if len(distinct) > _MOST_LOSSES:
+                    distinct[_MOST_LOSSES:] = [f"{len(distinct) - _MOST_LOSSES:,} more parts can't be read"]
+                self.errors += [f"{files[0].parent if files[1:] else files[0]}: {loss}" for loss in distinct]
+        if self.errors and not (self.spooled or self.logged):
+            raise InvalidInputError("\n".join(self.errors))
 
-    def _read(self, files: list[Path], namespace: str) -> None:
-        lines = records(files, self.warnings)
-        if (first := next(lines, None)) is None:
-            return
-        is_log = "Event" in first
-        given: list[Json]
-        try:
-            given = events_of(chain([first], lines), namespace) if is_log else [first, *lines]
-        except NoApplicationError:
-            raise InvalidInputError(f"{files[0]} lacks the start of its log: give the whole folder") from None
-        except InvalidInputError:
-            raise
-        except (KeyError, TypeError, AttributeError, ValueError, OverflowError) as error:
-            raise InvalidInputError(f"{files[0]} has an event that is not as Spark writes them ({error!r})") from None
-        try:
-            (self.logged if is_log else self.spooled).extend(read_events(given))
-        except InvalidInputError as error:
-            raise InvalidInputError(f"{files[0]}: {error}") from None
+    def _read(self, files: list[Path], namespace: str, losses: list[str]) -> None:
+        lines = records(files, self.warnings, losses)
+        head = []
+        for line in lines:
+            head.append(line)
+            if not isinstance(line, Damaged):
+                break
+        is_log = bool(head) and (isinstance(head[-1], Damaged) or "Event" in head[-1])
+        given: Iterable[object] = chain(head, lines)
+        if is_log:
+            try:
+                given = events_of(_whole(chain(head, lines), losses), namespace, losses)
+            except NoApplicationError:
+                losses.append("it lacks the start of its log: give the whole folder")
+                return
+        batch = read_events(given)
+        (self.logged if is_log else self.spooled).extend(batch.events)
+        losses += map(str, batch.failed)
+        self.warnings += [f"{files[0]}: {part}. That part was skipped" for part in batch.skipped]
+
+
+def _whole(lines: Iterable[Json | Damaged], losses: list[str]) -> Iterator[Json]:
+    for line in lines:
+        if isinstance(line, Damaged):
+            losses.append(line.cause)
+        else:
+            yield line
 
 
 class Collected(Answer):
@@ -58,6 +79,7 @@ class Collected(Answer):
     known: int = Field(description="Runs in event logs that the catalog or a spool already had to their end.")
     new_events: int
     warnings: list[str]
+    errors: list[str] = Field(default=[], description="The files and lines that could not be read.")
 
 
 def collect(catalog: Catalog, found: Found) -> Collected:
@@ -72,6 +94,7 @@ def collect(catalog: Catalog, found: Found) -> Collected:
         known=len(known),
         new_events=take(catalog, events).new,
         warnings=found.warnings + sorted(gaps),
+        errors=found.errors,
     )
 
 

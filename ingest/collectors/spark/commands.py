@@ -40,6 +40,11 @@ def writes_of(jvm: Java, execution: Java) -> list[Write]:
     return writes
 
 
+def read_by(jvm: Java, execution: Java) -> set[Dataset]:
+    """The datasets that a QueryExecution reads."""
+    return traced(jvm, Write(None), execution.analyzed(), None).inputs
+
+
 def _commands(plan: Java) -> list[Java]:
     """A multi-insert is a union of commands."""
     node = kind(plan)

@@ -61,29 +61,33 @@ class Delivery:
                     lines.append(line)
                     if (size := size + len(line)) > _BYTES_AT_ONCE:
                         break
-            taken = self._post(lines)
+            untaken = self._post(lines)
             with self._changed:
-                if not (taken or self._closed):
-                    self._keep(lines)
+                if not self._closed:
+                    self._keep(untaken)
                 del self._waiting[: len(lines)]
                 self._changed.notify_all()
 
-    def _post(self, lines: list[bytes]) -> bool:
+    def _post(self, lines: list[bytes]) -> list[bytes]:
+        """Send events, and return those that the catalog did not take."""
         if not self._url or time.monotonic() < self._paused_until:
-            return False
+            return lines
         headers = {"Content-Type": "application/json"}
         if self._token:
             headers["Authorization"] = f"Bearer {self._token}"
         try:
             address, body = self._url.rstrip("/") + "/api/v1/lineage/batch", b"[" + b",".join(lines) + b"]"
             request = urllib.request.Request(address, body, headers)
-            urllib.request.build_opener(_NoRedirects).open(request, timeout=_REQUEST_SECONDS).close()
+            with urllib.request.build_opener(_NoRedirects).open(request, timeout=_REQUEST_SECONDS) as reply:
+                failed = json.loads(reply.read() or "{}").get("failed_events", [])
+            for one in failed:
+                _log.warning("The catalog refused an event (%s). It goes to %s", one["reason"], self._spool)
+            return [lines[one["index"]] for one in failed]
         except Exception as error:
             cause = error if isinstance(error, OSError) else type(error).__name__  # others quote the address or token
             _log.warning("The catalog did not take the events (%s). Lineage goes to %s", cause, self._spool)
             self._paused_until = time.monotonic() + _PAUSE_SECONDS
-            return False
-        return True
+            return lines
 
     def _keep(self, lines: list[bytes]) -> None:
         if not lines:

@@ -1,42 +1,112 @@
 """One application's event log as OpenLineage events. Its settings and environment are never looked at."""
 
-from collections.abc import Iterable
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 
 from lineage_catalog.ingest.collectors.spark.nesting import Nesting
 from lineage_catalog.ingest.collectors.spark.physical import read_plan
 from lineage_catalog.ingest.collectors.spark.reporting import Application, Json
 from lineage_catalog.ingest.collectors.spark.writes import Execution
 
+_CANCELLED = re.compile(r"(?:\[\w+\] )?Job \d+ cancelled")
+_LAST_MILLISECOND = 2**47
+
 
 class NoApplicationError(Exception):
     """The log has writes, but not its start."""
 
 
-def events_of(log: Iterable[Json], namespace: str) -> list[Json]:
-    application, version, unended = None, "", "RUNNING"
-    started: dict[int, Execution] = {}
-    nesting, done = Nesting(), []
+def events_of(log: Iterable[Json], namespace: str, losses: list[str]) -> list[Json]:
+    """A record that is not as Spark writes them is left out, and that is added to `losses`.
+
+    A log with losses may lack a write, so none of its writes counts as all that the application did.
+    """
+    reader = _Reader(namespace)
     for record in log:
+        try:
+            reader.read(record)
+        except (KeyError, TypeError, AttributeError, ValueError) as error:
+            losses.append(f"it has an event that is not as Spark writes them ({type(error).__name__}: {error!s:.100})")
+    executions = reader.executions()
+    writes = [write for execution in executions for write in execution.writes]
+    if reader.application is None:
+        if writes:
+            raise NoApplicationError
+        return []
+    for write in writes if losses else ():
+        write.gaps.add("part of the application's log could not be read")
+    return [event for execution in executions for event in reader.application.events(execution, reader.unended)]
+
+
+class _Reader:
+    def __init__(self, namespace: str) -> None:
+        self.application: Application | None = None
+        self.unended = "RUNNING"
+        """The state of the executions that have no end."""
+        self._namespace, self._version = namespace, ""
+        self._started: dict[int, Execution] = {}
+        self._ended: list[Execution] = []
+        self._untold: set[int] = set()
+        """The executions whose end doesn't say whether they failed, as none does before Spark 3.4."""
+        self._jobs: dict[int, int] = {}
+        """Each job's execution."""
+        self._job_errors: dict[int, list[str | None]] = defaultdict(list)
+        """By execution: how each of its jobs ended."""
+
+    def read(self, record: Json) -> None:
         kind = record["Event"].rpartition(".")[2]
         if kind == "SparkListenerLogStart":
-            version = record["Spark Version"]
+            self._version = record["Spark Version"]
         elif kind == "SparkListenerApplicationStart":
             known = (record["App ID"], record.get("App Attempt ID"), record["App Name"], record["User"])
-            application = Application(*known, version, namespace)
+            self.application = Application(*known, self._version, self._namespace)
         elif kind == "SparkListenerApplicationEnd":
-            unended = "ABORT"
+            self.unended = "ABORT"
         elif kind == "SparkListenerSQLExecutionStart":
-            number, root = record["executionId"], record.get("rootExecutionId")
+            number, root = int(record["executionId"]), record.get("rootExecutionId")
             writes, scans = read_plan(record)
-            started[number] = Execution(number, number if root is None else root, record["time"], writes, scans=scans)
-        elif kind == "SparkListenerSQLExecutionEnd" and (execution := started.pop(record["executionId"], None)):
-            execution.end, execution.error = record["time"], record.get("errorMessage") or None
+            root = number if root is None else int(root)
+            self._started[number] = Execution(number, root, _time(record), writes, scans=scans)
+        elif kind == "SparkListenerSQLExecutionEnd" and (execution := self._started.get(record["executionId"])):
+            execution.end, execution.error = _time(record), str(record.get("errorMessage") or "") or None
+            self._ended.append(self._started.pop(execution.id))
+            if record.get("errorMessage") is None:
+                self._untold.add(execution.id)
+        elif kind == "SparkListenerJobStart":
+            if (within := (record.get("Properties") or {}).get("spark.sql.execution.id")) is not None:
+                self._jobs[record["Job ID"]] = int(within)
+        elif kind == "SparkListenerJobEnd" and record["Job ID"] in self._jobs:
+            self._job_errors[self._jobs[record["Job ID"]]].append(_job_error(record["Job Result"]))
+
+    def executions(self) -> list[Execution]:
+        """Those to report. A job's end may be logged after its execution's, so failures are settled only here."""
+        failed: list[Execution] = []
+        nesting, done = Nesting(), []
+        for execution in self._ended:
+            if execution.id in self._untold:
+                execution.error = self._error_of(execution, failed)
+                failed += [execution] if execution.error else []
             done += [one for one in nesting.ended(execution) if one.writes]
-    for number in sorted(started, reverse=True):
-        done += nesting.ended(started[number])
-    done += nesting.rest()
-    if application:
-        return [event for execution in done for event in application.events(execution, unended)]
-    if any(execution.writes for execution in done):
-        raise NoApplicationError
-    return []
+        for number in sorted(self._started, reverse=True):
+            done += nesting.ended(self._started[number])
+        return done + nesting.rest()
+
+    def _error_of(self, execution: Execution, failed: Sequence[Execution]) -> str | None:
+        """Spark cancels jobs that a new plan doesn't need, so a cancelled job is a failure only if it is the last."""
+        if errors := self._job_errors.get(execution.id):
+            return next((error for error in errors if error and not _CANCELLED.match(error)), errors[-1])
+        # A command with no job of its own has run the executions that began and ended within it.
+        return next((inner.error for inner in failed if inner.id > execution.id), None)
+
+
+def _job_error(result: Json) -> str | None:
+    if result["Result"] == "JobSucceeded":
+        return None
+    return str((result.get("Exception") or {}).get("Message") or "a job failed")
+
+
+def _time(record: Json) -> int:
+    if not 0 <= record["time"] < _LAST_MILLISECOND:
+        raise ValueError("its time is out of range")
+    return int(record["time"])

@@ -7,21 +7,23 @@ import queue
 import re
 import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from lineage_catalog.ingest.collectors.spark.commands import writes_of
+from lineage_catalog.ingest.collectors.spark.commands import read_by, writes_of
 from lineage_catalog.ingest.collectors.spark.delivery import Delivery
 from lineage_catalog.ingest.collectors.spark.nesting import Nesting
 from lineage_catalog.ingest.collectors.spark.reporting import TABLES, Application
 from lineage_catalog.ingest.collectors.spark.scala import Java as JavaObject
 from lineage_catalog.ingest.collectors.spark.scala import kind, optional
-from lineage_catalog.ingest.collectors.spark.writes import Execution
+from lineage_catalog.ingest.collectors.spark.writes import Dataset, Execution
 
 _log = logging.getLogger("lineage_catalog.spark")
 _QUEUE = "lineage"
+_COLLECTING = ("collect", "tail", "toLocalIterator")
+"""How the names of the actions that hand rows to the driver's program begin."""
 _watched: set[str] = set()
 
 
@@ -56,6 +58,15 @@ def watch_spark(
         _log.warning("Lineage will not be reported, as the listener could not be added: %s", error)
 
 
+@contextmanager
+def _warning(message: str) -> Iterator[None]:
+    """Log any error as a warning, since none may reach the user's job."""
+    try:
+        yield
+    except Exception as error:
+        _log.warning("%s: %.300s", message, error)
+
+
 class _Listener:
     """A SparkListener and not a QueryExecutionListener, which gets no execution ids and serves only one session.
 
@@ -72,6 +83,7 @@ class _Listener:
         self._reader = threading.Thread(target=self._read, name="lineage-plans", daemon=True)
         self._started: dict[int, Execution] = {}
         self._nesting = Nesting()
+        self._collected: set[Dataset] = set()
         self._warned: set[str] = set()
         self._closing = threading.Lock()
         self._arguments = self._jvm.java.util.ArrayList()
@@ -105,10 +117,10 @@ class _Listener:
 
     def _at_exit(self) -> None:
         deadline = time.monotonic() + self._flush_seconds
-        with suppress(Exception):
+        with _warning("The last writes may not be reported, as Spark did not deliver its events"):
             self._bus.waitUntilEmpty(int(self._flush_seconds * 500))
         self._close(deadline)
-        with suppress(Exception):
+        with suppress(Exception):  # The JVM may be gone, and the listener with it.
             self._call_bus("removeListener", 1)
 
     def _close(self, deadline: float) -> None:
@@ -122,12 +134,11 @@ class _Listener:
 
     def _read(self) -> None:
         while (event := self._events.get()) is not None:
-            try:
+            with _warning("A write may not be reported, as Spark's event could not be read"):
                 self._take(event)
-            except Exception as error:
-                _log.warning("A write may not be reported, as Spark's event could not be read: %.300s", error)
-        with suppress(Exception):
+        with _warning("The writes within an unfinished command could not be reported"):
             self._report(self._nesting.rest())
+        with _warning("Whether Spark dropped any of the listener's events could not be checked"):
             counter = self._bus.metrics().metricRegistry().counter(f"queue.{_QUEUE}.numDroppedEvents")
             if dropped := counter.getCount():
                 _log.warning("Writes may not be reported, as Spark dropped %d of the listener's events", dropped)
@@ -143,10 +154,22 @@ class _Listener:
             execution.end, execution.error = end, optional(event.errorMessage()) or None
             try:
                 execution.writes = [] if event.qe() is None else writes_of(self._jvm, event.qe())
+                self._follow_driver(event, execution)
             finally:
                 self._report(self._nesting.ended(execution))
         elif name == "QueryStartedEvent":
             self._warn("a streaming query is reported only by the writes in its foreachBatch")
+
+    def _follow_driver(self, event: JavaObject, execution: Execution) -> None:
+        """Rows that were collected may come back in a DataFrame, and no plan shows that."""
+        for write in execution.writes:
+            if write.has_driver_rows and self._collected:
+                write.collected = set(self._collected)
+                write.gaps.add("its rows from the driver may be made of tables that the application collected")
+        if not (execution.writes or execution.error) and (optional(event.executionName()) or "").startswith(
+            _COLLECTING
+        ):
+            self._collected |= read_by(self._jvm, event.qe())
 
     def _report(self, executions: list[Execution]) -> None:
         for execution in executions:

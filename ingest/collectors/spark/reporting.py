@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any
 
+from lineage_catalog.catalog.redaction import redact_sql, redact_text
 from lineage_catalog.ingest.collectors.spark.writes import Dataset, Execution, Source, Step, Write
-from lineage_catalog.ingest.openlineage.credentials import without_credentials
 
 Json = dict[str, Any]
 
@@ -63,20 +63,20 @@ class Application:
             "spark_applicationDetails": _facet(userName=self.user, applicationId=self.id),
         }
         if error:
-            message = _safe(error.partition("\n\tat ")[0])
+            message = redact_text(error.partition("\n\tat ")[0])[:_LONGEST_TEXT]
             facets["errorMessage"] = _facet(message=message, programmingLanguage="JAVA")
         return facets | _gaps(write)
 
     def _event(self, kind: str, time: int, job: str, write: Write) -> Json:
         facets = {"jobType": _facet(integration="SPARK", processingType="BATCH", jobType="JOB")}
         if write.sql:
-            facets["sql"] = _facet(query=_safe(write.sql))
+            facets["sql"] = _facet(query=redact_sql(write.sql, "spark")[:_LONGEST_TEXT])
         return {
             "eventTime": (datetime(1970, 1, 1) + timedelta(milliseconds=time)).isoformat() + "Z",
             "producer": _PRODUCER,
             "schemaURL": _SCHEMA + kind,
             "job": {"namespace": "spark", "name": job, "facets": facets},
-            "inputs": [self._described(dataset, write) for dataset in sorted(write.inputs)],
+            "inputs": [self._described(dataset, write) for dataset in sorted(write.inputs | write.collected)],
             "outputs": [self._output(write.output, write)] if write.output else [],
         }
 
@@ -84,7 +84,7 @@ class Application:
         return {"namespace": dataset.namespace or self.namespace, "name": dataset.name}
 
     def _described(self, dataset: Dataset, write: Write) -> Json:
-        fields = [one for one in write.schemas.get(dataset, ()) if 0 < len(one["name"].strip()) <= 500]
+        fields = [one for one in write.schemas.get(dataset, ()) if one["name"].strip()]
         return self._named(dataset) | {"facets": {"schema": _facet(fields=fields)} if fields else {}}
 
     def _output(self, dataset: Dataset, write: Write) -> Json:
@@ -92,6 +92,9 @@ class Application:
         if write.renamed_from:
             change = _facet(lifecycleStateChange="RENAME", previousIdentifier=self._named(write.renamed_from))
             output["facets"]["lifecycleStateChange"] = change
+        if write.collected:  # The run reads those too, but they are not known to feed the output.
+            inputs = [self._named(one) | {"type": "DATASET"} for one in sorted(write.inputs)]
+            output["facets"]["lineage"] = _facet(inputs=inputs)
         if write.columns is not None:
             fields = {
                 name: {"inputFields": [self._field(source, _direct(step)) for source, step in sorted(sources.items())]}
@@ -99,8 +102,6 @@ class Application:
             }
             shaping = [self._field(one, {"type": "INDIRECT", "subtype": role}) for one, role in sorted(write.indirect)]
             output["facets"]["columnLineage"] = _facet(fields=fields, dataset=shaping)
-        elif write.gaps and write.schemas:  # so that the columns of an earlier plan don't pass for this one's
-            output["facets"]["columnLineage"] = _facet(fields={}, _deleted=True)
         return output
 
     def _field(self, source: Source, transformation: Json) -> Json:
@@ -111,7 +112,7 @@ def _direct(step: Step) -> Json:
     if not step.text:
         return {"type": "DIRECT", "subtype": "IDENTITY"}
     subtype = "AGGREGATION" if step.aggregates else "TRANSFORMATION"
-    return {"type": "DIRECT", "subtype": subtype, "description": _safe(step.text)}
+    return {"type": "DIRECT", "subtype": subtype, "description": redact_sql(step.text, "spark")[:_LONGEST_TEXT]}
 
 
 def _gaps(write: Write) -> Json:
@@ -120,7 +121,3 @@ def _gaps(write: Write) -> Json:
 
 def _facet(**values: Any) -> Json:
     return {"_producer": _PRODUCER, "_schemaURL": _SCHEMA + "BaseFacet", **values}
-
-
-def _safe(text: str) -> str:
-    return without_credentials(text[:_LONGEST_TEXT])

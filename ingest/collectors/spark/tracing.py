@@ -17,7 +17,6 @@ from lineage_catalog.ingest.collectors.spark.writes import Dataset, Source, Step
 
 Output = list[tuple[int, Column]]
 
-_LONGEST_NAME = 500
 _PASSING = {
     *("SubqueryAlias", "View", "Distinct", "GlobalLimit", "LocalLimit", "LimitAll", "Offset", "Tail", "Sample"),
     *("Repartition", "RepartitionByExpression", "RebalancePartitions", "ResolvedHint", "CollectMetrics"),
@@ -46,7 +45,7 @@ def traced(jvm: Java, write: Write, query: Java, names: list[str] | None) -> Wri
     tracer = _Tracer(jvm)
     try:
         columns = [column for _, column in tracer.output(query, {})]
-        if len(names) != len(columns) or not all(0 < len(name.strip()) <= _LONGEST_NAME for name in names):
+        if len(names) != len(columns) or not all(name.strip() for name in names):
             raise NotUnderstoodError("the names of the output")
     except NotUnderstoodError as error:
         write.gaps.add(f"columns can't be followed through {error}")
@@ -93,6 +92,7 @@ class _Tables:
             return children + items(plan.subqueries())
         if (datasets := datasets_of(plan)) is not None:
             self._read(datasets, plan)
+            write.has_driver_rows |= node in ("LocalRelation", "LogicalRDD")
         elif node != "UnionLoopRef":
             write.gaps.add(f"what {node} reads is not known")
         return []

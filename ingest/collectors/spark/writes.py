@@ -45,6 +45,10 @@ class Write:
     """A CREATE TABLE IF NOT EXISTS, which has written only if it ran a query."""
     named_within: bool = False
     """Only the write that it runs can name its output."""
+    has_driver_rows: bool = False
+    """It reads rows that the driver supplies, as `createDataFrame` does."""
+    collected: set[Dataset] = field(default_factory=set)
+    """What the application had brought to the driver by then, which those rows may be made of."""
 
 
 @dataclass

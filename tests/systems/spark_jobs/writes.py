@@ -64,6 +64,7 @@ sql("""create table counted using parquet as with recursive up (n) as
 orders.select("id").localCheckpoint().write.saveAsTable("cut")
 orders.write.format("noop").mode("append").save()
 orders.count()
+spark.createDataFrame(spark.table("two").collect(), "y string").write.saveAsTable("via_driver")
 
 with suppress(Exception):
     sql("create table broken using parquet as select id / 0 as x from ods.orders")

@@ -1,0 +1,2 @@
+MATCH (e:RunEvent) WHERE e.parent IN $parents AND e.waiting IS NULL
+RETURN e.job AS job, collect(DISTINCT e.parent) AS parents

@@ -1,0 +1,2 @@
+UNWIND $rows AS id
+MATCH (o:Operation {run_id: id}) DETACH DELETE o

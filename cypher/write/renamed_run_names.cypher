@@ -1,0 +1,1 @@
+MATCH (n:RunName {renamed: true}) RETURN DISTINCT n.was AS old, n.name AS new

@@ -1,0 +1,74 @@
+"""What is kept of an event that can't be taken: the datasets that it names, so that each of them shows a gap."""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from typing import TypeVar
+
+from lineage_catalog.catalog.errors import InvalidInputError
+from lineage_catalog.catalog.runs.events import Event, Job, Use
+from lineage_catalog.catalog.times import LATEST
+from lineage_catalog.ingest.openlineage.documents import Damaged
+from lineage_catalog.ingest.openlineage.events import job_of, run_id_of, time_of
+from lineage_catalog.ingest.openlineage.names import Names
+from lineage_catalog.ingest.openlineage.values import Value
+
+T = TypeVar("T")
+
+_UNKNOWN_JOB = Job("unread", "unread events")
+_TEXT = r'"(?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4}){1,1000}"'
+_NAMED = rf'"namespace"\s*:\s*{_TEXT}\s*,\s*"name"\s*:\s*{_TEXT}|"name"\s*:\s*{_TEXT}\s*,\s*"namespace"\s*:\s*{_TEXT}'
+_DATASET_OR_JOB = re.compile(rf'("job"\s*:\s*\{{\s*)?({_NAMED})')
+_TIME = re.compile(rf'"eventTime"\s*:\s*({_TEXT})')
+_RUN_ID = re.compile(rf'"runId"\s*:\s*({_TEXT})')
+
+
+def refusal(raw: object, cause: str) -> Event | None:
+    """The event to store in place of a refused one. None if it names no dataset that can be read.
+
+    What can't be read of it is passed over here, as the whole event has been reported with `cause`.
+    """
+    event, names = Value(_salvaged(raw.text) if isinstance(raw, Damaged) else raw), Names()
+    if not isinstance(event.raw, dict):
+        return None
+    refs = set()
+    for dataset in _datasets(event):
+        _readable(names.link, dataset)
+        if ref := _readable(names.dataset, dataset):
+            refs.add(ref)
+    if not refs:
+        return None
+    job = _readable(job_of, event)
+    return Event(
+        time=_readable(time_of, event) or LATEST,  # which is stored as the time of its arrival
+        job=job or _UNKNOWN_JOB,
+        run_id=_readable(run_id_of, event) if job else None,
+        datasets=[Use(ref=ref) for ref in sorted(refs)],
+        servers=dict(sorted(names.servers.items())),
+        refused=cause,
+    )
+
+
+def _readable(read: Callable[[Value], T], value: Value) -> T | None:
+    try:
+        return read(value)
+    except InvalidInputError:
+        return None
+
+
+def _datasets(event: Value) -> Iterator[Value]:
+    for given in (event["inputs"], event["outputs"], event["dataset"]):
+        yield from given if isinstance(given.raw, list) else [given]
+
+
+def _salvaged(text: str) -> dict[str, object]:
+    """The names in text that is not JSON. Where it has several jobs or runs, it is not known which is its own."""
+    named = [(bool(is_job), json.loads(f"{{{pair}}}")) for is_job, pair in _DATASET_OR_JOB.findall(text)]
+    event: dict[str, object] = {"inputs": [one for is_job, one in named if not is_job]}
+    if len(jobs := [one for is_job, one in named if is_job]) == 1 and '"parent' not in text:
+        event["job"] = jobs[0]
+    if len(runs := _RUN_ID.findall(text)) == 1:
+        event["run"] = {"runId": json.loads(runs[0])}
+    if time := _TIME.search(text):
+        event["eventTime"] = json.loads(time[1])
+    return event
