@@ -1,18 +1,25 @@
 """What other sources do with a source's datasets, by name. It only reads: no Neo4j is started and no graph set up."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
 
+from neo4j import Record
+
 from lineage_catalog.catalog.answers import Gap
 from lineage_catalog.catalog.claims import by_dataset, merge
+from lineage_catalog.catalog.consistency import read_consistently
 from lineage_catalog.catalog.database import Database, Transaction
 from lineage_catalog.catalog.entities import Dataset, Ref
 from lineage_catalog.catalog.identity import Identity, Renaming
 from lineage_catalog.catalog.names import join_name, split_name
+from lineage_catalog.catalog.remembered import Remembered, remembered_in
 from lineage_catalog.catalog.settings import Settings
 from lineage_catalog.catalog.snapshot import Snapshot, read_state
 from lineage_catalog.catalog.times import from_store, now
+from lineage_catalog.catalog.unread.gaps import MISSING_CONTENT, missing_message, unaccounted_gaps
+from lineage_catalog.catalog.unread.mentions import MentioningFile, mentioning_files
+from lineage_catalog.catalog.unread.passages import Sought
 from lineage_catalog.catalog.walks import processes
 
 T = TypeVar("T")
@@ -45,6 +52,8 @@ class Dependents:
     """By a Use's source and process."""
     gaps: list[tuple[Ref, str, Gap]] = field(default_factory=list)
     """Each with what it is about, and its source."""
+    unseen: list[tuple[str, Gap]] = field(default_factory=list)
+    """The gaps that belong to no table, each with its source."""
     knows_source: bool = False
 
 
@@ -77,14 +86,22 @@ class OtherSources:
         """All uses downstream of the datasets. `feeds` holds the source's own flows, as data may come back to it."""
         return self._read(lambda snapshot: _dependents(snapshot, self._own, datasets, feeds))
 
+    def mentions(self, sought: Collection[Sought], alone: Collection[Sought]) -> list[MentioningFile]:
+        """The files with unread text that name any of these tables and columns."""
+        files = self._read(lambda snapshot: list(mentioning_files(snapshot, sought, alone)))
+        return [file for file in files if file.source not in self._own]
+
+    def remembered(self) -> Remembered | None:
+        """What the catalog stored of how the source itself was read."""
+        return self._read(lambda snapshot: remembered_in(snapshot, self._own))
+
     def _read(self, work: Callable[[Snapshot], T]) -> T:
-        def read(tx: Transaction) -> T:
-            state = read_state(tx)
+        def read(tx: Transaction, state: Record) -> T:
             identity = Identity(map(Renaming.read, tx.run("read/renames", seen=state["committed"])))
             present = max(now(), from_store(state["latest"])) if state["latest"] else now()
             return work(Snapshot(tx, state["committed"], present, identity))
 
-        return self._database.read(read)
+        return read_consistently(self._database, read)
 
 
 def _dependents(
@@ -113,6 +130,7 @@ def _dependents(
         waiting = {use.target.whole for use in uses if use.target and use.target.whole not in seen}
     found.uses = sorted(set(found.uses), key=str)
     found.gaps = _gaps(snapshot, own, {dataset_id: ref for ref, dataset_id in seen.items()})
+    found.unseen = [(source, gap) for source, gap in _unseen(snapshot) if source not in own]
     return found
 
 
@@ -150,6 +168,12 @@ def _ref(snapshot: Snapshot, entity_id: str, dataset_id: str, namespace: str, na
         return Ref(namespace, name)
     *dataset, column = split_name(name)
     return Ref(namespace, join_name(dataset), column)
+
+
+def _unseen(snapshot: Snapshot) -> Iterator[tuple[str, Gap]]:
+    for source, path, cause in snapshot.run("unread/with_status", status="missing"):
+        yield source, Gap(process=path, line=None, code=MISSING_CONTENT, message=missing_message(cause))
+    yield from ((gap.process, gap) for gap in unaccounted_gaps(snapshot))
 
 
 def _gaps(snapshot: Snapshot, own: list[str], datasets: Mapping[str, Ref]) -> list[tuple[Ref, str, Gap]]:

@@ -5,10 +5,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from lineage_catalog.api.render.text import count, place, plain, shorten
+from lineage_catalog.catalog.answers import Reader
 from lineage_catalog.catalog.entities import DEFAULT_NAMESPACE
-from lineage_catalog.ingest.check.report import Affected, Break, Change, CheckReport
+from lineage_catalog.ingest.check.report import Affected, AtRisk, Break, Change, CheckGap, CheckReport
 
 _EXPRESSION_WIDTH = 200
+_MOST_NAMES = 5
 
 
 class Reached(NamedTuple):
@@ -20,13 +22,42 @@ class Reached(NamedTuple):
     remarks: str
 
 
-def verdict(report: CheckReport) -> str:
+def outcome(report: CheckReport) -> str:
     changes = count(len(report.changes), "change") if report.changes else "No change"
-    scripts = len({(found.source, found.process) for found in report.breaks})
-    if scripts:
-        return f"{changes} to existing tables and columns. {count(scripts, 'script')} would break."
-    unsure = report.gaps or report.not_understood or report.catalog == "stopped"
-    return f"{changes} to existing tables and columns. Nothing {'is known to' if unsure else 'would'} break."
+    result = "passes" if report.ok else f"fails on: {', '.join(report.failed)}"
+    return f"{changes} to existing tables and columns. The check {result}."
+
+
+def mentioned(report: CheckReport) -> Iterator[tuple[str, str, str]]:
+    """Each file with unread text, those that may break first: its path, what it does, and its source if another."""
+    said = {(file.source, file.path): _risk(file) for file in report.at_risk}
+    for file in report.mentions:
+        said.setdefault((file.source, file.path), "mentions what changes, or what lies downstream")
+    return ((path, text, f"in {source}" * (source != report.source)) for (source, path), text in said.items())
+
+
+def _risk(file: AtRisk) -> str:
+    more = len(file.names) - _MOST_NAMES
+    names = ", ".join(file.names[:_MOST_NAMES]) + f" and {more:,} more" * (more > 0)
+    return f"could not be read, and may use {names}" if file.missing else f"mentions {names}, and may break"
+
+
+def written(report: CheckReport) -> Iterator[tuple[str, str, str]]:
+    """Each script that fills what changes: its place, what it fills, and its source if another."""
+    scripts: dict[tuple[str, str], list[Reader]] = defaultdict(list)
+    for writer in report.writers:
+        scripts[writer.source, writer.process].append(writer)
+    for (source, process), writes in scripts.items():
+        targets = ", ".join(dict.fromkeys(write.target or "" for write in writes))
+        yield (
+            place(process, writes[0].line),
+            shorten(targets, _EXPRESSION_WIDTH),
+            f"in {source}" * (source != report.source),
+        )
+
+
+def gap_remarks(gap: CheckGap) -> str:
+    return "; ".join(filter(None, (gap.source and f"in {gap.source}", "new" * gap.new)))
 
 
 def what_happened(change: Change) -> str:
@@ -66,23 +97,30 @@ def reached(change: Change) -> Iterator[Reached]:
 
 
 def check_lines(report: CheckReport) -> Iterator[str]:
+    yield report.summary
     yield f"Compared with {report.base} ({report.base_commit[:10]})."
-    yield verdict(report)
+    yield outcome(report)
     yield from report.notes
     if report.breaks:
         yield from ("", "Would break:")
         for found in report.breaks:
             yield _line(f"  {place(found.process, found.line)}: {found.message}", remarks(found))
-    for change in report.changes:
-        yield ""
-        yield from _change(change)
     if report.not_understood:
         yield from ("", "Not understood, so changes there are not seen:")
         yield from (f"  {place(gap.process, gap.line)}: {gap.message}" for gap in report.not_understood)
+    if report.mentions or report.at_risk:
+        yield from ("", "Unread text:")
+        yield from (_line(f"  {path}: {text}", said) for path, text, said in mentioned(report))
+    for change in report.changes:
+        yield ""
+        yield from _change(change)
+    if report.writers:
+        yield from ("", "Written by:")
+        yield from (_line(f"  {where}: {targets}", said) for where, targets, said in written(report))
     if report.gaps:
         yield from ("", f"The answer may be incomplete ({count(len(report.gaps), 'gap')}):")
         for gap in report.gaps:
-            yield _line(f"  {place(gap.process, gap.line)}: {gap.message}", f"in {gap.source}" if gap.source else "")
+            yield _line(f"  {place(gap.process, gap.line)}: {gap.message}", gap_remarks(gap))
 
 
 def _change(change: Change) -> Iterator[str]:

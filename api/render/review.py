@@ -3,14 +3,24 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from lineage_catalog.api.render.check import reached, remarks, title, verdict, what_happened
+from lineage_catalog.api.render.check import (
+    gap_remarks,
+    mentioned,
+    outcome,
+    reached,
+    remarks,
+    title,
+    what_happened,
+    written,
+)
 from lineage_catalog.api.render.text import count, place, plain, shorten
 from lineage_catalog.catalog.answers import Gap
-from lineage_catalog.ingest.check.report import Change, CheckReport
+from lineage_catalog.ingest.check.report import Change, CheckGap, CheckReport
 
 # In bytes. Together they stay well under the 65,536 characters that a GitHub comment may have.
 _ROOM_FOR_BREAKS = 12_000
-_ROOM_FOR_CHANGES = 24_000
+_ROOM_FOR_CHANGES = 20_000
+_ROOM_FOR_FILES = 3_000
 _ROOM_FOR_GAPS = 5_000
 _MOST_DOWNSTREAM = 8
 _WIDTH = 160
@@ -18,9 +28,10 @@ _BACKTICKS = re.compile(r"`+")
 
 
 def review_lines(report: CheckReport) -> Iterator[str]:
+    yield from (report.summary, "")
     yield f"### Lineage check: {'passed' if report.ok else 'failed'}"
     yield ""
-    yield f"{verdict(report)} Compared with {_code(report.base)}."
+    yield f"{outcome(report)} Compared with {_code(report.base)}."
     for note in report.notes:
         yield from ("", f"> {_code(note, 2 * _WIDTH) if report.catalog == 'used' else note}")
     breaks = [[_item(place(b.process, b.line), b.message, remarks(b))] for b in report.breaks]
@@ -28,9 +39,11 @@ def review_lines(report: CheckReport) -> Iterator[str]:
     yield from _section(
         "**Not understood, so changes there are not seen**", _gaps(report.not_understood), _ROOM_FOR_GAPS
     )
+    yield from _section("**Unread text**", [[_item(*file)] for file in mentioned(report)], _ROOM_FOR_FILES)
     yield from _section(
         "**Changes, and what lies downstream**", [list(_change(c)) for c in report.changes], _ROOM_FOR_CHANGES
     )
+    yield from _section("**Written by**", [[_item(*script)] for script in written(report)], _ROOM_FOR_FILES)
     if report.gaps:
         heading = f"<details><summary>The answer may be incomplete ({count(len(report.gaps), 'gap')})</summary>"
         yield from _section(heading, _gaps(report.gaps), _ROOM_FOR_GAPS)
@@ -64,7 +77,10 @@ def _change(change: Change) -> Iterator[str]:
 
 
 def _gaps(gaps: Iterable[Gap]) -> list[list[str]]:
-    return [[_item(place(gap.process, gap.line), gap.message, getattr(gap, "source", None))] for gap in gaps]
+    return [
+        [_item(place(gap.process, gap.line), gap.message, gap_remarks(gap) if isinstance(gap, CheckGap) else None)]
+        for gap in gaps
+    ]
 
 
 def _item(where: str, message: str, said: str | None) -> str:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from typing import NamedTuple
 
+from lineage_catalog.catalog.answers import Reader
 from lineage_catalog.catalog.dependents import Dependents, OtherSources, Use
 from lineage_catalog.catalog.entities import Ref
 from lineage_catalog.ingest.check.changes import Changes, find_changes, is_gone
@@ -10,12 +11,14 @@ from lineage_catalog.ingest.check.comparison import Comparison
 from lineage_catalog.ingest.check.findings import Findings
 from lineage_catalog.ingest.check.flows import Flows
 from lineage_catalog.ingest.check.gaps import find_gaps, not_understood
+from lineage_catalog.ingest.check.mentions import find_mentions
 from lineage_catalog.ingest.check.positions import find_misplaced, reshaped
 from lineage_catalog.ingest.check.report import CatalogState, CheckReport
 from lineage_catalog.ingest.check.retypes import find_mistyped
 from lineage_catalog.ingest.check.still_used import find_still_used
 from lineage_catalog.ingest.check.unfilled import find_unfilled, no_longer_filled
 from lineage_catalog.ingest.check.unknown_names import find_unknown_names, new_tables
+from lineage_catalog.ingest.check.verdict import with_verdict
 
 _NOTES = {
     "off": "Other sources were not checked: the catalog is turned off.",
@@ -41,23 +44,30 @@ def assess(comparison: Comparison, catalog: OtherSources | None, setting: Settin
     reached = _follow_downstream(comparison, changes, others)
     breaks, failing = findings.breaks(), not_understood(comparison)
     gaps = find_gaps(findings, reached, failing)
+    mentions = find_mentions(findings, reached, catalog, setting.source)
     seen: set[str] = {*(found.kind for found in breaks), *(change.change for _, change in changes)}
     if failing:
         seen.add("not-understood")
+    if mentions.at_risk:
+        seen.add("mentioned")
     if setting.catalog == "stopped" or any(gap.new for gap in gaps):
         seen.add("gap")
     failed = [kind for kind in kinds if kind in seen]
-    return CheckReport(
+    report = CheckReport(
         **setting._asdict(),
         ok=not failed,
         fail_on=kinds,
         failed=failed,
         breaks=breaks,
         changes=[change for _, change in sorted(changes, key=lambda pair: not is_gone(pair[1]))],
+        writers=_writers(findings, setting.source),
+        mentions=mentions.files,
+        at_risk=mentions.at_risk,
         not_understood=failing,
         gaps=gaps,
         notes=_notes(setting, others),
     )
+    return with_verdict(report, readers=sum(len(findings.flows.reads_of(ref)) for ref, _ in changes))
 
 
 def _changes(comparison: Comparison, catalog: OtherSources | None) -> tuple[Changes, Dependents]:
@@ -76,6 +86,24 @@ def _changes(comparison: Comparison, catalog: OtherSources | None) -> tuple[Chan
     )
     others = catalog.dependents({ref.whole for ref in asked}, feeds)
     return find_changes(comparison, others), others
+
+
+def _writers(findings: Findings, source: str) -> list[Reader]:
+    """Return the places that fill what changes. One write of a table stands for those of its columns."""
+    changed = {ref for ref, _ in findings.changes}
+    writers = {}
+    for ref, change in findings.changes:
+        for use in () if ref.column and ref.whole in changed else findings.flows.writes_of(ref):
+            how = "value" if use.origin else "constant" if ref.column else "table"
+            writers[use.source or source, use.process, use.line or 0, change.name] = Reader(
+                process=use.process,
+                source=use.source or source,
+                line=use.line,
+                use=how,
+                target=change.name,
+                stale=use.stale,
+            )
+    return [writers[key] for key in sorted(writers)]
 
 
 def _uses(comparison: Comparison) -> list[Use]:

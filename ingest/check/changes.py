@@ -72,6 +72,9 @@ def _of_table(
     if table in renamed and table not in head.defined:
         yield change(table, "renamed", before[table], after=renamed[table], columns=list(map(full_name, had)))
         return
+    is_lost = base.provides(table) and not head.provides(table)
+    if is_lost and table not in comparison.drops and comparison.is_known_by_another_name(table):
+        return
     still_filled = table not in base.defined and (table in head.into or table in filled_elsewhere)
     if table in comparison.drops or (base.provides(table) and table not in head.definitions and not still_filled):
         yield change(table, "removed", before[table], columns=list(map(full_name, had)))

@@ -8,11 +8,13 @@ from typing import Any
 
 from lineage_catalog.catalog.answers import Problem
 from lineage_catalog.catalog.entities import Dataset, Ref, Rename, Unknown
+from lineage_catalog.catalog.unread.records import FileRecord
 from lineage_catalog.ingest.check.drops import Drop, dropped_with_schemas, new_drops
 from lineage_catalog.ingest.check.side import Edge, Side, edges_of, opaque_tables, written_by
 from lineage_catalog.ingest.check.texts import Texts, differing
 from lineage_catalog.ingest.moves import match_processes
 from lineage_catalog.ingest.offline import Analysed, analyse_tree
+from lineage_catalog.ingest.script import Memo, Table, ref_table
 from lineage_catalog.ingest.sql import dialect_name
 from lineage_catalog.ingest.trees import Tree
 
@@ -40,6 +42,8 @@ class Comparison:
     unknowns: list[tuple[str, Unknown]]
     base_unknowns: set[tuple[str, str, Ref]]
     """Each as its script, its code and what it is about."""
+    head_files: list[FileRecord]
+    """The work tree's files that were not wholly understood."""
     dialect: str | None
     """The one that the user gave."""
 
@@ -54,6 +58,21 @@ class Comparison:
         text = self.head_texts.line(path, line)
         return _squeezed(text).rstrip(",;") in _squeezed(self.base_texts.code(self.earlier[path]))
 
+    def is_known_by_another_name(self, table: Ref) -> bool:
+        """Whether a script makes the table in the same words as before, which other files now place differently."""
+
+        def made(memo: Memo) -> set[Table]:
+            namings = (naming for naming in memo.namings if naming.written or naming.columns is not None)
+            return {naming.table for naming in namings if naming.table[-1] == ref_table(table)[-1]}
+
+        base, head = self.base, self.head
+        makers = base.ddl_files[table].union(base.loaders.get(table, ()))
+        return any(
+            made(base.memos[was]) and made(base.memos[was]) <= made(head.memos[path])
+            for path, was in self.earlier.items()
+            if was in makers and path not in head.ddl_files[table] and table not in head.outputs[path]
+        )
+
     def dialect_of(self, table: Ref) -> str | None:
         """The dialect of a table's DDL, or else the one that most scripts show."""
         memos = self.head.memos
@@ -63,7 +82,10 @@ class Comparison:
 
 
 def compare_trees(base_tree: Tree, head_tree: Tree, elsewhere: Lookup, options: Mapping[str, Any]) -> Comparison:
+    """`options` are those of `analyse_tree`."""
     base = analyse_tree(base_tree, defined_elsewhere=elsewhere, **options)
+    # The work tree gives tables the base's names, and a script that it can't read is no deletion.
+    options = {**options, "defaults": base.defaults, "earlier": base.memos}
     head = analyse_tree(head_tree, defined_elsewhere=elsewhere, **options)
     base_texts, head_texts = (Texts(tree, _paths(found)) for tree, found in ((base_tree, base), (head_tree, head)))
     edited = differing(base_texts, head_texts)
@@ -112,8 +134,17 @@ def compare_trees(base_tree: Tree, head_tree: Tree, elsewhere: Lookup, options: 
         base.problems,
         [(process.name, unknown) for process in head.processes for unknown in process.unknowns],
         {(process.name, unknown.code, unknown.about) for process in base.processes for unknown in process.unknowns},
-        options["dialect"] and dialect_name(options["dialect"]),
+        _unread_files(base, head),
+        dialect_name(options["dialect"]) if options.get("dialect") else None,
     )
+
+
+def _unread_files(base: Analysed, head: Analysed) -> list[FileRecord]:
+    """Where the work tree lacks content that the base has, as a sparse checkout does, the base's stands in for it."""
+    missing = tuple(record.path for record in head.files if record.status == "missing")
+    never_read = {record.path for record in base.files if record.status == "missing"}
+    own = [record for record in head.files if record.path and (record.status != "missing" or record.path in never_read)]
+    return own + [record for record in base.files if record.path.startswith(missing) and record not in own]
 
 
 def _squeezed(text: str) -> str:

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from lineage_catalog.catalog.answers import Answer, Gap, Kind
+from lineage_catalog.catalog.answers import Answer, Gap, Kind, Mention, Reader, Verdict
 from lineage_catalog.catalog.entities import Ref
 from lineage_catalog.catalog.identity import qualified
 from lineage_catalog.ingest.check.kinds import BreakKind, ChangeKind
@@ -62,7 +62,20 @@ class CheckGap(Gap):
     new: bool = Field(default=True, description="False if the base has the same gap. Only a new one can fail a check.")
 
 
+class AtRisk(Mention):
+    """A file with unread text that may use what is removed, renamed, left unfilled or given an unfit type."""
+
+    names: list[str]
+    missing: bool = Field(default=False, description="Its content could not be had, so it may use anything.")
+
+
 class CheckReport(Answer):
+    verdict: Verdict = Field(
+        default="unsure",
+        description="`affected` if a script breaks, or reads or writes what changes, else `unsure` if there is a gap, "
+        "a mention or something that is not understood, else `clear`.",
+    )
+    summary: str = Field(default="", description="The verdict as one sentence.")
     source: str
     base: str
     base_commit: str
@@ -72,6 +85,9 @@ class CheckReport(Answer):
     failed: list[str] = Field(description="Those of them that it found.")
     breaks: list[Break]
     changes: list[Change]
+    writers: list[Reader] = Field(description="The places that fill what changes.")
+    mentions: list[Mention] = Field(description="Files with unread text that name what changes or lies downstream.")
+    at_risk: list[AtRisk] = Field(description="The files that make the finding `mentioned`.")
     not_understood: list[Gap] = Field(description="Statements and files that fail now, and did not in the base.")
     gaps: list[CheckGap]
     notes: list[str]

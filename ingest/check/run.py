@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import Any
 
 from lineage_catalog.catalog.dependents import OtherSources
 from lineage_catalog.catalog.errors import InvalidInputError, LineageError, UnavailableError
@@ -16,6 +17,7 @@ from lineage_catalog.ingest.check.kinds import failing_kinds
 from lineage_catalog.ingest.check.report import CatalogState, CheckReport
 from lineage_catalog.ingest.commits import CommitTree
 from lineage_catalog.ingest.git import GitError, git_line
+from lineage_catalog.ingest.held_names import parse_defaults
 from lineage_catalog.ingest.location import checked_out
 from lineage_catalog.ingest.trees import FolderTree, Tree
 
@@ -40,10 +42,17 @@ def check_repository(
     kinds = failing_kinds(fail_on, strict)
     if source is not None and not source.strip():
         raise InvalidInputError("the source's name is empty")
-    options = {"dialect": dialect, "variables": variables, "default_db": default_db, "namespace": namespace}
+    options: dict[str, Any] = {
+        "dialect": dialect,
+        "variables": variables,
+        "default_db": default_db,
+        "namespace": namespace,
+    }
     with checked_out(Path(path), None, None) as checkout:
         folder, sources = checkout.folder, [source] if source else checkout.sources
         with _base_tree(folder, base, str(path)) as (tree, commit), _catalog(use_catalog, sources) as (state, catalog):
+            stored = catalog.remembered() if catalog else None
+            options["defaults"] = parse_defaults(*stored) if stored else None
             comparison = compare_trees(
                 tree, FolderTree(folder), catalog.definitions if catalog else lambda _: {}, options
             )

@@ -9,6 +9,7 @@ from lineage_catalog.catalog.entities import Ref
 from lineage_catalog.catalog.errors import InvalidInputError
 from lineage_catalog.catalog.names import split_name
 from lineage_catalog.ingest.files import natural_key
+from lineage_catalog.ingest.text import UnreadableError
 from lineage_catalog.ingest.trees import Tree
 
 _COMMENT = re.compile(r"--[^\n]*|/\*.*?\*/", re.DOTALL)
@@ -50,7 +51,16 @@ class Texts:
         self._ddl = cache(self._statements)
 
     def names(self, path: str, ref: Ref) -> bool:
-        return bool(word(own_name(ref)).search(self.text(path)))
+        """Whether the file has the name as a word, or may have it since it can't be read."""
+        return not self.text(path) or bool(word(own_name(ref)).search(self.text(path)))
+
+    def is_missing(self, path: str) -> bool:
+        """Whether nothing of a file's content can be had, as with a Git LFS pointer. Damaged content is not missing."""
+        try:
+            self._tree.text(path)
+        except UnreadableError as error:
+            return error.salvaged is None
+        return False
 
     def line(self, path: str, number: int | None) -> str:
         """One line, without comments."""
@@ -71,8 +81,8 @@ class Texts:
 
     def _text(self, path: str) -> str:
         try:
-            return self._tree.text(path) if path in self.paths else ""
-        except InvalidInputError:
+            return self._tree.text(path)
+        except InvalidInputError:  # It is not in this tree, or its analysis has reported why it can't be read.
             return ""
 
     def _statements(self, path: str) -> list[Statement]:

@@ -23,6 +23,7 @@ def no_longer_filled(comparison: Comparison) -> list[Ref]:
     """Return the tables that lose their last loader here, and the columns that their table's loaders now leave out."""
     base, head = comparison.base, comparison.head
     tables = [table for table in base.loaders if table not in head.loaders and table not in head.opaque]
+    tables = [table for table in tables if not comparison.is_known_by_another_name(table)]
     columns = [
         column
         for column in base.fillers
@@ -33,12 +34,19 @@ def no_longer_filled(comparison: Comparison) -> list[Ref]:
     return sorted([*tables, *columns], key=order)
 
 
+def left_unfilled(findings: Findings) -> list[Ref]:
+    """Return those of them that are still there, and that no other source fills either."""
+    gone = {ref for ref, change in findings.changes if is_gone(change)}
+    return [
+        ref
+        for ref in no_longer_filled(findings.comparison)
+        if gone.isdisjoint((ref, ref.whole)) and not any(use.source for use in findings.flows.writers.get(ref, ()))
+    ]
+
+
 def find_unfilled(findings: Findings) -> None:
     comparison, flows = findings.comparison, findings.flows
-    gone = {ref for ref, change in findings.changes if is_gone(change)}
-    for ref in no_longer_filled(comparison):
-        if ref in gone or ref.whole in gone or any(use.source for use in flows.writers.get(ref, ())):
-            continue
+    for ref in left_unfilled(findings):
         was = ", ".join(sorted(comparison.base.fillers[ref] if ref.column else comparison.base.loaders[ref]))
         reads = flows.reads_of(ref) if ref.column else flows.first_reads(ref)
         for use in _outside(reads, ref, comparison.head):

@@ -83,3 +83,18 @@ def test_a_new_gap_fails_only_under_strict(edits):
 )
 def test_a_statement_that_stops_parsing_fails_beside_one_that_never_did(edits):
     assert checked(WITH_GAPS, edits).failed == ["not-understood"]
+
+
+@pytest.mark.parametrize(
+    ("edits", "failed"),
+    [
+        ({"new.sh": 'mysql -e "$(curl $URL)"'}, []),
+        ({"new.sql": "EXPORT DATABASE 'out'"}, []),
+        ({"new.sql": "INSRT INTO d.n SELECT a FROM d.y"}, ["not-understood"]),
+        ({"run.sh": 'mysql -e "$(curl $URL)"'}, ["not-understood"]),
+        ({"ads.sql": None}, ["not-understood"]),
+    ],
+)
+def test_what_the_analysis_cannot_follow_fails_only_in_place_of_what_it_could(edits, failed):
+    run = 'mysql < ads.sql\nmysql -e "INSERT INTO d.log (n) SELECT id FROM ods.orders"'
+    assert checked(SHOP | {"run.sh": run}, edits, dialect=None).failed == failed

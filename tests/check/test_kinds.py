@@ -77,6 +77,11 @@ CASES = {
     "a table with no DDL is renamed": (OUTSIDE, {"x.sql": "ALTER TABLE dw.o RENAME TO dw.p"}, "still-used o.sql"),
     "DDL gains a reset": ({}, {"dw.sql": "DROP TABLE IF EXISTS dw.sales;\n" + SALES["dw.sql"]}, ""),
     "a reset script grows": ({"reset.sql": "DROP TABLE dw.sales;"}, {"reset.sql": (";", ", raw.sales;")}, ""),
+    "a second database leaves a short name open": (
+        {"t.sql": "CREATE TABLE stock (n INT)", "r.sql": "CREATE VIEW rpt.s AS SELECT n FROM dw.stock"},
+        {"new.sql": "CREATE VIEW rpt.e AS SELECT n FROM erp.stock"},
+        "",
+    ),
     "a table is mistyped": ({}, {"load.sql": ("raw.sales", "raw.sale")}, "unknown-name load.sql"),
     "a database is mistyped": ({}, {"load.sql": ("raw.sales", "rwa.sales")}, "unknown-name load.sql"),
     "a table is badly mistyped": ({}, {"load.sql": ("raw.sales", "raw.orders")}, "unknown-name load.sql"),

@@ -79,3 +79,25 @@ def test_a_stopped_local_catalog_is_reported_and_not_started(shop, tmp_path):
     assert "the local catalog is stopped" in shop.run().stdout
     assert shop.run("--strict").exit_code == 1
     assert not home.state_file.exists()
+
+
+def test_another_sources_unread_file_and_types(shop, other):
+    other.ingest(
+        {
+            "Export.java": 'class Export { String sql = "SELECT note FROM ods.orders"; }',
+            "sum.sql": "CREATE VIEW bi.ids AS SELECT MAX(id) + 1 AS n FROM dwd.orders",
+        }
+    )
+    shop.edit("ddl/ods.sql", ",\n  note TEXT", "")
+    report = shop.check()
+    assert (report["failed"], report["mentions"]) == (["mentioned"], [{"source": "bi", "path": "Export.java"}])
+    shop.edit("ddl/dwd.sql", "id INT", "id VARCHAR(20)")
+    assert breaks(shop.check()) == {("sum.sql", 1, "read", "dwd.orders.id")}
+
+
+def test_a_loader_that_has_moved_to_another_source(shop, other):
+    other.ingest({"dwd.sql": "INSERT INTO dwd.orders (id, net) SELECT id, amount FROM ods.orders"})
+    shop.write({"dwd.sql": None})
+    assert shop.check()["ok"]
+    shop.edit("ddl/dwd.sql", "id INT, net INT", "net INT, id INT")
+    assert breaks(shop.check()) == {("dwd.sql", 1, "position", "dwd.orders")}

@@ -1,0 +1,105 @@
+"""The files with unread text that name what a change touches, in the work tree and in other sources."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from typing import NamedTuple
+
+from lineage_catalog.catalog.answers import Mention
+from lineage_catalog.catalog.dependents import OtherSources
+from lineage_catalog.catalog.entities import Ref
+from lineage_catalog.catalog.unread.mentions import MentioningFile, Search
+from lineage_catalog.catalog.unread.passages import Sought
+from lineage_catalog.ingest.check.changes import is_gone
+from lineage_catalog.ingest.check.comparison import Comparison
+from lineage_catalog.ingest.check.data_types import fit
+from lineage_catalog.ingest.check.findings import Findings
+from lineage_catalog.ingest.check.positions import reshaped
+from lineage_catalog.ingest.check.report import AtRisk, full_name
+from lineage_catalog.ingest.check.texts import word
+from lineage_catalog.ingest.check.unfilled import left_unfilled
+from lineage_catalog.ingest.migrations import runs_before
+from lineage_catalog.ingest.readers.names import VARIABLE
+
+
+class Mentions(NamedTuple):
+    files: list[Mention]
+    at_risk: list[AtRisk]
+
+
+def find_mentions(findings: Findings, reached: Collection[Ref], catalog: OtherSources | None, source: str) -> Mentions:
+    """`reached` holds what changed and all that lies downstream. `source` is this repository's name."""
+    comparison = findings.comparison
+    harmed = _harmed(findings)
+    sought = {_sought(ref) for ref in (*reached, *harmed, *_new_positions(comparison))}
+    alone = {_sought(ref) for ref in harmed if ref.column}
+    if not sought:
+        return Mentions([], [])
+    own = list(_in_work_tree(comparison, sought, alone, source))
+    files = [*own, *(catalog.mentions(sought, alone) if catalog else ())]
+    at_risk = []
+    for file in files:
+        names = sorted(
+            full_name(ref)
+            for ref, since in harmed.items()
+            if _sought(ref) in file.names and not (file in own and _is_past(comparison, file.path, ref, since))
+        )
+        if names:
+            at_risk.append(AtRisk(source=file.source, path=file.path, names=names))
+    if harmed:
+        names = sorted(map(full_name, harmed))
+        missing = (record for record in comparison.head_files if record.status == "missing")
+        at_risk += [AtRisk(source=source, path=record.path, names=names, missing=True) for record in missing]
+    return Mentions([Mention(source=file.source, path=file.path) for file in files], at_risk)
+
+
+def _harmed(findings: Findings) -> dict[Ref, str | None]:
+    """Return what would break a script that uses it, each with the file that changes it, where that is known."""
+    harmed: dict[Ref, str | None] = dict.fromkeys(left_unfilled(findings))
+    for ref, change in findings.changes:
+        dialect = findings.comparison.dialect_of(ref.whole) if change.change == "retyped" else None
+        is_unfit = change.change == "retyped" and fit(change.before or "", change.after or "", dialect) != "fits"
+        if is_unfit or is_gone(change):
+            harmed[ref] = change.process
+    return {ref: path for ref, path in harmed.items() if not VARIABLE.search(_sought(ref).table)}
+
+
+def _new_positions(comparison: Comparison) -> Iterator[Ref]:
+    """Yield a column for each change of shape, to find the files that take its table whole, perhaps by position."""
+    for table in reshaped(comparison):
+        was, now = comparison.base.positions(table), comparison.head.positions(table)
+        moved = [name for name in now if was.get(name) != now[name]] if was.keys() <= now.keys() else []
+        yield from (table._replace(column=name) for name in [name for name in moved if name not in was] or moved)
+
+
+def _is_past(comparison: Comparison, path: str, ref: Ref, since: str | None) -> bool:
+    """Whether a file ran before the change, or follows the table to another database."""
+    if since and runs_before(path, since):
+        return True
+    old, base, head = _sought(ref), comparison.base, comparison.head
+    namesakes = {new for new in head.tables - base.tables if _sought(new).table == old.table}
+    said_before, says = (
+        word(old.database).search(t.text(path)) for t in (comparison.base_texts, comparison.head_texts)
+    )
+    return bool(namesakes) and not says and bool(said_before or namesakes & head.tables_of[path])
+
+
+def _sought(ref: Ref) -> Sought:
+    return Sought.of(ref.dataset, ref.column)
+
+
+def _in_work_tree(
+    comparison: Comparison, sought: Collection[Sought], alone: Collection[Sought], source: str
+) -> Iterator[MentioningFile]:
+    databases = _databases(comparison)
+    search = Search(sought, alone, lambda table: databases.get(table.lower(), ()))
+    for record in comparison.head_files:
+        if names := search.found_in(record.passages):
+            yield MentioningFile(source, record.path, record.cause, names)
+
+
+def _databases(comparison: Comparison) -> Mapping[str, list[str]]:
+    """The databases that have a table of each name."""
+    databases = defaultdict(list)
+    for table in map(_sought, comparison.head.tables.union(comparison.head.definitions)):
+        databases[table.table.lower()].append(table.database)
+    return databases
