@@ -15,6 +15,7 @@ from lineage_catalog.ingest.check.mentions import find_mentions
 from lineage_catalog.ingest.check.positions import find_misplaced, reshaped
 from lineage_catalog.ingest.check.report import CatalogState, CheckReport
 from lineage_catalog.ingest.check.retypes import find_mistyped
+from lineage_catalog.ingest.check.routines import find_still_called
 from lineage_catalog.ingest.check.still_used import find_still_used
 from lineage_catalog.ingest.check.unfilled import find_unfilled, no_longer_filled
 from lineage_catalog.ingest.check.unknown_names import find_unknown_names, new_tables
@@ -39,7 +40,7 @@ def assess(comparison: Comparison, catalog: OtherSources | None, setting: Settin
     changes, others = _changes(comparison, catalog)
     findings = Findings(comparison, changes, Flows(_uses(comparison), others, comparison.head.fillers))
     # In this order, as a place that breaks in one way is not reported again in a vaguer one.
-    for find in (find_still_used, find_misplaced, find_mistyped, find_unfilled, find_unknown_names):
+    for find in (find_still_used, find_still_called, find_misplaced, find_mistyped, find_unfilled, find_unknown_names):
         find(findings)
     reached = _follow_downstream(comparison, changes, others)
     breaks, failing = findings.breaks(), not_understood(comparison)

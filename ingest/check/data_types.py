@@ -29,7 +29,7 @@ _INTEGER_BITS = _by_name(
         16: "SMALLINT SHORT INT2 INT16 SMALLSERIAL YEAR",
         24: "MEDIUMINT",
         32: "INT INTEGER INT4 INT32 SERIAL",
-        64: "BIGINT LONG INT8 INT64 BIGSERIAL",
+        64: "BIGINT SIGNED UNSIGNED LONG INT8 INT64 BIGSERIAL",
         128: "LARGEINT HUGEINT INT128",
         256: "INT256",
     }
@@ -71,6 +71,8 @@ _BRACKETED_NAME = re.compile(r"\[([A-Z]\w*)\]")
 _ARRAY_SUFFIX = re.compile(r"(.+?)\s*(?:\[\d*\]|\sARRAY)", re.DOTALL)
 _SHAPE = re.compile(r"([\w.]+)[^(<]*(?:[(<](.*)[)>])?.*", re.DOTALL)
 _PIECE = re.compile(r"'(?:[^']|'')*'|.", re.DOTALL)
+_CAST_CALL = re.compile(r"(?:try_|safe_)?cast\s*\(\)", re.IGNORECASE)
+_CAST_SUFFIX = re.compile(r"[\w.`\"]*(?:\(\))?(?:\s*::\s*\w+(?:\(\))?(?:\[\])?)+")
 _MEMBER = re.compile(r"[`\"]?(\w+)[`\"]?\s*[:\s]\s*(.+)", re.DOTALL)
 
 
@@ -82,6 +84,22 @@ def fit(old: str, new: str, dialect: str | None = None) -> Fit:
     """
     new = _ONE_INTEGER.get(dialect or "", new) if new.upper() in _INTEGER_BITS else new
     return _fit(_parsed(old, dialect), _parsed(new, dialect))
+
+
+def cast_type(expression: str) -> str | None:
+    """Return the type that a whole expression is cast to, if it is.
+
+    >>> cast_type("cast(f(a, b) as decimal(9, 2))"), cast_type("(a + b)::date"), cast_type("a + b::int")
+    ('DECIMAL(9, 2)', 'DATE', None)
+    """
+    depth, outer = 0, ""
+    for piece in _PIECE.findall(expression):
+        depth -= piece == ")"
+        outer += "" if depth else piece
+        depth += piece == "("
+    if _CAST_CALL.fullmatch(outer):
+        return re.split(r"\sAS\s", expression.upper())[-1].removesuffix(")").strip()
+    return expression.upper().rpartition("::")[2].strip() if _CAST_SUFFIX.fullmatch(outer) else None
 
 
 def is_nested(text: str) -> bool:

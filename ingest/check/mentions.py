@@ -15,6 +15,7 @@ from lineage_catalog.ingest.check.data_types import fit
 from lineage_catalog.ingest.check.findings import Findings
 from lineage_catalog.ingest.check.positions import reshaped
 from lineage_catalog.ingest.check.report import AtRisk, full_name
+from lineage_catalog.ingest.check.routines import removed_routines
 from lineage_catalog.ingest.check.texts import word
 from lineage_catalog.ingest.check.unfilled import left_unfilled
 from lineage_catalog.ingest.migrations import runs_before
@@ -54,7 +55,7 @@ def find_mentions(findings: Findings, reached: Collection[Ref], catalog: OtherSo
 
 def _harmed(findings: Findings) -> dict[Ref, str | None]:
     """Return what would break a script that uses it, each with the file that changes it, where that is known."""
-    harmed: dict[Ref, str | None] = dict.fromkeys(left_unfilled(findings))
+    harmed: dict[Ref, str | None] = dict.fromkeys(left_unfilled(findings)) | removed_routines(findings.comparison)
     for ref, change in findings.changes:
         dialect = findings.comparison.dialect_of(ref.whole) if change.change == "retyped" else None
         is_unfit = change.change == "retyped" and fit(change.before or "", change.after or "", dialect) != "fits"

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from lineage_catalog.catalog.answers import Problem
 from lineage_catalog.catalog.dependents import Use
 from lineage_catalog.catalog.edges import essence
-from lineage_catalog.catalog.entities import Ref
+from lineage_catalog.catalog.entities import FILE_NAMESPACE, Ref
 from lineage_catalog.ingest.check.comparison import Comparison
 from lineage_catalog.ingest.check.findings import Findings
 from lineage_catalog.ingest.check.report import full_name, order
@@ -15,6 +15,8 @@ from lineage_catalog.ingest.check.side import Side
 from lineage_catalog.ingest.check.texts import own_name, word
 
 _COUNT = re.compile(r"\b\d+\b")
+_LOAD = re.compile(r"\b(?:load\s+data|copy|bulk\s+insert)\b", re.IGNORECASE)
+_NAMED_FIELDS = re.compile(r"parquet|\borc\b|json|avro|match_by_column_name", re.IGNORECASE)
 
 Values = dict[str, set[tuple[Ref, str]]]
 """What one script fills each column of a table with: a source, and the expression around it."""
@@ -110,15 +112,20 @@ def _names_by_alias(side: Side, path: str, table: Ref) -> bool:
     has_one_branch = all(
         len({source.whole for source, _ in found}) == 1 for found in _values(side, path, table).values()
     )
-    return path in side.ddl_files[table] and not any(side.types(table).values()) and has_one_branch
+    return path in side.ddl_files[table] and not side.has_declared_types(table) and has_one_branch
 
 
 def _moved_constants(comparison: Comparison, path: str, table: Ref) -> Iterator[tuple[str, str]]:
-    """A constant has no edge, but an unchanged script fills its columns in the order of its values."""
+    """An unchanged script fills columns in the order of its values, also of constants and a text file's fields."""
     if not comparison.is_unchanged(path):
         return
     base, head, was = comparison.base, comparison.head, comparison.earlier[path]
     before, after = _values(base, was, table), _values(head, path, table)
+    code = comparison.head_texts.code(path)
+    if _LOAD.search(code) and not _NAMED_FIELDS.search(code):  # Such a file's fields are named after the table's.
+        before, after = (
+            {n: v for n, v in found.items() if min(v)[0].namespace != FILE_NAMESPACE} for found in (before, after)
+        )
     order_before = [ref.column for process, ref in base.written if process == was and ref.whole == table]
     order_now = [ref.column for process, ref in head.written if process == path and ref.whole == table]
     for old, new in zip(order_before, order_now, strict=False):

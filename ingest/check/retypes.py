@@ -20,6 +20,20 @@ def find_mistyped(findings: Findings) -> None:
     for column, change in findings.changes:
         if change.change == "retyped":
             _Retype(findings, column, change).find()
+    _doubt_unknown_types(findings)
+
+
+def _doubt_unknown_types(findings: Findings) -> None:
+    """An ALTER may retype a column of a table that has no DDL, whose old type is not known."""
+    base, head = findings.comparison.base, findings.comparison.head
+    for table in (table for table, found in head.defined.items() if not found.complete):
+        for name, new in head.types(table).items():
+            column = table._replace(column=name)
+            if new and not base.type_of(column) and column in base.readers and head.has_declared_types(table):
+                for use in findings.flows.reads_of(column)[:1]:
+                    findings.doubt(
+                        use, "retyped", f"it reads {full_name(column)}, which goes from an unknown type to {new}"
+                    )
 
 
 class _Retype:
@@ -36,7 +50,7 @@ class _Retype:
         if self._fit == "fits":
             return
         writes = self._findings.flows.writes_of(self._column)
-        for use in writes:
+        for use in writes if self._comparison.head.has_declared_types(self._column.whole) else ():
             if self._fit != "as-text" and not self._is_given_values_that_fit(use):
                 self._report("write", self._column, use)
         if self._fit != "narrower":

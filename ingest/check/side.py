@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from lineage_catalog.catalog.dependents import Use
 from lineage_catalog.catalog.entities import Dataset, Lineage, Process, Ref
+from lineage_catalog.ingest.check.data_types import cast_type
 from lineage_catalog.ingest.script import Memo, table_ref
 
 
@@ -64,6 +65,7 @@ class Side:
             self._index(edge)
         self.tables = set[Ref]().union(*self.tables_of.values())
         self._positions = cache(self._positions_of)
+        self._types = cache(self._types_of)
         self._declared = {table: {field.name for field in found.fields} for table, found in self.definitions.items()}
         self.fillers: dict[Ref, set[str]] = defaultdict(set)
         """The scripts that give each column a value, by an UPDATE too."""
@@ -73,9 +75,11 @@ class Side:
         for table in self.defined:
             self.named[table] |= self._declared[table]
         # An UPDATE says nothing of which columns its table has.
-        updated = self._updated()
+        rewrites = self._rewrites()
+        updated = {(p, e.target) for p, e, _ in self.edges if e.kind == "SHAPED_BY" and e.target and e.target.column}
+        updated.update((process, ref) for process, ref in self.written if (process, ref.whole) in rewrites)
         self.filled = {ref for process, ref in self.written if (process, ref) not in updated}
-        self.loaders = self._loaders(updated)
+        self.loaders = self._loaders(rewrites | updated)
         """The scripts that add rows to each table."""
         self._open = {ref.whole for _, ref in updated}.union(opaque)
 
@@ -98,26 +102,23 @@ class Side:
             if lineage.source.column:
                 self.named[lineage.source.whole].add(lineage.source.column)
 
-    def _updated(self) -> set[tuple[str, Ref]]:
-        """The columns that a script sets under a condition, or from nothing but their own table."""
+    def _rewrites(self) -> set[tuple[str, Ref | None]]:
+        """The scripts that fill a table from nothing but itself, each with that table."""
         inputs = defaultdict(set)
-        updated = set()
         for process, lineage, _ in self.edges:
             if lineage.kind == "DEPENDS_ON":
                 inputs[process, lineage.target].add(lineage.source)
-            elif lineage.kind == "SHAPED_BY" and lineage.target and lineage.target.column:
-                updated.add((process, lineage.target))
-        return updated.union((p, ref) for p, ref in self.written if inputs.get((p, ref.whole)) == {ref.whole})
+        return {(process, table) for (process, table), sources in inputs.items() if sources == {table}}
 
-    def _loaders(self, updated: Collection[tuple[str, Ref]]) -> dict[Ref, set[str]]:
-        loaders = defaultdict(set)
-        for process, ref in self.written:
-            if (process, ref) not in updated:
-                loaders[ref.whole].add(process)
+    def _loaders(self, updated: Collection[tuple[str, Ref | None]]) -> dict[Ref, set[str]]:
+        writes = [(process, ref.whole) for process, ref in self.written if (process, ref) not in updated]
         for process, lineage, _ in self.edges:
-            shapes_rows = lineage.kind == "SHAPED_BY" and lineage.target and not lineage.target.column
-            if lineage.target and (lineage.kind == "Star" or shapes_rows):
-                loaders[lineage.target].add(process)
+            if lineage.kind in ("Star", "SHAPED_BY") and lineage.target and not lineage.target.column:
+                writes.append((process, lineage.target))
+        loaders = defaultdict(set)
+        for process, table in writes:
+            if (process, table) not in updated:
+                loaders[table].add(process)
         return dict(loaders)
 
     def provides(self, table: Ref) -> bool:
@@ -143,8 +144,20 @@ class Side:
         return {name: position for position, name in enumerate(field.name for field in fields if field.insertable)}
 
     def types(self, table: Ref) -> dict[str | None, str | None]:
+        """Each column's declared type, or else the one that its query casts it to."""
+        return self._types(table)
+
+    def _types_of(self, table: Ref) -> dict[str | None, str | None]:
+        casts = defaultdict(set)
+        for _, lineage, _ in self.into.get(table, ()):
+            if lineage.kind == "DERIVED_FROM" and lineage.target:
+                casts[lineage.target.column].add(cast_type(lineage.transformation or ""))
+        cast = {name: found.pop() for name, found in casts.items() if len(found) == 1}
         fields = self.definitions[table].fields if table in self.definitions else []
-        return {field.name: field.data_type for field in fields}
+        return {field.name: field.data_type or cast.get(field.name) for field in fields}
+
+    def has_declared_types(self, table: Ref) -> bool:
+        return table in self.definitions and any(field.data_type for field in self.definitions[table].fields)
 
     def type_of(self, column: Ref) -> str | None:
         return self.types(column.whole).get(column.column)

@@ -14,10 +14,11 @@ from lineage_catalog.ingest.check.comparison import Comparison
 from lineage_catalog.ingest.check.findings import Findings, How
 from lineage_catalog.ingest.check.report import full_name, order
 from lineage_catalog.ingest.check.side import Side
-from lineage_catalog.ingest.check.texts import word
+from lineage_catalog.ingest.check.texts import own_name, word
 
 _NOT_FOUND = ("unknown-routine", "dbt-unknown-macro", "dbt-unknown-ref", "dbt-unknown-source")
 _SOUGHT = re.compile(r"the (?:routine|macro|model|source) (?:\S+\.)?(\S+) is not")
+_NAMED_QUERY = re.compile(r"(?:\bwith|,)\s*(\w+)\s+as\s*\(")
 _SHORTEST_WITH_A_SLIP = 3
 
 
@@ -85,10 +86,22 @@ def _check_table(findings: Findings, table: Ref) -> None:
         else:
             meant = [*slips, *alike, *(other for other in replaced if is_closed and _schema(other) == _schema(table))]
         message = f"{how}s {table.dataset}, which nothing defines"
-        if meant:
+        if how == "read" and (query := _named_query(comparison, use, table)):
+            findings.add("unknown-name", table.dataset, how, use, f"{message}: is the query {query} meant?")
+        elif meant:
             findings.add("unknown-name", table.dataset, how, use, f"{message}: is {meant[0].dataset} meant?")
         elif is_closed or replaced:
             findings.doubt(use, "unknown-table", f"it {message}: add its DDL, or ingest the source that has it")
+
+
+def _named_query(comparison: Comparison, use: Use, table: Ref) -> str | None:
+    """Return the WITH query that a bare name was in the base, or that it is a slip for."""
+    name = own_name(table)
+    if f".{name}" in comparison.head_texts.line(use.process, use.line).lower():
+        return None
+    before = _NAMED_QUERY.findall(comparison.base_texts.code(comparison.earlier.get(use.process, "")).lower())
+    now = _NAMED_QUERY.findall(comparison.head_texts.code(use.process).lower())
+    return name if name in before else next((query for query in now if is_slip(name, query)), None)
 
 
 def _schema(table: Ref) -> tuple[str, ...]:

@@ -9,6 +9,7 @@ from tests.check.conftest import SHOP, checked
 DROP = {"ddl/ods.sql": ("  amount INT,\n", "")}
 FORMULA = {"dwd.sql": ("0.9", "0.8")}
 WITH_GAPS = SHOP | {
+    "outside.sql": "CREATE VIEW d.outside AS SELECT c FROM d.known",
     "odd.sql": "INSERT INTO d.x SELECT (a FROM d.y;\nINSERT INTO d.z (n) SELECT net * 2 FROM dwd.orders;",
     "vague.sql": "INSERT INTO d.v SELECT net, b FROM dwd.orders, d.p, d.q;\nINSERT INTO d.w SELECT * FROM d.v;",
 }
@@ -65,6 +66,7 @@ def test_old_gaps_do_not_count_under_strict(edits):
         {"new.sql": "INSERT INTO d.n SELECT * FROM d.unknown"},
         {"new.sql": "INSERT INTO d.n (a) SELECT a FROM ${db}.t"},
         {"odd.sql": ("(a FROM", "(b FROM")},
+        {"new.sql": "ALTER TABLE d.known MODIFY c DATE"},
     ],
 )
 def test_a_new_gap_fails_only_under_strict(edits):

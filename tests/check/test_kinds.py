@@ -32,6 +32,7 @@ DBT = {
 }
 DESCRIBED = {**DBT, "seeds/people.csv": None, "models/s.yml": DBT["models/s.yml"] + "        columns: [{name: id}]\n"}
 CALLS = {"p.sql": "CREATE PROCEDURE dw.tidy() DELETE FROM dw.log;", "c.sql": "CALL dw.tidy();"}
+WITH = {"w.sql": "CREATE VIEW rpt.w AS WITH recent AS (SELECT id FROM raw.sales) SELECT id FROM recent"}
 OUTSIDE = {"o.sql": "INSERT INTO dw.o (x) SELECT b FROM ext.t;"}
 
 # What the repository has besides SALES, the edits, and each break as "kind script".
@@ -98,7 +99,35 @@ CASES = {
         "",
     ),
     "a new column makes a name ambiguous": (JOINED, {"shop.sql": ("TEXT", "TEXT, note TEXT")}, "unknown-name join.sql"),
-    "a routine that is called is deleted": (CALLS, {"p.sql": None}, "unknown-name c.sql"),
+    "a routine that is called is deleted": (CALLS, {"p.sql": None}, "still-used c.sql"),
+    "a routine that is called is dropped": (CALLS, {"x.sql": "DROP PROCEDURE dw.tidy"}, "still-used c.sql"),
+    "a routine is moved": (CALLS, {"p.sql": None, "c.sql": CALLS["p.sql"] + CALLS["c.sql"]}, ""),
+    "a function that a query calls is deleted": (
+        {"f.sql": "CREATE FUNCTION dw.f(x INT) RETURNS INT RETURN x + 1", "u.sql": "SELECT dw.f(id) FROM raw.sales"},
+        {"f.sql": None},
+        "still-used u.sql",
+    ),
+    "a WITH query is mistyped": (WITH, {"w.sql": ("FROM recent", "FROM recnt")}, "unknown-name w.sql"),
+    "a WITH query is renamed": (WITH, {"w.sql": ("WITH recent", "WITH latest")}, "unknown-name w.sql"),
+    "a WITH query loses a column": (WITH, {"w.sql": ("id FROM raw", "qty FROM raw")}, "unknown-name w.sql"),
+    "only a rewrite outlives the loader": (
+        {"again.sql": "REPLACE INTO dw.sales SELECT DISTINCT * FROM dw.sales WHERE id > 0"},
+        {"load.sql": None},
+        "unfilled report.sql",
+    ),
+    "columns are swapped under a load from a text file": (
+        {"file.sql": "LOAD DATA INFILE '/in/sales.csv' INTO TABLE dw.sales", **LISTED},
+        {"dw.sql": SWAP},
+        "position file.sql",
+    ),
+    "a view casts a summed column to a date": (
+        {
+            "v.sql": "CREATE VIEW dw.v AS SELECT CAST(qty AS SIGNED) AS q FROM raw.sales",
+            "u.sql": "SELECT SUM(q) FROM dw.v",
+        },
+        {"v.sql": ("SIGNED", "DATE")},
+        "type u.sql",
+    ),
     "a new script calls an outside routine": ({}, {"c.sql": "CALL sys.tidy();"}, ""),
     "the target's columns are swapped": ({}, {"dw.sql": SWAP}, "position load.sql"),
     "they are swapped under a column list": (LISTED, {"dw.sql": SWAP}, ""),

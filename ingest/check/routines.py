@@ -1,0 +1,55 @@
+"""Breaks of the kind `still-used` for procedures and functions, which are no part of the lineage's names."""
+
+import re
+from collections.abc import Iterator
+
+from lineage_catalog.catalog.dependents import Use
+from lineage_catalog.catalog.entities import Ref
+from lineage_catalog.ingest.check.comparison import Comparison
+from lineage_catalog.ingest.check.findings import Findings
+from lineage_catalog.ingest.check.texts import own_name
+from lineage_catalog.ingest.migrations import runs_before
+from lineage_catalog.ingest.script import table_ref
+
+_QUALIFIERS = r"(?:[\w`\"\[\]]+\.)*[`\"\[]?"
+_DROP = re.compile(rf"\bdrop\s+(?:function|procedure|proc)\s+(?:if\s+exists\s+)?{_QUALIFIERS}(\w+)", re.IGNORECASE)
+
+
+def removed_routines(comparison: Comparison) -> dict[Ref, str | None]:
+    """Return the routines that lose their definition or are newly dropped, each with the file that drops it."""
+    base, head = comparison.base, comparison.head
+    failing = {comparison.earlier.get(problem.path) for problem in comparison.problems if problem.severity == "error"}
+    defined = {name[-1].lower() for memo in head.memos.values() for name in memo.routines}
+    had = {name for path in comparison.edited for name in _dropped(comparison.base_texts.code(path))}
+    dropped = {
+        name: path
+        for path in sorted(comparison.edited.intersection(head.memos))
+        for name in _dropped(comparison.head_texts.code(path))
+        if name not in had and all(name != own[-1].lower() for own in head.memos[path].routines)
+    }
+    return {
+        table_ref(name): dropped.get(name[-1].lower())
+        for path, memo in base.memos.items()
+        for name in memo.routines
+        if name[-1].lower() in dropped or (name[-1].lower() not in defined and path not in failing)
+    }
+
+
+def find_still_called(findings: Findings) -> None:
+    comparison = findings.comparison
+    for routine, drop_file in removed_routines(comparison).items():
+        name = re.escape(own_name(routine))
+        call = re.compile(rf"\b(?:call|exec|execute)\s+{_QUALIFIERS}{name}\b|(?<!\w){name}[`\"\]]?\(", re.IGNORECASE)
+        for path, memo in comparison.head.memos.items():
+            if routine in map(table_ref, memo.routines) or (
+                drop_file and (path == drop_file or runs_before(path, drop_file))
+            ):
+                continue
+            code = _DROP.sub(lambda drop: "\n" * drop[0].count("\n"), comparison.head_texts.code(path))
+            for found in call.finditer(code):
+                use = Use("REFERENCES", None, None, path, code.count("\n", 0, found.start()) + 1)
+                findings.add("still-used", routine.dataset, "read", use, f"calls {routine.dataset}, which is removed")
+
+
+def _dropped(code: str) -> Iterator[str]:
+    return (found[1].lower() for found in _DROP.finditer(code))
