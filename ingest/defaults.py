@@ -89,6 +89,7 @@ def apply_defaults(
         kept = Defaults()
     ready, defaults = _apply(scripts, kept, memos, detect)
     defaults.targets = scripts.dbt_targets.found
+    defaults.complete_with(Defaults(targets=list(scripts.dbt_targets.kept)))  # A project that is gone may come back.
     defaults.dialect_settings, defaults.default_db_option = settings, choices.default_db
     return Settled(ready, defaults)
 

@@ -2,6 +2,12 @@
 
 import pytest
 
+from lineage_catalog.catalog.catalog import ingesting
+from lineage_catalog.catalog.collected import defined_by
+from lineage_catalog.catalog.entities import Dataset, Field, Ref, Rename
+from lineage_catalog.ingest.scripts import Scripts
+from lineage_catalog.ingest.storing import Collected, ingest_scripts
+from lineage_catalog.ingest.workers import Workers
 from tests.ingestion.repository import APR, FEB, JAN, MAR, changes, gap_codes, names
 from tests.readers.dbt_support import ORDERS, profile, project
 
@@ -187,3 +193,20 @@ def test_definitions_with_the_same_columns_are_one_table(repository, tables):
     repository("one", dialect="mysql").ingest({"t.sql": "CREATE TABLE ns.t (a INT)"})
     repository("two", dialect="hive").ingest({"t.sql": "CREATE TABLE ns.t (A INT)"})
     assert tables() == ["ns.t"]
+
+
+def test_a_collected_table_stays_apart_when_it_is_collected_again(repository, catalog, tables):
+    def collect(column):
+        table = Dataset(name="ns.orders", system="mysql", fields=[Field(name="id"), Field(name=column)])
+        with ingesting(catalog, ["server"], None, print) as ingestion, Workers() as workers:
+            if column != "tel":
+                ingestion.rename(Rename(old=Ref("default", "ns.orders", "tel"), new=column))
+            ingest_scripts(ingestion, Scripts(), workers, print, Collected([table], ()))
+
+    collect("tel")
+    before = catalog.show("ns.orders.tel").id
+    repository("dw", dialect=None).ingest(HIVE)
+    collect("phone")
+    assert tables() == ["ads.sales", "mysql:ns.orders", "ns.orders"]
+    assert catalog.show("ns.orders.phone", namespace="mysql").id == before
+    assert list(defined_by(catalog, "server")) == [Ref("default", "ns.orders")]
