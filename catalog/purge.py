@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from lineage_catalog.catalog.claims import INFERRED, by_dataset
 from lineage_catalog.catalog.entities import MANUAL
-from lineage_catalog.catalog.identity import Identity, Renaming, successor
+from lineage_catalog.catalog.identity import MOVED, VACATED, Identity, Renaming, successor
 from lineage_catalog.catalog.ids import dataset_scope
 from lineage_catalog.catalog.ingestion import last_time, time_for
 from lineage_catalog.catalog.links import link_key
@@ -79,6 +79,8 @@ def _without_renames(writer: Writer, source: str, at: datetime) -> tuple[Identit
     kept = {
         renaming.entity_id for renaming in own if not relied_on.isdisjoint((renaming.entity_id, successor(renaming)))
     }
+    moves = {renaming.step.removeprefix(MOVED) for renaming in own if renaming.entity_id in kept}
+    kept.update(r.entity_id for r in own if r.step.startswith(VACATED) and r.step.removeprefix(VACATED) in moves)
     dropped = [renaming for renaming in own if renaming.entity_id not in kept]
     writer.afterwards("purge/renames", [(source, renaming.entity_id, link_key(renaming)) for renaming in dropped])
 

@@ -126,6 +126,8 @@ class Commits:
             else:
                 found.files[path] = entry.repository.git_folder, entry.id
         except UnreadableError as error:
+            if entry.mode == LINK_MODE and is_hidden(path):
+                return
             if entry.is_folder or not is_named_like_a_file(path):
                 found.absent[f"{path}/"] = str(error)
             else:
@@ -182,7 +184,7 @@ class ListedTree:
     def __init__(self, commits: Commits, listing: Listing) -> None:
         self._commits = commits
         self._files = {printable(path): blob for path, blob in listing.files.items()}
-        self._absent = {printable(path): cause for path, cause in listing.absent.items() if not is_hidden(path)}
+        self._absent = {printable(path): cause for path, cause in listing.absent.items()}
 
     def paths(self) -> list[str]:
         return [path for path in self._files if not is_hidden(path)]

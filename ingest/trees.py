@@ -159,7 +159,7 @@ class FolderTree:
                 found.absent[path if is_named_like_a_file(path) else f"{path}/"] = _LINK_AS_FILE
         names = {printable(path): path for path in found.files if not belongs_to_a_tool(path) and path not in stand_ins}
         self._odd_names = {shown: path for shown, path in names.items() if shown != path}
-        absent = {printable(path): cause for path, cause in found.absent.items() if not is_hidden(path)}
+        absent = {printable(path): cause for path, cause in found.absent.items() if not belongs_to_a_tool(path)}
         return _Listing(list(names), absent)
 
     def _walk(self, found: _Listing, prefix: str, rules: Rules, seen: set[Path]) -> None:
@@ -185,10 +185,14 @@ class FolderTree:
             if is_folder:
                 if not is_link or (not is_hidden(path) and is_new_folder(Path(entry.path).resolve(), seen)):
                     self._walk(found, f"{path}/", rules, seen)
-            elif is_link and not os.path.exists(entry.path) and not is_named_like_a_file(name):  # noqa: PTH110
-                found.absent[f"{path}/"] = DANGLING_LINK
-            else:
+            elif not is_link or os.path.exists(entry.path):  # noqa: PTH110
                 found.files.append(path)
+            elif is_hidden(path):  # such as an editor's lock, or .env
+                continue
+            elif is_named_like_a_file(name):
+                found.files.append(path)
+            else:
+                found.absent[f"{path}/"] = DANGLING_LINK
 
     def _outer_rules(self) -> Rules:
         """The rules of the repository's folders above ours, unless they ignore all of ours."""

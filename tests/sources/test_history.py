@@ -1,10 +1,11 @@
-"""History reads each commit as a full checkout of it."""
+"""Submodules and links, from one ingestion to the next and in replayed history."""
 
 import pytest
 
+from lineage_catalog.ingest import ingest_repository
 from tests.history.git_repository import load, sources
 from tests.ingestion.repository import APR, FEB, JAN, MAR, changes
-from tests.sources.support import nested, update_submodules
+from tests.sources.support import clone, nested, update_submodules
 
 pytestmark = pytest.mark.slow
 
@@ -26,6 +27,25 @@ def test_a_submodule_changes_when_its_parent_pins_the_change(repository, catalog
     assert sources(catalog, "d.c.x", MAR) == {"d.b.x", "d.a.x", "o.one.x"}
     assert sources(catalog, "d.c.x", APR) == {"o.two.x"}
     assert changes(top.ingest(source=catalog.sources().sources[0].name)) == (0, 0)
+
+
+def test_a_plain_or_sparse_clone_ends_no_lineage(repository, catalog):
+    top, *_ = nested(repository)
+    top.commit(FEB, {"bi/d.sql": load("d.d", "x", "d.c")})
+    top.ingest()
+    assert changes(top.ingest(ref="HEAD")) == (0, 0)
+    report = ingest_repository(catalog, clone(top, "partial", "--sparse"), **top.options)
+    assert changes(report) == (0, 0)
+    assert any("sparse checkout" in problem.message for problem in report.problems)
+    walk = catalog.upstream("d.d.x")
+    assert {edge.process for edge in walk.edges if edge.stale} == {
+        "bi/d.sql",
+        "lib/middle/b.sql",
+        "lib/middle/inner/c.sql",
+    }
+    assert walk.gaps
+    top.ingest()
+    assert not any(edge.stale for edge in catalog.upstream("d.d.x").edges)
 
 
 def test_a_change_behind_a_link_is_replayed(repository, catalog):

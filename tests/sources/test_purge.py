@@ -91,6 +91,18 @@ def test_a_rename_that_another_source_has_built_on_costs_it_no_edge_or_tag(repos
     assert tags(catalog, f"{name}.x") == before
 
 
+def test_a_table_that_was_set_apart_from_the_purged_sources_keeps_its_lineage_and_tags(repository, catalog):
+    kept = repository("kept")
+    kept.ingest({"a.sql": f"CREATE TABLE o.one (x INT) ENGINE=InnoDB; {KEPT['a.sql']}"}, at=JAN)
+    catalog.tag("o.one.x", "sensitivity", "highly-sensitive")
+    before = tags(catalog, "o.one.x")
+    rival = {"h.sql": "CREATE TABLE o.one (y STRING) STORED AS ORC"}
+    catalog.retire(repository("mistake").ingest(rival, at=FEB, dialect="hive").source, purge=True)
+    for _ in range(2):
+        assert (sources(catalog, "d.a.x"), tags(catalog, "o.one.x")) == ({"o.one.x"}, before)
+        assert changes(kept.ingest()) == (0, 0)
+
+
 def test_a_namespace_of_jobs_is_purged_with_its_runs(repository, catalog, cypher):
     repository("kept").ingest(KEPT, at=JAN)
     before = spans(cypher), counts(cypher)

@@ -178,6 +178,7 @@ def test_hidden_text_files_are_listed_apart(make):
     files = dict.fromkeys(["a.sql", ".github/workflows/x.yml", "etl/.old.sql", ".venv/b.py", "node_modules/.c"], b"x")
     files[".DS_Store"] = bytes(range(256))
     repo = make("repo")
+    (repo.folder / ".#a.sql").symlink_to("an editor's lock")
     repo.commit(JAN, files)
     with CommitTree(repo.folder, "HEAD") as commit:
         for tree in FolderTree(repo.folder), commit, MemoryTree(files):
