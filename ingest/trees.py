@@ -157,7 +157,9 @@ class FolderTree:
             for path in (prefix + link for link in index.links_as_files):
                 stand_ins.add(path)
                 found.absent[path if is_named_like_a_file(path) else f"{path}/"] = _LINK_AS_FILE
-        names = {printable(path): path for path in found.files if not belongs_to_a_tool(path) and path not in stand_ins}
+        lacking = tuple(path for path in found.absent if path.endswith("/"))
+        files = (path for path in found.files if path not in stand_ins and not path.startswith(lacking))
+        names = {printable(path): path for path in files if not belongs_to_a_tool(path)}
         self._odd_names = {shown: path for shown, path in names.items() if shown != path}
         absent = {printable(path): cause for path, cause in found.absent.items() if not belongs_to_a_tool(path)}
         return _Listing(list(names), absent)

@@ -1,6 +1,7 @@
 """What git knows about a checked-out folder that its files don't show."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from lineage_catalog.ingest.gitmodules import SUBMODULE_MODE, declared_in_file
 
 LINK_MODE = "120000"
 _NOT_CHECKED_OUT = "it is a submodule that is not checked out: run `git submodule update --init --recursive`"
+_BEHIND = "it is a submodule that is behind the commit which its parent pins: run `git submodule update --recursive`"
 _SPARSE = "a sparse checkout leaves it out: add it with `git sparse-checkout add`, or ingest with `--ref HEAD`"
 
 
@@ -29,16 +31,19 @@ def read_index(folder: Path) -> Index:
     except GitError:
         ignored, entries = [], []
     if entries:
-        submodules = [path for about, _, path in entries if about.split()[1] == SUBMODULE_MODE]
+        submodules = {path: about.split()[2] for about, _, path in entries if about.split()[1] == SUBMODULE_MODE}
     else:
-        submodules = [path for path in declared_in_file(folder / ".gitmodules") if os.path.isdir(folder / path)]  # noqa: PTH112
+        declared = declared_in_file(folder / ".gitmodules")
+        submodules = {path: "" for path in declared if os.path.isdir(folder / path)}  # noqa: PTH112
     skipped = [path for about, _, path in entries if about.startswith("S ")]
     absent = {_outermost_missing(folder, path): _SPARSE for path in skipped if not os.path.lexists(folder / path)}
-    for path in submodules:
+    for path, pinned in submodules.items():
         if _is_empty(folder / path) and _outermost_missing(folder, path) not in absent:
             absent[f"{path}/"] = _NOT_CHECKED_OUT
         elif path in absent:
             absent[f"{path}/"] = absent.pop(path)
+        elif pinned and _is_behind(folder / path, pinned):
+            absent[f"{path}/"] = _BEHIND
     links = [path for about, _, path in entries if about.split()[1] == LINK_MODE and os.path.lexists(folder / path)]
     has_links = not links or git_line(folder, "config", "--type=bool", "--default=true", "core.symlinks") == "true"
     return Index(ignored, absent, [] if has_links else [link for link in links if not (folder / link).is_symlink()])
@@ -56,7 +61,23 @@ def _outermost_missing(folder: Path, path: str) -> str:
 
 
 def _is_empty(folder: Path) -> bool:
+    """Where a submodule is not checked out, tools may still have left hidden files and caches."""
     try:
-        return all(entry.name == ".git" for entry in folder.iterdir())
+        names = {entry.name for entry in folder.iterdir()}
     except OSError:
         return True
+    return len(names) == 1 if ".git" in names else all(name.startswith((".", "__")) for name in names)
+
+
+def _is_behind(submodule: Path, pinned: str) -> bool:
+    """As after a pull with no `git submodule update`. One that is ahead or aside has been worked on, and is read."""
+    if not (submodule / ".git").exists():
+        return False
+    with suppress(GitError):
+        head = git_line(submodule, "rev-parse", "HEAD")
+        if head == pinned:
+            return False
+        if git_line(submodule, "rev-list", "--ignore-missing", "--no-walk", pinned):
+            return git_line(submodule, "merge-base", head, pinned) == head
+        return git_line(submodule, "rev-parse", "--is-shallow-repository") == "false"
+    return False

@@ -6,5 +6,5 @@ CALL (d) { MATCH (x:Field)-[:FIELD_OF]->(d) RETURN DISTINCT x UNION ALL RETURN d
 WITH id, x WHERE x.valid_to = x.valid_from
   AND NOT EXISTS { (x)-[r]-() WHERE r.process_id IS NOT NULL AND coalesce(r.valid_to > r.valid_from, true) }
 WITH id, collect(x) AS gone, collect(coalesce(x.field_id, id)) AS gone_ids
-CALL (id, gone_ids) { MATCH (n:Note {about: id}) WHERE n.entity_id IN gone_ids DELETE n }
+CALL (id, gone_ids) { MATCH (n:Note) WHERE n.about IN [id] + gone_ids AND n.entity_id IN gone_ids DELETE n }
 FOREACH (x IN gone | DETACH DELETE x)

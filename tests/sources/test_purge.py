@@ -91,15 +91,20 @@ def test_a_rename_that_another_source_has_built_on_costs_it_no_edge_or_tag(repos
     assert tags(catalog, f"{name}.x") == before
 
 
-def test_a_table_that_was_set_apart_from_the_purged_sources_keeps_its_lineage_and_tags(repository, catalog):
+@pytest.mark.parametrize("ingested_since", [False, True])
+def test_a_table_that_made_way_for_the_purged_sources_moves_back(repository, catalog, ingested_since):
     kept = repository("kept")
     kept.ingest({"a.sql": f"CREATE TABLE o.one (x INT) ENGINE=InnoDB; {KEPT['a.sql']}"}, at=JAN)
     catalog.tag("o.one.x", "sensitivity", "highly-sensitive")
     before = tags(catalog, "o.one.x")
     rival = {"h.sql": "CREATE TABLE o.one (y STRING) STORED AS ORC"}
-    catalog.retire(repository("mistake").ingest(rival, at=FEB, dialect="hive").source, purge=True)
+    source = repository("mistake").ingest(rival, at=FEB, dialect="hive").source
+    if ingested_since:
+        kept.ingest(at=MAR)
+    catalog.retire(source, purge=True)
     for _ in range(2):
         assert (sources(catalog, "d.a.x"), tags(catalog, "o.one.x")) == ({"o.one.x"}, before)
+        assert catalog.show("o.one").namespace == "default"
         assert changes(kept.ingest()) == (0, 0)
 
 

@@ -12,7 +12,7 @@ from lineage_catalog.ingest.commits import CommitTree
 from lineage_catalog.ingest.text import UnreadableError
 from lineage_catalog.ingest.trees import FolderTree, MemoryTree
 from tests.ingestion.repository import FEB, JAN
-from tests.sources.support import clone, nested, read
+from tests.sources.support import add_submodule, clone, nested, read
 
 ALL = {"a.sql", "lib/middle/b.sql", "lib/middle/inner/c.sql"}
 
@@ -43,6 +43,7 @@ def test_a_commit_reads_the_submodule_that_it_pins_even_after_that_is_removed(ma
 def test_a_submodule_that_can_not_be_had_is_absent(make, server, tmp_path):
     top, _, inner = nested(make)
     plain = clone(top, "plain")
+    (plain / "lib/middle/.DS_Store").touch()
     archive = shutil.copytree(plain, tmp_path / "archive", ignore=shutil.ignore_patterns(".git"))
     for location, ref in (plain, None), (plain, "HEAD"), (archive, None), (clone(top, "bare.git", "--bare"), None):
         files, absent = read(location, ref)
@@ -54,6 +55,23 @@ def test_a_submodule_that_can_not_be_had_is_absent(make, server, tmp_path):
     assert set(read(top.folder)[1]) == {"lib/middle/inner/"}
     with pytest.raises(LineageError, match=r"lib/middle/ can't be read.*git submodule update"):
         read(plain, "HEAD", "lib/middle")
+
+
+@pytest.mark.slow
+def test_a_submodule_behind_its_pin_is_absent_and_one_ahead_is_read(make):
+    top, library = make("top"), make("library")
+    top.commit(JAN, {"a.sql": "SELECT 1"})
+    library.commit(JAN, {"b.sql": "SELECT 2"})
+    add_submodule(top, library, "lib")
+    newer = library.commit(FEB, {"c.sql": "SELECT 3"})
+    top.git("update-index", "--cacheinfo", f"160000,{newer},lib")
+    for _ in "before", "after":
+        files, absent = read(top.folder)
+        assert (set(files), "is behind" in absent["lib/"]) == ({"a.sql"}, True)
+        top.git("-C", "lib", "fetch", "--quiet")
+    top.git("reset", "--quiet")
+    top.git("-C", "lib", "merge", "--quiet")
+    assert tuple(map(set, read(top.folder))) == ({"a.sql", "lib/b.sql", "lib/c.sql"}, set())
 
 
 @pytest.mark.slow
