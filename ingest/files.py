@@ -3,8 +3,9 @@
 import re
 from pathlib import Path
 
+from lineage_catalog.catalog.errors import LineageError
 from lineage_catalog.ingest.readers.plain_sql import SQL_SUFFIXES
-from lineage_catalog.ingest.trees import FolderTree
+from lineage_catalog.ingest.trees import UNLISTABLE, FolderTree
 
 _NUMBER = re.compile(r"(\d{1,100})")
 
@@ -21,5 +22,9 @@ def _pieces(part: str) -> list[str]:
 
 def sql_files(folder: Path) -> list[Path]:
     """The files below a folder that have an extension of SQL, in natural order."""
-    paths = [path for path in FolderTree(folder).paths() if Path(path).suffix.lower() in SQL_SUFFIXES]
+    tree = FolderTree(folder)
+    for path, cause in tree.absent().items():
+        if cause.startswith(UNLISTABLE):
+            raise LineageError(f"{folder / path}: {cause}")
+    paths = [path for path in tree.paths() if Path(path).suffix.lower() in SQL_SUFFIXES]
     return [folder / path for path in sorted(paths, key=lambda path: (natural_key(path), path))]

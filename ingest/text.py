@@ -7,6 +7,7 @@ from lineage_catalog.catalog.errors import InvalidInputError
 
 _ENCODINGS = ("utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be", "gb18030", "cp1252")
 _LINE_END = re.compile(r"\r+\n|\r")
+_SPACE = re.compile("[ \\r\\n]")
 _CHINESE = re.compile("[\u3000-\u9fff\uff00-\uffef]")
 _NO_WESTERN_WORD = re.compile(rb"([\xa1-\xfe])(?!\1)[\xa1-\xfe]{3}")
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
@@ -58,8 +59,12 @@ def decode(data: bytes) -> str:
 
 def _encoding_of(data: bytes) -> str:
     """The encoding that all of a file is in, or for a damaged one, most of it."""
-    if b"\x00" in data[:_SAMPLE_BYTES].rstrip(b"\x00") or data.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+    if data.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
         return _detect(data)
+    if b"\x00" in data[:_SAMPLE_BYTES].rstrip(b"\x00"):
+        # Nearly any bytes are valid UTF-16. With no space in them they are no text, and are refused as binary.
+        encoding = _detect(data)
+        return encoding if _SPACE.search(data[:_SAMPLE_BYTES].decode(encoding, "replace")) else "utf-8"
     if data.startswith(BOM_UTF8) or _is_utf8(data):
         return "utf-8"
     # A little Chinese among much SQL would be outvoted, and a delimiter such as Hive's would make it look binary.

@@ -22,6 +22,7 @@ _TOOL_FOLDERS = frozenset(
 )
 _EXTENSION = re.compile(r"\.[A-Za-z]\w{0,9}$")
 VIRTUAL_ENVIRONMENT_MARK = "pyvenv.cfg"
+UNLISTABLE = "the folder can't be listed"
 DANGLING_LINK = "it is a link to something that is not there"
 _LINK_AS_FILE = "it is a link, which git has checked out as a plain file (core.symlinks): ingest with `--ref HEAD`"
 
@@ -171,7 +172,7 @@ class FolderTree:
         except OSError as error:
             if not prefix:
                 raise InvalidInputError(f"can't list {folder}: {error.strerror}") from None
-            found.absent[prefix] = f"the folder can't be listed: {error.strerror}"
+            found.absent[prefix] = f"{UNLISTABLE}: {error.strerror}"
             return
         if prefix and VIRTUAL_ENVIRONMENT_MARK in entries:
             return

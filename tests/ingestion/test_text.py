@@ -32,7 +32,11 @@ def test_files_as_people_save_them(text, encoding, ending):
 
 @pytest.mark.parametrize(
     ("data", "cause"),
-    [(bytes(range(256)), "binary"), (CHINESE.encode() + b"-- \xe9\n", "line 3 is not UTF-8")],
+    [
+        (bytes(range(256)), "binary"),
+        (b"\x00\x01\x02\xff" * 50, "binary"),
+        (CHINESE.encode() + b"-- \xe9\n", "line 3 is not UTF-8"),
+    ],
 )
 def test_what_is_not_text_names_the_cause(data, cause):
     with pytest.raises(InvalidInputError, match=cause):
