@@ -7,6 +7,7 @@ from typing import Any
 from lineage_catalog.catalog.dependents import Dependents
 from lineage_catalog.catalog.edges import essence, meaning
 from lineage_catalog.catalog.entities import Lineage, Ref
+from lineage_catalog.ingest.check.clauses import clause_edits
 from lineage_catalog.ingest.check.comparison import Comparison
 from lineage_catalog.ingest.check.kinds import ChangeKind
 from lineage_catalog.ingest.check.report import Change, full_name, kind_of, order
@@ -32,11 +33,16 @@ def find_changes(comparison: Comparison, others: Dependents) -> Changes:
         *head.into,
         *(old.whole for old in (*renamed, *comparison.drops)),
     }
-    return [
+    changes = [
         found
         for table in sorted(tables, key=order)
         for found in _of_table(comparison, table, renamed, named_elsewhere.get(table, ()), filled_elsewhere)
     ]
+    for table, path, before, after in clause_edits(comparison, {ref.whole for ref, _ in changes}):
+        line = next(edge.lineage.line for edge in head.into[table] if edge.process == path)
+        about: dict[str, Any] = {"name": table.dataset, "kind": "dataset", "namespace": table.namespace}
+        changes.append((table, Change(**about, change="computed", before=before, after=after, process=path, line=line)))
+    return changes
 
 
 def is_gone(change: Change) -> bool:

@@ -8,7 +8,7 @@ from difflib import SequenceMatcher
 from lineage_catalog.catalog.answers import Problem
 from lineage_catalog.catalog.dependents import Use
 from lineage_catalog.catalog.entities import FILE_NAMESPACE, Ref
-from lineage_catalog.catalog.names import split_name
+from lineage_catalog.catalog.names import join_name, split_name
 from lineage_catalog.ingest.check.changes import is_gone
 from lineage_catalog.ingest.check.comparison import Comparison
 from lineage_catalog.ingest.check.findings import Findings, How
@@ -20,6 +20,7 @@ _NOT_FOUND = ("unknown-routine", "dbt-unknown-macro", "dbt-unknown-ref", "dbt-un
 _SOUGHT = re.compile(r"the (?:routine|macro|model|source) (?:\S+\.)?(\S+) is not")
 _NAMED_QUERY = re.compile(r"(?:\bwith|,)\s*(\w+)\s+as\s*\(")
 _SHORTEST_WITH_A_SLIP = 3
+_LEAST_LIKENESS = 0.6
 
 
 def new_tables(comparison: Comparison) -> list[Ref]:
@@ -36,6 +37,7 @@ def find_unknown_names(findings: Findings) -> None:
     for table in new_tables(comparison):
         _check_table(findings, table)
     _find_undeclared_columns(findings)
+    _find_unfilled_slips(findings)
     _find_ambiguous_columns(findings)
     for problem in comparison.new_problems:
         said = any(found.line == problem.line for found in findings.in_script(problem.path))
@@ -70,28 +72,38 @@ def _check_table(findings: Findings, table: Ref) -> None:
     reads, writes = flows.first_reads(table), flows.writes_of(table)
     if any(use.source for use in (*reads, *writes)) or (reads and table in head.loaders):
         return
-    known = sorted((other for other in (*head.definitions, *head.loaders) if other != table), key=order)
-    slips = [other for other in known if other.namespace == table.namespace and is_slip(table.dataset, other.dataset)]
     is_closed = _defines_all_of_schema(comparison.base, table)
     uses: list[tuple[How, Use]] = [("read", use) for use in reads]
     for how, use in uses or [("write", use) for use in writes]:
         if any(found.line == use.line for found in findings.in_script(use.process)):
             continue
-        replaced = _no_longer_named(comparison, use.process, known)
-        alike = [other for other in replaced if is_closed and _likeness(table, other) >= 0.6]
-        if how == "write":  # Where loaders need no DDL, a new one is a new table.
-            meant = [
-                other for other in (*slips, *alike) if (other in head.definitions and is_closed) or other in replaced
-            ]
-        else:
-            meant = [*slips, *alike, *(other for other in replaced if is_closed and _schema(other) == _schema(table))]
+        replaced = comparison.base.tables_of[comparison.earlier.get(use.process, "")] - head.tables_of[use.process]
         message = f"{how}s {table.dataset}, which nothing defines"
         if how == "read" and (query := _named_query(comparison, use, table)):
             findings.add("unknown-name", table.dataset, how, use, f"{message}: is the query {query} meant?")
-        elif meant:
-            findings.add("unknown-name", table.dataset, how, use, f"{message}: is {meant[0].dataset} meant?")
-        elif is_closed or replaced:
+        elif meant := _meant_table(head, table, how, replaced, is_closed):
+            findings.add("unknown-name", table.dataset, how, use, f"{message}: is {meant.dataset} meant?")
+        elif is_closed or (replaced and how == "read"):
             findings.doubt(use, "unknown-table", f"it {message}: add its DDL, or ingest the source that has it")
+
+
+def _meant_table(head: Side, table: Ref, how: How, replaced: Collection[Ref], is_closed: bool) -> Ref | None:
+    """Return the table that an unknown name is a mistake for, if the repository shows one.
+
+    `replaced` are the tables that its script no longer names. `is_closed` says that its schema has DDL for all tables.
+    """
+    others = {*head.definitions, *head.tables} - {table}
+    for other in sorted(others, key=lambda other: (other not in replaced, order(other))):
+        # Where loaders need no DDL, a new one makes a new table, whatever its name is like.
+        is_known = head.knows(other) if how == "read" else is_closed and other in head.definitions
+        is_near = other.namespace == table.namespace and is_slip(table.dataset, other.dataset)
+        if is_near and (is_known or other in replaced):
+            return other
+        if is_closed and other in replaced and head.knows(other):
+            is_alike = SequenceMatcher(None, own_name(table), own_name(other)).ratio() >= _LEAST_LIKENESS
+            if is_alike or (how == "read" and _schema(other) == _schema(table)):
+                return other
+    return None
 
 
 def _named_query(comparison: Comparison, use: Use, table: Ref) -> str | None:
@@ -108,20 +120,10 @@ def _schema(table: Ref) -> tuple[str, ...]:
     return (table.namespace, *split_name(table.dataset)[:-1])
 
 
-def _likeness(one: Ref, other: Ref) -> float:
-    return SequenceMatcher(None, split_name(one.dataset)[-1], split_name(other.dataset)[-1]).ratio()
-
-
 def _defines_all_of_schema(side: Side, table: Ref) -> bool:
     """Whether the repository has tables in this table's schema, and DDL for every one."""
     others = [other for other in side.tables.union(side.defined) if _schema(other) == _schema(table)]
     return bool(others) and all(other in side.definitions for other in others)
-
-
-def _no_longer_named(comparison: Comparison, path: str, known: Collection[Ref]) -> list[Ref]:
-    was = comparison.earlier.get(path, "")
-    dropped = comparison.base.tables_of[was] - comparison.head.tables_of[path]
-    return [table for table in known if table in dropped]
 
 
 def _lacks(side: Side, column: Ref) -> bool:
@@ -149,6 +151,22 @@ def _find_undeclared_columns(findings: Findings) -> None:
                 findings.doubt(use, "undeclared-column", f"it {message}")
             else:
                 findings.add("unknown-name", full_name(ref), how, use, message)
+
+
+def _find_unfilled_slips(findings: Findings) -> None:
+    """A table with no DDL has the columns that its loaders fill, and perhaps others."""
+    base, head = findings.comparison.base, findings.comparison.head
+    for ref in sorted(head.readers.keys() - base.readers.keys(), key=order):
+        if not ref.column or ref.whole in head.definitions or any(head.supply(ref)) or ref in head.fillers:
+            continue
+        filled = (other.column or "" for other in head.fillers if other.whole == ref.whole)
+        meant = next((name for name in filled if is_slip(join_name([ref.column]), join_name([name]))), None)
+        message = f"reads {full_name(ref)}, which no script fills"
+        for use in (use for use in findings.flows.reads_of(ref) if not use.source):
+            if meant:
+                findings.add("unknown-name", full_name(ref), "read", use, f"{message}: is {meant} meant?")
+            else:
+                findings.doubt(use, "undeclared-column", f"it {message}")
 
 
 def _is_dropped_later(head: Side, column: Ref) -> bool:

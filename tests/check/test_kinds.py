@@ -90,6 +90,16 @@ CASES = {
     "a target is mistyped": ({}, {"load.sql": ("dw.sales", "dw.sale")}, "unknown-name load.sql, unfilled report.sql"),
     "a new script reads an outside table": ({}, {"new.sql": "SELECT id FROM crm.leads JOIN raw.returns"}, ""),
     "a script moves to an outside table": ({}, {"load.sql": ("raw.sales", "erp.sales")}, ""),
+    "a table that others read is mistyped": (
+        {"a.sql": "SELECT a FROM crm.leads", "b.sql": "SELECT b FROM crm.leads"},
+        {"b.sql": ("leads", "laeds")},
+        "unknown-name b.sql",
+    ),
+    "a column that a loader fills is mistyped": (
+        {"a.sql": "INSERT INTO crm.leads (city) SELECT note FROM raw.sales"},
+        {"b.sql": "SELECT cty FROM crm.leads"},
+        "unknown-name b.sql",
+    ),
     "a column is mistyped": ({}, {"report.sql": ("SUM(amount)", "SUM(amont)")}, "unknown-name report.sql"),
     "a column is mistyped in a join": (JOINED, {"join.sql": ("city", "cty")}, "unknown-name join.sql"),
     "a filled column is mistyped": (LISTED, {"load.sql": ("(id", "(idd")}, "unknown-name load.sql"),
@@ -231,6 +241,25 @@ def test_what_breaks_in_dbt(files, edits, expected):
 )
 def test_postgres_lets_an_insert_leave_out_the_last_columns(old, new, expected):
     assert_breaks(checked(SALES, {"dw.sql": (old, new)}, dialect="postgres"), expected)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "said"),
+    [
+        ("JOIN", "LEFT OUTER JOIN", [("", "LEFT")]),
+        ("SELECT", "SELECT DISTINCT", [("", "DISTINCT")]),
+        ("LIMIT 9", "LIMIT 90", [("LIMIT 9", "LIMIT 90")]),
+        ("'web'", "'app'", [("a constant", "a constant")]),
+        ("JOIN", "inner  join /* left join */", []),
+        ("AS channel", "AS channel, 1 AS added", []),
+    ],
+)
+def test_an_edit_that_changes_content_and_no_edge_is_a_change(old, new, said):
+    query = (
+        "CREATE VIEW rpt.q AS SELECT s.qty, 'web' AS channel FROM raw.sales s JOIN dw.sales d ON s.id = d.id LIMIT 9"
+    )
+    report = checked(SALES | {"q.sql": query}, {"q.sql": (old, new)})
+    assert ([(change.before, change.after) for change in report.changes], report.ok) == (said, True)
 
 
 def test_moved_files_are_no_change_even_where_a_column_is_of_no_known_table():

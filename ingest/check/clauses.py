@@ -1,0 +1,58 @@
+"""Edits that change a table's content and no edge: of a join's kind, a LIMIT, a DISTINCT or a constant."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from lineage_catalog.catalog.entities import Ref
+from lineage_catalog.ingest.check.comparison import Comparison
+from lineage_catalog.ingest.check.report import order
+from lineage_catalog.ingest.check.texts import own_name, word
+
+_STATEMENT = re.compile(r"(?:'[^']*'|[^;])+")
+_FILLS = re.compile(r"\b(?:select|values|update)\b", re.IGNORECASE)
+_PIECE = re.compile(
+    r"(?P<ignored>comment\s*=?\s*'[^']*'|\{\{.*?\}\}|\{%.*?%\}|\b(?:group|order)\s+by\s+[\d\s,]+)"
+    r"|(?P<clause>\b(?:(?:left|right|full)(?=(?:\s+outer)?\s+join\b)|distinct|union\s+all|(?:limit|top)\s+\d+)\b)"
+    r"|'[^']*'|(?<![\w.])\d+(?:\.\d+)?\b",
+    re.IGNORECASE | re.DOTALL,
+)
+
+
+class ClauseEdit(NamedTuple):
+    table: Ref
+    path: str
+    before: str
+    after: str
+
+
+def clause_edits(comparison: Comparison, changed: Collection[Ref]) -> Iterator[ClauseEdit]:
+    """Yield such edits, in the scripts whose tables are not among those that are known to have `changed`."""
+    for path, was in comparison.earlier.items():
+        tables = sorted(comparison.head.outputs[path] & comparison.base.outputs[was], key=order)
+        if comparison.is_unchanged(path) or any(table in changed for table in comparison.base.outputs[was]):
+            continue
+        if comparison.head.memos[path].kind not in ("sql", "dbt") or comparison.head.memos[path].faults:
+            continue
+        for table in tables:
+            name = own_name(table) if len(tables) > 1 else None
+            old_clauses, old_constants = _pieces(comparison.base_texts.code(was), name)
+            new_clauses, new_constants = _pieces(comparison.head_texts.code(path), name)
+            # A constant that only comes may be that of an added column.
+            if old_clauses != new_clauses or old_constants - new_constants:
+                old, new = old_clauses + old_constants, new_clauses + new_constants
+                yield ClauseEdit(table, path, _shown(old - new), _shown(new - old))
+
+
+def _pieces(code: str, table: str | None) -> tuple[Counter[str], Counter[str]]:
+    """Count the clauses and the constants of the statements that fill a table, or name this one."""
+    statements = (s for s in _STATEMENT.findall(code) if _FILLS.search(s) and (not table or word(table).search(s)))
+    pieces = [piece for statement in statements for piece in _PIECE.finditer(statement) if not piece["ignored"]]
+    clauses = Counter(" ".join(piece[0].upper().split()) for piece in pieces if piece["clause"])
+    return clauses, Counter(piece[0] for piece in pieces if not piece["clause"])
+
+
+def _shown(pieces: Counter[str]) -> str:
+    """A string is not quoted, as it may be a secret that nothing around it shows to be one."""
+    return ", ".join(dict.fromkeys(piece if piece[0].isalpha() else "a constant" for piece in pieces))
