@@ -1,6 +1,7 @@
 """Copies between tables, paths and topics, added to a script's lineage as if they were statements."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from lineage_catalog.catalog.names import join_name
@@ -11,6 +12,7 @@ from lineage_catalog.ingest.sql.result import DIRECT, STAR, Column, ColumnLineag
 from lineage_catalog.ingest.sql.schema import ColumnDef, CreateTable, TableDef, TableName
 
 _FORMATS_BY_NAME = ("parquet", "json", "avro", "delta", "hudi", "iceberg")
+_TEXT_TYPE = re.compile(r"char|text|string|clob|^(?:enum|set)\b", re.IGNORECASE)
 
 
 class Copier:
@@ -36,6 +38,11 @@ class Copier:
             self._add(Write(target, copy.line, [], frozenset(), None, frozenset([source]), opaque=True))
         else:
             self._copy(source, target, copy.line, copy.match, copy.source_columns, copy.target_columns, copy.excluded)
+            write = self._lineage.writes[-1]
+            if copy.masks:
+                write.columns = self._masked(source, write.columns, {name.lower(): how for name, how in copy.masks})
+            if copy.avro_names:
+                write.columns = [replace(column, name=_avro_name(column.name)) for column in write.columns]
 
     def add_report(self, table: TableName) -> None:
         (write,) = self._lineage.writes
@@ -63,6 +70,26 @@ class Copier:
                 self._tie(table, target, line)
                 for kept in self._ties(target, False) if self._system(table) != FILE else ():
                     self._tie(target, kept, line)
+
+    def _masked(
+        self, source: TableName, columns: Sequence[ColumnLineage], masks: Mapping[str, str | None]
+    ) -> list[ColumnLineage]:
+        """Only text is masked. A value that may pass through unmasked keeps its edge."""
+        definition = self._definition_of(source)
+        types = {column.name: column.data_type for column in definition.columns}
+        masked = []
+        for column in columns:
+            (read,) = column.sources
+            data_type = types.get(read.name)
+            if read.name.lower() not in masks or (data_type and not _TEXT_TYPE.search(data_type)):
+                masked.append(column)
+            elif definition.complete and read.name not in types:  # A pattern over all tables has named it.
+                self._lineage.references.pop(read, None)
+            elif (formula := masks[read.name.lower()]) or not data_type:
+                masked.append(replace(column, transformation=formula or f"MASK({read.name})"))
+            else:
+                masked.append(replace(column, sources=frozenset()))
+        return masked
 
     def _ties(self, table: TableName, connectors: bool) -> list[TableName]:
         if self._system(table) == FILE:
@@ -249,6 +276,10 @@ class Copier:
 def _spelled(name: str, known: Sequence[str] | None) -> str:
     """A job's name for a column, as the table's definition spells it."""
     return next((other for other in known or () if other.lower() == name.lower()), name.lower())
+
+
+def _avro_name(name: str) -> str:
+    return name if name == STAR else re.sub(r"^(?=[0-9])|[^A-Za-z0-9_]", "_", name)
 
 
 def _copied(source: TableName, old: str | None, new: str, line: int) -> ColumnLineage:

@@ -179,6 +179,7 @@ def test_only_evidence_closes_edges(catalog):
         replies["/connectors/c/status"] = {"connector": {"state": "PAUSED"}, "tasks": []}
         assert changes(collect_connect(catalog, url)) == (0, 0)
         assert catalog.processes().items[0].ext_properties["state"] == "PAUSED"
+        assert "unknown-topic" in gap_codes(catalog.downstream("cdc.shop.users"))
 
         replies["/connectors/c/config"] = 500
         with pytest.raises(UnreachableError, match="Nothing was closed"):

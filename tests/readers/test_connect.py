@@ -87,7 +87,7 @@ def test_debezium_topics(kind, settings, expected):
         ({"column.exclude.list": r"shop.users.ssn,shop.other.id,.*\.(pin|pw)"}, ("name", None, ("ssn", "pin", "pw"))),
         ({"column.include.list": r"shop\.users\.(id|phone),shop.other.*"}, ("name", ("id", "phone"), ())),
         ({"column.include.list": r"shop.users.*"}, ("name", None, ())),
-        ({"column.mask.with.8.chars": "shop.users.ssn"}, ("name", None, ("ssn",))),
+        ({"field.name.adjustment.mode": "avro_unicode"}, ("unknown", None, ())),
         ({"column.exclude.list": ".*secret.*"}, ("unknown", None, ())),
         (transforms(r=RENAME, u=UNWRAP), ("name", None, ())),
         (transforms(x={"type": "com.example.Scramble"}), ("unknown", None, ())),

@@ -141,6 +141,35 @@ def test_the_graph_is_what_the_connectors_really_do(cluster, postgres, catalog, 
     }
 
 
+def test_naming_strategies_and_masks_are_debeziums(cluster, postgres, broker, catalog):
+    postgres.execute("CREATE DATABASE connect_names")
+    table = 'CREATE TABLE "a_订单" (phone text, card text, mobile bigint, "a-b" int)'
+    postgres.execute(f"""{table}; INSERT INTO "a_订单" VALUES ('138', '4111', 139, 1)""", "connect_names")
+    config = {
+        **postgres_source(postgres, "connect_names", "e_x"),
+        "table.include.list": "public.a_订单",
+        "topic.naming.strategy": "io.debezium.schema.DefaultUnicodeTopicNamingStrategy",
+        "field.name.adjustment.mode": "avro",
+        "column.mask.hash.v2.SHA-256.with.salt.pepper": r".*\.phone",
+        "column.mask.with.3.chars": r".*\.(card|mobile)",
+    }
+    topic = "e_u005fx.a_u005f_u8ba2_u5355"
+    add_connector(cluster.url, "names", config, [topic])
+    try:
+        CliRunner().invoke(main, ["collect", "database", postgres.url("connect_names"), "--long-names"])
+        collect_connect(catalog, cluster.url)
+    finally:
+        requests.delete(f"{cluster.url}/connectors/names", timeout=60).raise_for_status()
+    (record,) = records(broker, topic, 1)
+    hashed = hashlib.sha256(b"pepper138").hexdigest()
+    assert json.loads(record.value())["payload"]["after"] == {"phone": hashed, "card": "***", "mobile": 139, "a_b": 1}
+    formulas = {
+        field: [edge.transformation for edge in catalog.upstream(f"{topic}.{field}").edges]
+        for field in ("phone", "card", "mobile", "a_b")
+    }
+    assert formulas == {"phone": ["SHA256(phone)"], "card": [], "mobile": ["direct mapping"], "a_b": ["direct mapping"]}
+
+
 PROBE = """
 import java.util.*;
 import org.apache.kafka.connect.source.SourceRecord;

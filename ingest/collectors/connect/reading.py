@@ -26,6 +26,8 @@ class Connector:
     """The state of each."""
     topics: tuple[str, ...] = ()
     """Those that the worker has seen it use."""
+    remembered: bool = False
+    """The topics are from an earlier collection, as the worker lists none now."""
 
     @property
     def properties(self) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from lineage_catalog.ingest.collectors.connect.naming import Naming
 from lineage_catalog.ingest.collectors.connect.reading import Connector
 from lineage_catalog.ingest.readers.connect import KIND, Known
 from lineage_catalog.ingest.readers.connect.formats import CLASS
-from lineage_catalog.ingest.readers.connect.settling import filled, places, settled
+from lineage_catalog.ingest.readers.connect.settling import filled, is_open_ended, places, settled
 from lineage_catalog.ingest.readers.loose_json import Object
 from lineage_catalog.ingest.readers.names import VARIABLE
 from lineage_catalog.ingest.readers.parts import KAFKA, Copy, Note, Part, Place
@@ -33,7 +33,10 @@ class Surroundings:
 
 def with_last_topics(connectors: Iterable[Connector], around: Surroundings) -> list[Connector]:
     """A worker that tracks no topics, or has just forgotten them, is no evidence that they are out of use."""
-    return [replace(one, topics=one.topics or around.last_topics.get(one.name, ())) for one in connectors]
+    return [
+        one if one.topics else replace(one, topics=around.last_topics.get(one.name, ()), remembered=True)
+        for one in connectors
+    ]
 
 
 def scripts_of(
@@ -51,9 +54,18 @@ def scripts_of(
     for connector in connectors:
         parts, config = found[connector.name], configs[connector.name]
         parts += (*naming.notes(parts, config.text(CLASS).line), *_unexplained(connector.topics, config, parts))
+        parts += tuple(_unconfirmed(connector, parts))
         content = digest(*parts, connector.path, connector.properties)
         scripts.append(Script(connector.name, KIND, parts, content, namespace, options, naming.aliases(parts)))
     return scripts
+
+
+def _unconfirmed(connector: Connector, parts: Sequence[Part]) -> Iterator[Note]:
+    """A gap at the remembered topics of a connector with an open pattern, whose lineage rests on them."""
+    if connector.remembered and connector.topics and any(map(is_open_ended, parts)):
+        message = "the worker no longer lists the connector's topics, so those from before stand in and may be outdated"
+        topics = tuple(Place(KAFKA, (topic,)) for topic in connector.topics)
+        yield Note("warning", "unknown-topic", connector.config.text(CLASS).line, message, topics)
 
 
 def _unexplained(used: Iterable[str], config: Object, parts: Sequence[Part]) -> Iterator[Note]:
@@ -65,7 +77,10 @@ def _unexplained(used: Iterable[str], config: Object, parts: Sequence[Part]) -> 
     if config.text(CLASS).startswith("io.debezium.") and (
         prefix := config.text("topic.prefix", "database.server.name")
     ):
-        topics |= {prefix, f"{prefix}.transaction", f"__debezium-heartbeat.{prefix}"}  # these carry no rows
+        delimiter = config.text("topic.delimiter") or "."
+        heartbeat = f"{config.text('topic.heartbeat.prefix') or '__debezium-heartbeat'}{delimiter}{prefix}"
+        transaction = f"{prefix}{delimiter}{config.text('topic.transaction') or 'transaction'}"
+        topics |= {prefix, transaction, config.text("topic.heartbeat.name") or heartbeat}  # These carry no rows.
     for topic in used:
         if topic not in topics and not any(re.fullmatch(shape, topic) for shape in shapes):
             message = (

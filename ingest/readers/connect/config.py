@@ -25,6 +25,10 @@ class Known:
     """Each with the tables that are known to be copied into it."""
     defined: tuple[Place, ...] = ()
     """The catalog's tables. They have no server, and their system is "" where it is not known."""
+    created: tuple[tuple[str, ...], ...] = ()
+    """Names that follow CREATE TABLE in the repository. They may be any system's, so they give gaps and no edges."""
+    unreadable: tuple[str, ...] = ()
+    """Files that could not be searched for names."""
 
 
 @dataclass(frozen=True, slots=True)

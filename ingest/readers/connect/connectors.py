@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 
 from lineage_catalog.ingest.readers.connect import debezium, sinks, sources
 from lineage_catalog.ingest.readers.connect.config import Config, ConfigError, Known
 from lineage_catalog.ingest.readers.connect.flows import Flow
+from lineage_catalog.ingest.readers.connect.patterns import pattern_list, spelled
 from lineage_catalog.ingest.readers.connect.transforms import transformed
+from lineage_catalog.ingest.readers.names import name_parts
 from lineage_catalog.ingest.readers.parts import KAFKA, Note, Part, Place
 
 # By the class's simple name without `Connector`, which Connect accepts as an alias.
@@ -36,8 +39,16 @@ def parts(config: Mapping[str, object], line: int, known: Known | None = None) -
     try:
         found = [*_copies(settings, known or Known()), *settings.notes]
     except ConfigError as error:
-        return [error.note]
+        return [replace(error.note, mentions=_named_plainly(settings))]
     return [part for index, part in enumerate(found) if not isinstance(part, Note) or part not in found[:index]]
+
+
+def _named_plainly(config: Config) -> tuple[Place, ...]:
+    """The topics and tables that a connector which is not understood lists by name. Each gets a gap."""
+    topics = [Place(KAFKA, (topic,)) for topic in config.items("topics", "topic", "kafka.topic")]
+    lists = pattern_list(config, "table.include.list", "table.whitelist", "collection.include.list")
+    tables = [Place("", name_parts(name)) for entry in lists for name in spelled(entry.text) or ()]
+    return tuple(place for place in (*topics, *tables) if place.name and "${" not in "".join(place.name))
 
 
 def _copies(config: Config, known: Known) -> list[Part]:
@@ -53,8 +64,7 @@ def _copies(config: Config, known: Known) -> list[Part]:
         flows = _SOURCES[name](config, known)
     else:
         label = written if re.fullmatch(r"[\w.${}]+", written) else "of this class"
-        topics = tuple(Place(KAFKA, (topic,)) for topic in config.items("topics", "topic", "kafka.topic"))
         message = f"the connector {label} is not supported, so what it copies is not known"
-        return [Note("error", "unsupported-connector", config.line("connector.class"), message, topics)]
+        return [Note("error", "unsupported-connector", config.line("connector.class"), message, _named_plainly(config))]
     flows = [routed for flow in flows for routed in transformed(flow, config)]
     return [part for flow in flows for part in flow.into(Place(KAFKA, (flow.topic,)))]

@@ -5,8 +5,10 @@ from dataclasses import dataclass
 
 from lineage_catalog.ingest.readers import jdbc
 from lineage_catalog.ingest.readers.connect.config import Config, ConfigError, Known
-from lineage_catalog.ingest.readers.connect.flows import Fields, Flow
+from lineage_catalog.ingest.readers.connect.debezium_columns import fields_of
+from lineage_catalog.ingest.readers.connect.flows import Flow
 from lineage_catalog.ingest.readers.connect.patterns import Pattern, allowed, last_names, pattern_list, spelled
+from lineage_catalog.ingest.readers.connect.topic_names import TopicNaming
 from lineage_catalog.ingest.readers.connect.transforms import transformed
 from lineage_catalog.ingest.readers.names import VARIABLE
 from lineage_catalog.ingest.readers.parts import Place
@@ -24,7 +26,7 @@ SYSTEMS = {
 
 _TABLES = ("table.include.list", "table.whitelist", "collection.include.list", "collection.whitelist")
 _NOT_TABLES = ("table.exclude.list", "table.blacklist", "collection.exclude.list", "collection.blacklist")
-_NOT_COLUMNS = ("column.exclude.list", "column.blacklist")
+_USUAL_SCHEMAS = {"postgres": ["public"], "tsql": ["dbo"]}
 _ANY_OWNER = "zz_any"
 
 Table = tuple[str, str]
@@ -35,7 +37,7 @@ def flows(config: Config, system: str, known: Known) -> list[Flow]:
     names = config.items("database.names", "database.dbname") if system in ("postgres", "tsql") else []
     found = []
     for database in names or [""]:
-        capture = _Capture(config, system, database)
+        capture = _Capture(config, system, database, TopicNaming.of(config, system, database))
         found += [capture.flow(table) for table in capture.tables(known)]
     return found
 
@@ -46,6 +48,7 @@ class _Capture:
     system: str
     database: str
     """Only where it holds schemas."""
+    naming: TopicNaming
 
     def tables(self, known: Known) -> list[Table]:
         config = self.config
@@ -60,22 +63,48 @@ class _Capture:
         if not include:
             message = "with no table.include.list every table is captured, and only those named elsewhere are known"
             config.warn("unknown-tables", config.start, message + ": list the tables to get them all")
+        unsure: list[Table] = []
         if not include or any(spelled(entry.text) is None for entry in include):
+            unsure = self._possible(known, owner_names, include)
             candidates += self._seen(known) + self._defined(known, owners, include)
             candidates = self._with_read(candidates, known)
         if self.system in ("oracle", "db2"):
             candidates = [
                 table if "${" in "".join(table) else (table[0].upper(), table[1].upper()) for table in candidates
             ]
-        return [
-            table
-            for table in dict.fromkeys(candidates)
-            if allowed(table[0], owners, not_owners) and allowed(".".join(table), include, exclude)
-        ]
+
+        def captured(tables: list[Table]) -> list[Table]:
+            return [
+                table
+                for table in dict.fromkeys(tables)
+                if allowed(table[0], owners, not_owners) and allowed(".".join(table), include, exclude)
+            ]
+
+        tables = captured(candidates)
+        taken = {".".join(table).lower() for table in tables}
+        if others := [self._place(table) for table in captured(unsure) if ".".join(table).lower() not in taken]:
+            message = "the connector may capture this table, as its patterns fit the name: list its tables to be sure"
+            config.warn("unknown-tables", config.line(*_TABLES), message, *others)
+        return tables
 
     def flow(self, table: Table) -> Flow:
-        place = Place(self.system, (self.database, *table) if self.database else table, self._server())
-        return Flow(place, self._topic(table), self.config.line(*_TABLES), self._fields(table, place), enveloped=True)
+        place, topic = self._place(table), self.naming.topic(*table)
+        return Flow(place, topic, self.config.line(*_TABLES), fields_of(self.config, place), enveloped=True)
+
+    def _place(self, table: Table) -> Place:
+        return Place(self.system, (self.database, *table) if self.database else table, self._server())
+
+    def _possible(self, known: Known, owner_names: list[str], include: list[Pattern]) -> list[Table]:
+        """Tables that could be in this database, with nothing to show that they are."""
+        names = [*known.created, *(place.name for place in known.defined if place.system in ("", self.system))]
+        listed = (name for entry in include for name in spelled(re.split(r"\\?\.", entry.text)[0]) or ())
+        owners = [*owner_names, *listed] or _USUAL_SCHEMAS.get(self.system, [])
+        return [
+            (owner, name[-1])
+            for name in names
+            if len(name) < 3 or not self.database or name[0].lower() == self.database.lower()
+            for owner in (name[-2:-1] or owners)
+        ]
 
     def _named(self, entry: Pattern, owners: list[str]) -> list[Table]:
         names = spelled(entry.text)
@@ -127,81 +156,21 @@ class _Capture:
 
     def _with_read(self, tables: list[Table], known: Known) -> list[Table]:
         """Adds those that known topics are named after. A topic also shows the case of its table's name."""
-        start, merged = self._topic_start(), {topic for table in tables for topic in self._topics(table)}
-        read = []
-        for topic in known.topics:
-            owner, _, name = topic.removeprefix(start).partition(self._delimiter())
-            is_table = topic.startswith(start) and owner and name and "." not in name and "${" not in name
-            if is_table and topic not in merged and topic in self._topics((owner, name)):
-                read.append((owner, name))
-        shown = {table for table in tables + read if self._topic(table) in known.topics}
+        merged = {topic for table in tables for topic in self._topics(table)}
+        read = [
+            table
+            for topic in known.topics
+            if topic not in merged and (table := self.naming.table_behind(topic)) and topic in self._topics(table)
+        ]
+        shown = {table for table in tables + read if self.naming.topic(*table) in known.topics}
         folded = {(owner.lower(), name.lower()) for owner, name in shown}
         return [table for table in tables + read if table in shown or table not in folded]
 
     def _topics(self, table: Table) -> list[str]:
         """After the routers."""
-        flow = Flow(Place(self.system, table), self._topic(table), 0, enveloped=True)
+        flow = Flow(Place(self.system, table), self.naming.topic(*table), 0, enveloped=True)
         return [routed.topic for routed in transformed(flow, Config(self.config.values, self.config.start))]
-
-    def _topic(self, table: Table) -> str:
-        name = re.sub(r"(\$\{[^{}]*\})|[^A-Za-z0-9._-]", lambda m: m[1] or "_", self._delimiter().join(table))
-        return self._topic_start() + name
 
     def _server(self) -> str | None:
         host, port = self.config.get("database.hostname"), self.config.get("database.port")
         return jdbc.server_named(self.system, f"{host}:{port}" if port else host) if host else None
-
-    def _delimiter(self) -> str:
-        return self.config.get("topic.delimiter") or "."
-
-    def _topic_start(self) -> str:
-        config = self.config
-        strategy = config.get("topic.naming.strategy").rpartition(".")[2]
-        if strategy and not re.fullmatch(r"(?:Default|Schema)(?:Unicode)?TopicNamingStrategy", strategy):
-            message = "topics can't be named, as topic.naming.strategy is not one of Debezium's plain ones"
-            raise ConfigError(message, config.line("topic.naming.strategy"), "unsupported-connector")
-        parts = [config.need("topic.prefix", "database.server.name", "mongodb.name")]
-        # SQL Server's topics have had the database in them since a connector could capture several.
-        if self.system == "tsql" and config.get("database.names"):
-            parts.append(self.database)
-        return "".join(part + self._delimiter() for part in parts)
-
-    def _fields(self, table: Table, place: Place) -> Fields:
-        if self.system == "mongodb":
-            return self._document_fields(table)
-        include = pattern_list(self.config, "column.include.list", "column.whitelist")
-        masks = [key for key in self.config.values if re.fullmatch(r"column\.mask\.with\.\d+\.chars", key)]
-        exclude = pattern_list(self.config, *_NOT_COLUMNS) + [p for k in masks for p in pattern_list(self.config, k)]
-        fields, start = Fields(), ".".join(table) + "."
-        everything = [p for p in include if p.text.rstrip("$)").endswith((".*", ".+")) and p.matches(start + "\0")]
-        for entries, keeps in (([] if everything else include, True), (exclude, False)):
-            columns: list[str] = []
-            for entry in entries:
-                names = _columns(entry, start)
-                if names is None:
-                    message = f"{entry.key} has the pattern {entry.text}, so only table lineage is given"
-                    self.config.warn("unknown-columns", entry.line, message + ": list the columns by name", place)
-                    return Fields(known=False)
-                columns += names
-            if entries:
-                fields = fields.only(columns) if keeps else fields.without(columns)
-        return fields
-
-    def _document_fields(self, table: Table) -> Fields:
-        """MongoDB's lists are of `database.collection.field`, with * for any database or collection."""
-        start = "".join(rf"(?:\*|{re.escape(part)})\." for part in table)
-        gone = [
-            re.fullmatch(start + r"([^.]+)", item)
-            for item in self.config.items("field.exclude.list", "field.blacklist")
-        ]
-        renames = [re.fullmatch(start + r"([^.]+):(.+)", item) for item in self.config.items("field.renames")]
-        return Fields().without([m[1] for m in gone if m]).renamed({m[1]: m[2] for m in renames if m})
-
-
-def _columns(entry: Pattern, start: str) -> list[str] | None:
-    """The columns of one table that a pattern over `schema.table.column` picks, if they can be told."""
-    if not entry.could_start_with(start):
-        return []
-    whole = spelled(entry.text)
-    names = last_names(entry.text) if whole is None else [name.rpartition(".")[2] for name in whole]
-    return None if names is None else [name for name in names if entry.matches(start + name)]

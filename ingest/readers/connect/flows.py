@@ -17,6 +17,9 @@ class Fields:
     """All the other columns are there under their own names, except those that are gone."""
     gone: tuple[str, ...] = ()
     known: bool = True
+    masks: Mapping[str, str | None] = field(default_factory=dict)
+    """By source column in lower case, as a Copy has them."""
+    avro_names: bool = False
 
     def only(self, names: Collection[str]) -> "Fields":
         named = {name: source for name in names if (source := self._source(name))}
@@ -30,6 +33,12 @@ class Fields:
         moved = {new: source for old, new in renames.items() if (source := self._source(old))}
         rest = self.without(renames)
         return replace(rest, named={**rest.named, **moved})
+
+    def masked(self, masks: Mapping[str, str | None]) -> "Fields":
+        """Each masked column is named, so that it is not copied along with the others."""
+        accounted = {name.lower() for name in (*self.gone, *self.named)}
+        apart = self.renamed({name: name for name in sorted(masks) if name.lower() not in accounted})
+        return replace(apart, masks={name.lower(): formula for name, formula in masks.items()})
 
     def _source(self, name: str) -> str | None:
         return self.named.get(name, name if self.others and name not in self.gone else None)
@@ -45,13 +54,14 @@ class Flow:
     """The columns are inside Debezium's `before` and `after`, out of the reach of transforms of fields."""
 
     def into(self, target: Place) -> list[Part]:
-        fields, whole = self.fields, Copy(self.source, target, self.line)
+        fields, whole = self.fields, Copy(self.source, target, self.line, avro_names=self.fields.avro_names)
         if not fields.known or not (fields.others or fields.named):
             return checked(replace(whole, match="unknown"))
         copies = [replace(whole, excluded=fields.gone)] if fields.others else []
         if fields.named:
             read, written = tuple(fields.named.values()), tuple(fields.named)
-            copies.append(replace(whole, source_columns=read, target_columns=written))
+            masks = tuple((name, fields.masks[name.lower()]) for name in read if name.lower() in fields.masks)
+            copies.append(replace(whole, source_columns=read, target_columns=written, masks=masks))
         return (
             checked(whole) if whole not in checked(whole) else [p for copy in copies for p in checked(_in_query(copy))]
         )

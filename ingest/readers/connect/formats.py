@@ -14,7 +14,11 @@ if TYPE_CHECKING:
 CLASS = "connector.class"
 _HAS_CLASS = re.compile(r"""(?<![\w.])connector\.class["']?\s*[:=]""")
 _IS_RESOURCE = re.compile(r"""^[ -]*kind:\s*["']?(?:Kafka)?Connector\b""", re.MULTILINE)
-_YAML_DEPTH = 6
+_OWN_SETTINGS = frozenset(
+    {"tasks.max", "topic.prefix", "topics.regex", "database.server.name", "table.include.list", "table.whitelist"}
+)
+"""Two of these show a connector's settings, even where its class is lost."""
+_OWN_SETTING = re.compile(rf"""(?<![\w.])({"|".join(map(re.escape, sorted(_OWN_SETTINGS)))})["']?\s*[:=]""")
 
 
 def text_at(value: str, line: int) -> Text:
@@ -23,15 +27,21 @@ def text_at(value: str, line: int) -> Text:
     return text
 
 
+def looks_like_connector(text: str) -> bool:
+    is_resource = "class:" in text and _IS_RESOURCE.search(text)
+    has_settings = sum(name in text for name in _OWN_SETTINGS) > 1 and len(set(_OWN_SETTING.findall(text))) > 1
+    return bool(is_resource or has_settings or (CLASS in text and _HAS_CLASS.search(text)))
+
+
 def _json(text: str) -> list[Object]:
     try:
-        return list(_configs(loose_json.loads(text))) if _HAS_CLASS.search(text) else []
+        return list(_configs(loose_json.loads(text))) if looks_like_connector(text) else []
     except JsonError as error:
         raise ConfigError(f"the connector's file is not valid JSON: {error}", error.line) from None
 
 
 def _properties(text: str) -> list[Object]:
-    if CLASS not in text:
+    if CLASS not in text and not looks_like_connector(text):
         return []
     import javaproperties
 
@@ -47,12 +57,12 @@ def _properties(text: str) -> list[Object]:
 
 
 def _yaml(text: str) -> list[Object]:
-    if not (_HAS_CLASS.search(text) or (_IS_RESOURCE.search(text) and "class:" in text)):
+    if not looks_like_connector(text):
         return []
     import yaml
 
     try:
-        documents = [_from_yaml(node, 0, {}) for node in yaml.compose_all(text, yaml.SafeLoader)]
+        documents = [_from_yaml(node, {}) for node in yaml.compose_all(text, yaml.SafeLoader)]
     except (yaml.YAMLError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
         message = "the connector's file is not valid YAML: if it is a template, render it first"
@@ -60,18 +70,17 @@ def _yaml(text: str) -> list[Object]:
     return list(_configs(documents))
 
 
-def _from_yaml(node: "yaml.Node", depth: int, done: dict[int, Value]) -> Value:
+def _from_yaml(node: "yaml.Node", done: dict[int, Value]) -> Value:
     """An alias is read once, so that a file of aliases to aliases stays small."""
     if isinstance(node.value, str):
         return None if node.tag.endswith(":null") else text_at(node.value, node.start_mark.line + 1)
-    if id(node) in done or depth > _YAML_DEPTH:
-        return done.get(id(node))
+    if id(node) in done:
+        return done[id(node)]
+    done[id(node)] = None  # For an alias to it from within.
     if node.tag.endswith(":seq") or not all(isinstance(item, tuple) for item in node.value):
-        done[id(node)] = [_from_yaml(item, depth + 1, done) for item in node.value]
+        done[id(node)] = [_from_yaml(item, done) for item in node.value]
     else:
-        own = Object(
-            (key.value, _from_yaml(value, depth + 1, done)) for key, value in node.value if isinstance(key.value, str)
-        )
+        own = Object((key.value, _from_yaml(value, done)) for key, value in node.value if isinstance(key.value, str))
         done[id(node)] = Object(
             {key: value for base in (*own.objects("<<")[::-1], own) for key, value in base.items() if key != "<<"}
         )
@@ -96,6 +105,8 @@ def _configs(document: Value) -> Iterator[Object]:
                 yield value
             elif value.object("config").text(CLASS):
                 yield Object({"name": value.text("name"), **value.object("config")})
+            elif len(own := [key for key in value if key in _OWN_SETTINGS or key == CLASS]) > 1:
+                raise ConfigError(f"the connector has no {CLASS}", value.text(*own).line)
             else:
                 waiting += reversed(value.values())
 

@@ -2,14 +2,15 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
+from lineage_catalog.ingest.readers.connect.backtracking import is_too_costly
 from lineage_catalog.ingest.readers.connect.config import Config, ConfigError
 
 if TYPE_CHECKING:
     import regex
 
-_SECONDS = 1.0
 _MAX_NAMES = 1024
 _TOKEN = re.compile(r"\$\{[^{}]*\}|\(\?:|\(\?i\)|\\.|\[[^\]]*\]|.", re.DOTALL)
 _REFERENCE = re.compile(r"\\(.)|\$(\d+)|\$\{(\w+)\}")
@@ -57,11 +58,23 @@ class Pattern:
         text = re.sub(r"\\Q(.*?)(?:\\E|$)|(\$\{[^{}]*\})", lambda m: re.escape(m[1] or m[2] or ""), self.text)
         flags = regex.IGNORECASE if self.ignore_case else 0
         try:
-            return regex.fullmatch(text, name, flags, partial=partial, timeout=_SECONDS)
+            compiled = regex.compile(text, flags)
         except (regex.error, RecursionError):
             raise ConfigError(f"{self.key} is not a valid regular expression", self.line) from None
-        except TimeoutError:
-            raise ConfigError(f"{self.key} takes too long to match: simplify it", self.line) from None
+        if is_too_costly(text, name, _takes):
+            raise ConfigError(f"{self.key} could take too many steps to match: simplify it", self.line)
+        return compiled.fullmatch(name, partial=partial)
+
+
+@lru_cache(maxsize=4096)
+def _takes(piece: str, character: str) -> bool:
+    """Whether one piece of a pattern can match a character, whatever the pattern's flags."""
+    import regex
+
+    try:
+        return any(regex.fullmatch(flags + piece, character) for flags in ("(?s)", "(?si)"))
+    except regex.error:  # It has a meaning only in its place.
+        return True
 
 
 def pattern(config: Config, key: str) -> Pattern:

@@ -38,12 +38,20 @@ def settled(configs: Mapping[str, Sequence[Object]], elsewhere: Callable[[], Kno
         }
 
     found = read(Known())
-    if any(isinstance(part, Note) and part.code in _OPEN_ENDED for group in found.values() for part in group):
+    if open_ended := [key for key, group in found.items() if any(map(is_open_ended, group))]:
         given = elsewhere()
         # A source's patterns are settled first, and then those of the sinks that read its topics.
         for _ in range(2):
             found = read(_known((part for group in found.values() for part in group), given))
+        for key in open_ended if given.unreadable else ():
+            message = f"its patterns may match names in {given.unreadable[0]}, which can't be read: mend that file"
+            ends = tuple(dict.fromkeys(place for part in found[key] for place in places(part)))
+            found[key] += (Note("error", "unreadable-names", configs[key][0].text(CLASS).line, message, ends),)
     return found
+
+
+def is_open_ended(part: Part) -> bool:
+    return isinstance(part, Note) and part.code in _OPEN_ENDED
 
 
 def places(part: Part) -> list[Place]:
@@ -58,7 +66,7 @@ def _known(found: Iterable[Part], given: Known) -> Known:
         for end in places(part):
             if end.system == KAFKA:
                 topics.setdefault(end.name[0], ())
-            elif end.system != FILE:
+            elif end.system != FILE and not is_open_ended(part):  # Its tables are only possible.
                 tables[end] = None
         if isinstance(part, Copy) and isinstance(part.source, Place) and part.target.system == KAFKA:
             topics[part.target.name[0]] = tuple(dict.fromkeys((*topics[part.target.name[0]], part.source)))

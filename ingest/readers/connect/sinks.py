@@ -9,7 +9,7 @@ from lineage_catalog.ingest.readers.connect.config import Config, Known
 from lineage_catalog.ingest.readers.connect.flows import Flow
 from lineage_catalog.ingest.readers.connect.patterns import pattern, spelled
 from lineage_catalog.ingest.readers.names import path_place
-from lineage_catalog.ingest.readers.parts import KAFKA, Part, Place
+from lineage_catalog.ingest.readers.parts import KAFKA, Note, Part, Place
 
 Sink = Callable[[Config, Flow, Known], list[Part]]
 
@@ -43,10 +43,21 @@ def debezium_jdbc(config: Config, flow: Flow, known: Known) -> list[Part]:
     fields = flow.fields.without(names("field.exclude.list"))
     if included := names("field.include.list"):
         fields = fields.only(included)
+    assert isinstance(flow.source, Place)
+    if config.get("column.naming.strategy").rpartition(".")[2] not in ("", "DefaultColumnNamingStrategy"):
+        message = "what this column.naming.strategy does is not known, so only table lineage is given"
+        config.warn("unknown-columns", config.line("column.naming.strategy"), message, flow.source)
+        fields = replace(fields, known=False)
+    strategy_keys = ("collection.naming.strategy", "table.naming.strategy")
+    strategy = config.get(*strategy_keys).rpartition(".")[2]
+    passes_through = strategy == "PassthroughCollectionNamingStrategy"
+    if not passes_through and strategy not in ("", "DefaultCollectionNamingStrategy", "DefaultTableNamingStrategy"):
+        message = f"tables can't be named, as this {config.key(*strategy_keys)} is not supported"
+        return [Note("error", "unsupported-connector", config.line(*strategy_keys), message, (flow.source,))]
     keys = ("collection.name.format", "table.name.format")
-    tables = [(config.get(*keys) or "${topic}").replace("${topic}", flow.topic.replace(".", "_"))]
-    if "${source." in tables[0]:
-        assert isinstance(flow.source, Place)
+    topic = flow.topic if passes_through else flow.topic.replace(".", "_")
+    tables = [(config.get(*keys) or "${topic}").replace("${topic}", topic)]
+    if "${source." in tables[0] and not passes_through:
         tables = [_from_origin(tables[0], origin) for origin in known.topics.get(flow.source.name[0], ())]
         if not tables or any("${source." in table for table in tables):
             message = "the table is named after each record's source, which no source connector here shows"

@@ -49,14 +49,25 @@ def _matching(config: Config, database: jdbc.Database, known: Known) -> list[Pla
                 if any(flow.topic == topic for flow in transformed(Flow(table, topic, 0), quiet)):
                     tables.append(table)
     left_out = {database.table(name) for name in config.items("table.blacklist")}
-    return [
-        table
-        for table in dict.fromkeys(tables)
-        if table not in left_out
-        # Drivers differ in whether a name starts with its catalog.
-        and any(allowed(".".join(table.name[start:]), include, []) for start in (0, -2))
-        and all(allowed(".".join(table.name[start:]), [], exclude) for start in (0, -2))
-    ]
+
+    def copied(candidates: list[Place]) -> list[Place]:
+        return [
+            table
+            for table in dict.fromkeys(candidates)
+            if table not in left_out
+            # Drivers differ in whether a name starts with its catalog.
+            and any(allowed(".".join(table.name[start:]), include, []) for start in (0, -2))
+            and all(allowed(".".join(table.name[start:]), [], exclude) for start in (0, -2))
+        ]
+
+    tables = copied(tables)
+    if not include or None in names:
+        created = ((database.table(name[-1]), [part.lower() for part in name]) for name in known.created)
+        possible = [table for table, name in created if _folded(table)[-len(name) :] == name and table not in tables]
+        if others := copied(possible):
+            message = "the connector may copy this table, as its patterns fit the name: list its tables to be sure"
+            config.warn("unknown-tables", config.line("table.include.list"), message, *others)
+    return tables
 
 
 def _folded(table: Place) -> list[str]:

@@ -1,5 +1,6 @@
 """Single message transforms, applied forward and in order."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from lineage_catalog.ingest.readers.connect.config import Config
@@ -12,10 +13,11 @@ from lineage_catalog.ingest.sql.dialects import words
 _HARMLESS = words(
     "Cast TimestampConverter TimezoneConverter InsertField InsertHeader DropHeaders ValueToKey SetSchemaMetadata"
     " HeaderToValue ExtractChangedRecordState PartitionRouting TombstoneHandler OpenLineage SchemaChangeEventFilter"
-    " ActivateTracingSpan LineageInjector"
+    " ActivateTracingSpan LineageInjector ReadToInsertEvent"
 )
 _UNWRAPPERS = words("ExtractNewRecordState UnwrapFromEnvelope ExtractNewDocumentState UnwrapFromMongoDbEnvelope")
 _ROUTES_BY_CONTENT = words("EventRouter MongoEventRouter ContentBasedRouter ExtractTopic")
+_STYLES: dict[str, Callable[[str], str]] = {"default": str, "upper_case": str.upper, "lower_case": str.lower}
 
 
 def transformed(flow: Flow, config: Config) -> list[Flow]:
@@ -63,6 +65,10 @@ def _applied(flow: Flow, step: Config) -> list[Flow]:
         message = f"the transform {alias} takes the topic from each record, so where the records go is not known"
         step.warn("unknown-topic", step.start, message, *mentions)
         return []
+    if name == "CollectionNameTransformation" and _collection_style(step) not in _STYLES:
+        message = f"the collection.naming.style of the transform {alias} is not supported, so the table is not known"
+        step.warn("unknown-topic", step.start, message, *mentions)
+        return []
     if topic := _routed(flow.topic, name, step):
         return [replace(flow, topic=topic)]
     if _unwraps(step):
@@ -83,7 +89,14 @@ def _routed(topic: str, name: str, step: Config) -> str | None:
         return pattern(step, "topic.regex").replaced(topic, step.need("topic.replacement"))
     if name in ("TimestampRouter", "MessageTimestampRouter"):
         return (step.get("topic.format") or "${topic}-${timestamp}").replace("${topic}", topic)
+    if name == "CollectionNameTransformation":
+        styled = _STYLES[_collection_style(step)](topic)
+        return step.get("collection.naming.prefix") + styled + step.get("collection.naming.suffix")
     return None
+
+
+def _collection_style(step: Config) -> str:
+    return step.get("collection.naming.style").lower() or "default"
 
 
 def _with_fields(flow: Flow, name: str, step: Config) -> Flow:

@@ -1,0 +1,118 @@
+"""Tells whether matching a regular expression against a name could take very many steps.
+
+It counts the paths that a backtracking matcher could try, without walking them one by one. The count depends only on
+the pattern and the name, so a pattern is taken or refused alike on any machine.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+_MOST_PATHS = 10_000_000
+_MOST_VISITS = 200_000
+"""Bounds the counting itself."""
+_TOKEN = re.compile(
+    r"""(?P<flags>\(\?[a-zA-Z-]+\))
+    |(?P<open>\((?:\?(?:<?[=!]|>|P?<\w+>|[a-zA-Z-]*:))?)
+    |(?P<repeat>(?:[*+?]|\{(?P<least>\d+)(?P<comma>,(?P<most>\d*))?\})[?+]?)
+    |(?P<anchor>[$^]|\\[bBAZzG])
+    |\\[pPNx]\{[^}]*\}|\\k<\w+>|\\x\w\w|\\u\w{4}|\\.|\[\^?\]?(?:\\.|\[:\w+:\]|[^\]])*\]|.""",
+    re.VERBOSE | re.DOTALL,
+)
+_BACK_REFERENCE = re.compile(r"\\[1-9k]")
+
+Paths = Counter[int]
+"""How many paths have reached each position in the name."""
+
+
+@dataclass(slots=True)
+class _Node:
+    """One character, or a group of alternatives, with the number of times that it may repeat."""
+
+    character: str | None = None
+    alternatives: list[list["_Node"]] = field(default_factory=lambda: [[]])
+    looks_around: bool = False
+    least: int = 1
+    most: int | None = 1
+
+
+class _TooManyStepsError(Exception):
+    pass
+
+
+def is_too_costly(pattern: str, name: str, takes: Callable[[str, str], bool]) -> bool:
+    """`pattern` must be valid. `takes` tells whether a piece of it, such as `[a-z]`, matches a character."""
+    repeats = len(re.findall(r"[*+{]|(?<!\()\?", pattern))
+    branchings = max(1, pattern.count("(")) if "|" in pattern else 0
+    if repeats + branchings <= 2 and not re.search(r"\)[*+{]", pattern):
+        return False  # The steps grow no faster than the square of the name's or the pattern's length.
+    try:
+        _Count(name, takes).once(_parse(pattern), Counter({0: 1}))
+    except (_TooManyStepsError, RecursionError):
+        return True
+    return False
+
+
+@lru_cache(maxsize=256)
+def _parse(pattern: str) -> _Node:
+    groups = [_Node()]
+    for token in _TOKEN.finditer(pattern):
+        sequence = groups[-1].alternatives[-1]
+        if token["open"]:
+            sequence.append(_Node(looks_around=token[0][-1] in "=!"))
+            groups.append(sequence[-1])
+        elif token[0] == ")" and len(groups) > 1:
+            groups.pop()
+        elif token[0] == "|":
+            groups[-1].alternatives.append([])
+        elif token["repeat"] and sequence:
+            sequence[-1].least, sequence[-1].most = _bounds(token)
+        elif _BACK_REFERENCE.match(token[0]):
+            sequence.append(_Node(".", least=0, most=None))
+        elif not (token["flags"] or token["anchor"]):
+            sequence.append(_Node(token[0]))
+    return groups[0]
+
+
+def _bounds(repeat: re.Match[str]) -> tuple[int, int | None]:
+    if not repeat["least"]:
+        return {"*": (0, None), "+": (1, None), "?": (0, 1)}[repeat[0][0]]
+    most = repeat["most"] if repeat["comma"] else repeat["least"]
+    return int(repeat["least"]), int(most) if most else None
+
+
+@dataclass(slots=True)
+class _Count:
+    name: str
+    takes: Callable[[str, str], bool]
+    paths: int = 0
+    visits: int = 0
+
+    def repeated(self, node: _Node, starts: Paths) -> Paths:
+        ends, times = Counter(starts if node.least == 0 else ()), 0
+        # A matcher stops repeating what matches nothing, so no more repeats count than there are characters.
+        most = node.least + len(self.name) if node.most is None else node.most
+        while starts and times < most:
+            starts, times = self.once(node, starts), times + 1
+            if times >= node.least:
+                ends.update(starts)
+        return ends
+
+    def once(self, node: _Node, starts: Paths) -> Paths:
+        self.paths += starts.total()
+        self.visits += len(starts)
+        if self.paths > _MOST_PATHS or self.visits > _MOST_VISITS:
+            raise _TooManyStepsError
+        if piece := node.character:
+            within = (at for at in starts if at < len(self.name))
+            return Counter({at + 1: starts[at] for at in within if self.takes(piece, self.name[at])})
+        ends: Paths = Counter()
+        for sequence in node.alternatives:
+            reached = starts
+            for item in sequence:
+                if not (reached := self.repeated(item, reached)):
+                    break
+            ends.update(reached)
+        return starts if node.looks_around else ends

@@ -1,0 +1,82 @@
+"""Which of a table's columns Debezium sends, and how it masks and names them."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from lineage_catalog.ingest.readers.connect.config import Config
+from lineage_catalog.ingest.readers.connect.flows import Fields
+from lineage_catalog.ingest.readers.connect.patterns import Pattern, last_names, pattern_list, spelled
+from lineage_catalog.ingest.readers.parts import Place
+
+_TRUNCATE = re.compile(r"column\.truncate\.to\.(\d+)\.chars")
+_MASK = re.compile(r"column\.mask\.with\.\d+\.chars")
+_HASH = re.compile(r"column\.mask\.hash\.(?:v2\.)?([^.]+)\.with\.salt\..+", re.DOTALL)
+
+
+def fields_of(config: Config, table: Place) -> Fields:
+    fields = _document_fields(config, table) if table.system == "mongodb" else _listed_fields(config, table)
+    mode = config.get("field.name.adjustment.mode").lower()
+    if mode == "avro_unicode":
+        message = "avro_unicode escapes the fields' names, which is not followed, so only table lineage is given"
+        config.warn("unknown-columns", config.line("field.name.adjustment.mode"), message, table)
+        return Fields(known=False)
+    return replace(fields, avro_names=mode == "avro" or config.flag("sanitize.field.names"))
+
+
+def _listed_fields(config: Config, table: Place) -> Fields:
+    include = pattern_list(config, "column.include.list", "column.whitelist")
+    exclude = pattern_list(config, "column.exclude.list", "column.blacklist")
+    fields, start = Fields(), ".".join(table.name[-2:]) + "."
+    everything = [p for p in include if p.text.rstrip("$)").endswith((".*", ".+")) and p.matches(start + "\0")]
+    for entries, keeps in (([] if everything else include, True), (exclude, False)):
+        columns: list[str] = []
+        for entry in entries:
+            names = _columns(entry, start)
+            if names is None:
+                message = f"{entry.key} has the pattern {entry.text}, so only table lineage is given"
+                config.warn("unknown-columns", entry.line, message + ": list the columns by name", table)
+                return Fields(known=False)
+            columns += names
+        if entries:
+            fields = fields.only(columns) if keeps else fields.without(columns)
+    return fields.masked(dict(reversed(list(_masks(config, table)))))
+
+
+def _masks(config: Config, table: Place) -> Iterator[tuple[str, str | None]]:
+    """Each masked column with its formula, or None for asterisks. Of several for a column, Debezium takes the first."""
+    # These lists may also name a table with its database in front.
+    starts = dict.fromkeys(".".join(name) + "." for name in (table.name[-2:], table.name))
+    settings = (kind.fullmatch(key) for kind in (_TRUNCATE, _MASK, _HASH) for key in config.values)
+    for setting in filter(None, settings):
+        for written in pattern_list(config, setting[0]):
+            entry = replace(written, key=written.key.partition(".with.salt.")[0])  # The salt is a secret.
+            for start in starts:
+                names = _columns(entry, start)
+                if names is None:
+                    message = f"{entry.key} has the pattern {entry.text}, so masked columns may show as plain copies"
+                    config.warn("unknown-columns", entry.line, message + ": list the columns by name", table)
+                yield from ((name, _formula(setting, name)) for name in names or ())
+
+
+def _formula(setting: re.Match[str], column: str) -> str | None:
+    if setting.re is _TRUNCATE:
+        return f"LEFT({column}, {setting[1]})"
+    return re.sub(r"\W", "", setting[1]).upper() + f"({column})" if setting.re is _HASH else None
+
+
+def _document_fields(config: Config, table: Place) -> Fields:
+    """MongoDB's lists are of `database.collection.field`, with * for any database or collection."""
+    start = "".join(rf"(?:\*|{re.escape(part)})\." for part in table.name)
+    gone = [re.fullmatch(start + r"([^.]+)", item) for item in config.items("field.exclude.list", "field.blacklist")]
+    renames = [re.fullmatch(start + r"([^.]+):(.+)", item) for item in config.items("field.renames")]
+    return Fields().without([m[1] for m in gone if m]).renamed({m[1]: m[2] for m in renames if m})
+
+
+def _columns(entry: Pattern, start: str) -> list[str] | None:
+    """The columns of one table that a pattern over `schema.table.column` picks, if they can be told."""
+    if not entry.could_start_with(start):
+        return []
+    whole = spelled(entry.text)
+    names = last_names(entry.text) if whole is None else [name.rpartition(".")[2] for name in whole]
+    return None if names is None else [name for name in names if entry.matches(start + name)]

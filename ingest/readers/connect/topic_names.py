@@ -1,0 +1,85 @@
+"""The topic that Debezium's `topic.naming.strategy` gives a table."""
+
+import re
+from dataclasses import dataclass
+from typing import Self
+
+from lineage_catalog.ingest.readers.connect.config import Config, ConfigError
+from lineage_catalog.ingest.readers.connect.patterns import Pattern, pattern
+
+_STRATEGY = re.compile(r"(?:io\.debezium\.schema\.)?(Default|Schema)(Unicode|Regex)?TopicNamingStrategy")
+_KEY = "topic.naming.strategy"
+_WITHOUT_SCHEMAS = ("mysql", "mongodb")
+_LONGEST = 249
+
+
+@dataclass(frozen=True, slots=True)
+class TopicNaming:
+    """A `Default` strategy joins the prefix, the database and the table, and a `Schema` one has the schema instead."""
+
+    start: tuple[str, ...]
+    """The parts that all the connector's topics begin with."""
+    has_owner: bool
+    """Whether the table's schema follows them, or its database in a system with no schemas."""
+    has_table: bool
+    delimiter: str
+    escapes: bool
+    rerouting: tuple[Pattern, str] | None
+
+    @classmethod
+    def of(cls, config: Config, system: str, database: str) -> Self:
+        usual = "Default" if system in _WITHOUT_SCHEMAS else "Schema"
+        strategy = _STRATEGY.fullmatch(config.get(_KEY) or f"{usual}TopicNamingStrategy")
+        if not strategy or (system, strategy[1]) == ("db2", "Default"):
+            message = f"topics can't be named, as this {_KEY} is not supported"
+            raise ConfigError(message, config.line(_KEY), "unsupported-connector")
+        start = [config.need("topic.prefix", "database.server.name", "mongodb.name")]
+        # SQL Server's topics have had the database in them since a connector could capture several.
+        if system == "tsql" and (config.get("database.names") or strategy[1] == "Default"):
+            start.append(database)
+        elif (system, strategy[1]) == ("oracle", "Default"):
+            name = config.need("database.pdb.name", "database.dbname")
+            start.append(name if "${" in name else name.upper())
+        # PostgreSQL's connector knows its tables by no database, and MongoDB's collections by nothing else.
+        return cls(
+            tuple(start),
+            has_owner=strategy[1] == usual,
+            has_table=(system, strategy[1]) != ("mongodb", "Schema"),
+            delimiter=config.get("topic.delimiter") or ".",
+            escapes=strategy[2] == "Unicode",
+            rerouting=(pattern(config, "topic.regex"), config.need("topic.replacement"))
+            if strategy[2] == "Regex"
+            else None,
+        )
+
+    def topic(self, owner: str, table: str) -> str:
+        name = self._sanitized(self.delimiter.join([*self.start, *[owner] * self.has_owner, *[table] * self.has_table]))
+        name = name if "${" in name else name[:_LONGEST]
+        return (self.rerouting and self.rerouting[0].replaced(name, self.rerouting[1])) or name
+
+    def table_behind(self, topic: str) -> tuple[str, str] | None:
+        """The owner and table that a topic seems to be named after."""
+        start = self._sanitized(self.delimiter.join([*self.start, ""]))
+        if not self.has_owner or not topic.startswith(start):
+            return None
+        rest = topic.removeprefix(start)
+        if self.escapes:
+            rest = re.sub(r"_u([0-9a-f]{4})", lambda code: chr(int(code[1], 16)), rest)
+        owner, _, table = rest.partition(self.delimiter)
+        is_name = owner and table and "." not in table and "${" not in table and rest.isprintable()
+        return (owner, table) if is_name else None
+
+    def _sanitized(self, name: str) -> str:
+        """Each UTF-16 unit that a topic can't have becomes `_`, or an escape. With escapes, `_` itself gets one."""
+
+        def replacement(found: re.Match[str]) -> str:
+            units = re.findall("....", found[0].encode("utf-16-be", "surrogatepass").hex())
+            return found[1] or "".join(_escape(unit) if self.escapes else "_" for unit in units)
+
+        return re.sub(rf"(\$\{{[^{{}}]*\}})|[^A-Za-z0-9.{'' if self.escapes else '_'}-]", replacement, name)
+
+
+def _escape(unit: str) -> str:
+    """Debezium pads only codes of up to two digits."""
+    digits = unit.lstrip("0")
+    return f"_u00{digits}" if len(digits) <= 2 else f"_u{digits}"
