@@ -5,11 +5,14 @@ import json
 
 import pytest
 
+from lineage_catalog.catalog.catalog import ingesting
 from lineage_catalog.catalog.errors import InvalidInputError, UnreachableError
 from lineage_catalog.ingest.collectors.flink.cluster import Run
 from lineage_catalog.ingest.collectors.flink.collecting import collect_flink
 from lineage_catalog.ingest.collectors.flink.files import PLAN, job_of_sql, read_jobs
 from lineage_catalog.ingest.collectors.flink.flows import job_of_operators
+from lineage_catalog.ingest.collectors.flink.jobs import Job, whole_name
+from lineage_catalog.ingest.collectors.flink.loading import load
 from lineage_catalog.ingest.collectors.flink.matching import settled
 from lineage_catalog.ingest.collectors.flink.operators import operators_of
 from lineage_catalog.ingest.collectors.reaching import Patience
@@ -200,3 +203,14 @@ def test_a_sink_s_path_leads_to_the_table_kept_there_with_its_partitions(catalog
         walk = catalog.downstream(f"default_database.s.{ours}")
         assert ({name for name in names(walk) if name.startswith("dw.")}, walk.gaps) == ({f"dw.t.{theirs}"}, [])
     assert collect_flink(catalog, tmp_path / "j.sql").opened == 0
+
+
+@pytest.mark.slow
+def test_column_lineage_stays_as_stale_when_a_plan_is_no_longer_understood(catalog, cypher):
+    understood, changed = (Job(name="j", basis="plan") for _ in range(2))
+    understood.add("INSERT INTO o (x) SELECT a FROM s")
+    changed.add_tables_only(whole_name(["o"]), [whole_name(["s"])], "the plan has a node which is not understood")
+    for job in (understood, changed):
+        with ingesting(catalog, ["flink"], None, lambda *_: None) as ingestion:
+            load(ingestion, None, [job], "default")
+    assert cypher("MATCH ()-[r:DERIVED_FROM]->() RETURN r.stale, r.valid_to") == [(True, None)]

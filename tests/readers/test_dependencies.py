@@ -5,7 +5,7 @@ import pytest
 from lineage_catalog.ingest import ingest_repository
 from tests.readers.support import Analysed
 
-BINARY = b"\x00\x01\x02\xff" * 50
+BINARY = b"\x89PNG\r\n\x1a\n" + bytes(range(256)) + bytes(64)
 SPARK = "from pyspark.sql import SparkSession\nspark = SparkSession.builder.getOrCreate()\n"
 HIVE = 'hive -e "insert into dw.$1 (a) select a from ods.s"'
 SQL = 'spark.sql(f"insert into dw.{t} (a) select a from ods.s")'

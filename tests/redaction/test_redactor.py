@@ -13,7 +13,10 @@ from lineage_catalog.catalog.redaction import (
     redact_text,
     without_login,
 )
+from tests.readers.support import Analysed
 from tests.redaction.conftest import HERE, SCRIPTS, secrets_in
+
+LOAD = "insert into d.t (x) select concat(a, '{}') from d.s"
 
 
 def cases(name):
@@ -78,6 +81,19 @@ def test_a_constant_is_judged_by_where_it_goes(formulas, column, known, expected
 @pytest.mark.parametrize("name", ["mysql.sql", "postgres.sql", "snowflake.sql", "clickhouse.sql", "load.sh", "job.py"])
 def test_a_whole_file_loses_its_secrets(name):
     assert secrets_in(redact_text((SCRIPTS / name).read_text("utf-8"))) == set()
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"a.sh": '. ./env.sh\nhive -e "{}"'.format(LOAD.format("$API_TOKEN")), "env.sh": "API_TOKEN=sekret"},
+        {"a.py": 'import c\nspark.sql(f"{}")'.format(LOAD.format("{c.API_TOKEN}")), "c.py": "API_TOKEN = 'sekret'"},
+        {"a.hql": "SET hivevar:api_token=sekret;\n" + LOAD.format("${hivevar:api_token}")},
+    ],
+)
+def test_a_secret_variable_is_masked_in_whatever_formula_it_reaches(files):
+    edges = (edge for process in Analysed(files).repository.processes for edge in process.lineage)
+    assert {edge.transformation for edge in edges} == {None, "CONCAT(a, '***')"}
 
 
 def test_names():
