@@ -47,6 +47,3 @@ def setting(cursor: Cursor, *keys: str) -> Cursor | None:
             value.take("=")
             return value
     return None
-
-
-without_secrets = without_login
