@@ -97,7 +97,7 @@ def _arguments(call: exp.Expr) -> list[exp.Expr]:
 def _pairs(node: exp.Expr) -> Iterator[tuple[exp.Expr, list[exp.Expr]]]:
     """Each thing that this node compares with values, or gives values to."""
     if isinstance(node, _COMPARISONS):
-        sides = list(node.iter_expressions())
+        sides: list[exp.Expr] = list(node.iter_expressions())
         if sides:
             yield sides[0], sides[1:]
             yield from ((side, sides[:1]) for side in sides[1:] if not isinstance(side, _CONSTANTS))

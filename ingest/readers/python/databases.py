@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from lineage_catalog.catalog.redaction import without_login
 from lineage_catalog.ingest.readers import jdbc
 from lineage_catalog.ingest.readers.parts import FILE, Place, Sql
 from lineage_catalog.ingest.readers.python import queries, settings, texts
@@ -127,7 +128,7 @@ def write(rows: Value, target: Place | None, machine: "Machine") -> None:
 
 def file_at(path: Value) -> Place | None:
     name = queries.name_of(path)
-    return Place(FILE, (re.sub(r"(?<=://)[^/@]*:[^/]*@|\?[^/]*=.*", "", name),)) if name else None
+    return Place(FILE, (without_login(name),)) if name else None
 
 
 def call(function: Unknown, given: Call) -> Value:
