@@ -26,7 +26,7 @@ FIRST, LATER = 0, 1
 LOG = ("['Ingestion']", "['LineageCatalog']")
 STATE = "MATCH (c:LineageCatalog) RETURN c.committed, c.writing IS NOT NULL"
 SIZE = "RETURN COUNT { () } + COUNT { ()-[]->() }"
-LOCK = "MATCH (lock:LineageLock) SET lock.held = true"
+LOCK = "MATCH (lock:LineageLock {name: 'writer'}) SET lock.held = true"
 
 
 @pytest.fixture(scope="module")
@@ -70,13 +70,13 @@ def graph(server):
 
 
 def answer():
-    """What a reader sees. Lines are left out, as they are changed in place just after the commit."""
+    """What a reader sees."""
     with Catalog() as catalog:
         try:
             walk = catalog.impact("s.t.c0", as_of=MAR)
         except UnknownNameError:
             return None
-    return walk.nodes, [edge.model_dump(exclude={"line"}) for edge in walk.edges]
+    return walk.nodes, walk.edges
 
 
 @pytest.fixture(scope="module")
