@@ -11,6 +11,7 @@ A read that has to be repeated pauses the writers until it is done, so that they
 """
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from itertools import count
 from time import monotonic
 from typing import Any, TypeVar
@@ -45,10 +46,10 @@ def read_consistently(database: Database, work: Work[T]) -> T:
     """Run `work` in one transaction, as often as it takes for nothing to be written meanwhile."""
 
     def attempt() -> T:
-        try:
-            return _between_turns(database, work)
-        except _WriterActiveError:
-            return _checked(database, lambda _: database.read(lambda tx: work(tx, read_state(tx)), on_leader=True))
+        if not database.had_writer:
+            with suppress(_WriterActiveError):
+                return _between_turns(database, work)
+        return _checked(database, lambda _: database.read(lambda tx: work(tx, read_state(tx)), on_leader=True))
 
     return _repeated(database, attempt)
 
@@ -86,7 +87,7 @@ def _between_turns(database: Database, work: Work[T]) -> T:
     def read(tx: Transaction) -> T:
         states.clear()
         state = read_state(tx)
-        if state["writer"] and not state["writer"].startswith(IDLE):
+        if _is_active(state["writer"]):
             raise _WriterActiveError
         states.append(state)
         answer = work(tx, state)
@@ -126,8 +127,14 @@ def _checked(database: Database, read: Callable[[str | None], T]) -> T:
 
 def _check(database: Database) -> Mapping[str, Any]:
     """A database that was emptied gives no row. The read itself then says so."""
-    rows = database.read(lambda tx: tx.run("consistency/check"), on_leader=True)
-    return rows[0].data() if rows else {"writer": None, "pending": False}
+    rows = database.read_under_lock("consistency/check")
+    found = rows[0].data() if rows else {"writer": None, "pending": False}
+    database.had_writer = _is_active(found["writer"])
+    return found
+
+
+def _is_active(writer: str | None) -> bool:
+    return writer is not None and not writer.startswith(IDLE)
 
 
 class _Piecewise(Transaction):

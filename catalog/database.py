@@ -14,7 +14,7 @@ from lineage_catalog.catalog.errors import InvalidInputError, LineageError, Unav
 from lineage_catalog.catalog.explaining import explained, halted, may_have_halted
 from lineage_catalog.catalog.local import LocalNeo4j
 from lineage_catalog.catalog.pauses import Pauses
-from lineage_catalog.catalog.retries import UnconfirmedCommitError, retry_seconds, transact
+from lineage_catalog.catalog.retries import UnconfirmedCommitError, retried, retry_seconds, transact
 from lineage_catalog.catalog.settings import Connection, Settings
 from lineage_catalog.cypher import query
 
@@ -55,6 +55,8 @@ class Database:
         self._driver: neo4j.Driver | None = None
         self._failed = False
         self.time_limit = settings.query_timeout
+        self.had_writer = False
+        """Whether a writer had the turn at the last read, and so probably has it at the next."""
         self.pauses = Pauses(partial(self.holding, "consistency/pause"))
 
     def close(self) -> None:
@@ -66,12 +68,18 @@ class Database:
     def read(self, work: Callable[[Transaction], T], *, limited: bool = True, on_leader: bool = False) -> T:
         """A read with no time limit is a writer's, and like a write it waits for a cluster to elect a leader.
 
-        One `on_leader` goes where writes go, and may take locks.
+        One `on_leader` goes where writes go.
         """
         timeout = self._settings.query_timeout if limited else None
         seconds = retry_seconds(self._settings.neo4j_uri, for_writer=not limited)
         with self._session(access=neo4j.WRITE_ACCESS if on_leader else neo4j.READ_ACCESS) as session:
             return transact(session, lambda tx: work(Transaction(tx)), writes=False, timeout=timeout, seconds=seconds)
+
+    def read_under_lock(self, name: str) -> list[neo4j.Record]:
+        """Run a query that takes a lock but changes nothing. It is one request, so the lock never waits for us."""
+        text = neo4j.Query(query(name), timeout=self.time_limit)
+        with self._session() as session:
+            return retried(lambda: list(session.run(text)), retry_seconds(self._settings.neo4j_uri, for_writer=False))
 
     def write(self, work: Callable[[Transaction], T]) -> T:
         return self._write(lambda tx: work(Transaction(tx)))

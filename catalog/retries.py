@@ -50,6 +50,11 @@ def transact(
                 raise
             return result
 
+    return retried(attempt, seconds)
+
+
+def retried(attempt: Callable[[], T], seconds: float) -> T:
+    """Call `attempt`, and again for some seconds after a passing fault."""
     return tenacity.Retrying(
         retry=tenacity.retry_if_exception(_is_passing),
         stop=tenacity.stop_after_attempt(_LEAST_ATTEMPTS) & tenacity.stop_after_delay(seconds),

@@ -114,6 +114,7 @@ def test_a_state_that_is_read_in_mid_commit_spoils_neither_the_answer_nor_the_ca
     uncleared, run = acting_as(catalog, "rita", cleared=False, patience=None, role="read"), Transaction.run
     ((old,),) = cypher("MATCH (c:LineageCatalog) RETURN c.committed")
     catalog.tag("s.t.x", "sensitivity", "highly-sensitive")
+    catalog.show("s.t")  # finds that no writer has the turn, so that the next read takes no lock
     torn = [old]
 
     def old_number_with_new_revision(self, name, /, *arguments, **parameters):
@@ -180,6 +181,19 @@ def test_questions_are_answered_in_the_middle_of_an_ingestion(repo, catalog):
         assert "d.c" not in json.dumps(list(catalog.export()))
         ingestion.commit()
     assert len(catalog.downstream("s.t.x").edges) == 3
+
+
+def test_a_question_during_a_turn_writes_nothing(repo, catalog, neo4j_driver):
+    def last_transaction():
+        with neo4j_driver.session() as session:
+            session.run("MATCH (c:LineageCatalog) RETURN c.format").consume()
+            return session.last_bookmarks().raw_values
+
+    repo.ingest(version(0))
+    with catalog._turn():
+        before = last_transaction()
+        assert said(catalog.downstream("s.t.x")) == of_version(0)
+        assert last_transaction() == before
 
 
 def test_a_change_that_cannot_wait_for_a_paused_catalog_is_refused(repo, catalog):
