@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cache
 from typing import NamedTuple
 
+from lineage_catalog.catalog.ids import index_key
 from lineage_catalog.catalog.snapshot import Snapshot
 from lineage_catalog.catalog.unread.passages import DatabasesOf, Passage, Sought
 from lineage_catalog.catalog.writer import batches
@@ -57,7 +58,7 @@ def mentioning_files(
 
     @cache
     def databases_of(table: str) -> list[str]:
-        rows = snapshot.run("unread/namesakes", short_name=table.lower())
+        rows = snapshot.run("unread/namesakes", short_name=index_key(table.lower()))
         return [Sought.of(row["name"]).database for row in rows]
 
     search = Search(sought, alone, databases_of)

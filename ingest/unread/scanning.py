@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterator
 from lineage_catalog.catalog.redaction import redact_text
 from lineage_catalog.catalog.unread.passages import Passage
 from lineage_catalog.catalog.unread.words import COMMON_WORDS, normal_form, words_in
-from lineage_catalog.ingest.unread.sql_uses import SqlUses, looks_like_sql
+from lineage_catalog.ingest.unread.sql_uses import SqlUses, looks_like_sql, selects_all_columns
 
 _ESCAPE = re.compile(r"""\\u([0-9a-fA-F]{4})|\\(["'])|\\[nrt]|\\\n|%20|_x0020_""")
 _JOINED_STRINGS = re.compile(r"""(?<=[\s,(])["']\s*+(?:[+.&]|\|\||\)\s*+\.append\()?\s*+["']|["']\s*+\+\s*+["']""")
@@ -27,6 +27,7 @@ _WRAPPERS_OWN_WORDS = re.compile(
 
 _QUALIFIER = re.compile(r"(?<![\w.])\w++\.(?=\w)")
 _DOTTED = re.compile(r"(?<![\w.])\w++(?:[`\"\]]?\.[`\"\[]?\w++)++")
+_BEFORE_ROWS = re.compile(rf"({_DOTTED.pattern})[`\"\]]?[\s(]++(?:select|values|with|partition|from)\b", re.IGNORECASE)
 _AFTER_TABLE_KEY = re.compile(
     r"(?:table|tbl|topic|dataset|relation|collection|entity|表)[^\n]{0,2000}+(?:\n[ \t]*+[-\"'][^\n]*+)*+",
     re.IGNORECASE,
@@ -44,7 +45,10 @@ def scan_sql(text: str) -> Passage:
 def scan_failed_sql(text: str) -> Passage:
     """Return the passage of statements that were not understood. A keyword before a table may be mistyped in them."""
     uses = SqlUses.of(_unescaped(redact_text(text)))
-    return _passage(uses, whole=set(_dotted_names(uses)))
+    rest = uses.rest()
+    # Such a table is used whole by a star, or where rows follow it with no list of columns between.
+    misplaced = rest if selects_all_columns(uses.text) else " ".join(_BEFORE_ROWS.findall(rest))
+    return _passage(uses, whole=set(_dotted_names(misplaced)))
 
 
 def scan_text(text: str, followed_tables: Collection[str] = (), followed_words: Collection[str] = ()) -> Passage:
@@ -100,14 +104,14 @@ def _unescaped(text: str) -> str:
 
 def _tables_outside_sql(uses: SqlUses) -> Iterator[str]:
     """Yield what settings or code may name as a table. With no SQL to list columns, any of them may be used."""
-    yield from _dotted_names(uses)
     text = uses.rest()
+    yield from _dotted_names(text)
     bare = words_in(" ".join(_AFTER_TABLE_KEY.findall(text))).union(map(normal_form, _ON_ITS_OWN.findall(text)))
     # A job is often named after the table that its SQL fills, and then the SQL says which columns it uses.
     yield from bare.difference(uses.databases)
 
 
-def _dotted_names(uses: SqlUses) -> Iterator[str]:
-    """Yield the last two parts of each dotted name outside a table's position, as they may be `database.table`."""
-    for dotted in _DOTTED.findall(uses.rest()):
+def _dotted_names(text: str) -> Iterator[str]:
+    """Yield the last two parts of each dotted name, as they may be `database.table`."""
+    for dotted in _DOTTED.findall(text):
         yield ".".join(map(normal_form, re.findall(r"\w+", dotted)[-2:]))

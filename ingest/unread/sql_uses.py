@@ -74,6 +74,11 @@ def looks_like_sql(text: str) -> bool:
     return bool((select and _FROM.search(text, select.end())) or _VERB.search(text))
 
 
+def selects_all_columns(text: str) -> bool:
+    """Whether the SQL has a `*`, or anything else that stands for columns which it doesn't name."""
+    return bool(_ALL_COLUMNS.search(text))
+
+
 class _Use(NamedTuple):
     """A name in a table's position."""
 

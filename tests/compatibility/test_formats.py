@@ -6,7 +6,7 @@ import click
 import pytest
 
 from lineage_catalog.catalog.format import FORMAT
-from lineage_catalog.ingest import ingest_events
+from lineage_catalog.ingest import ingest_events, ingest_repository
 from scripts.fixture import __main__ as script
 from scripts.fixture.answers import FOLDER, ask, lost
 from scripts.fixture.story import ingest
@@ -25,6 +25,30 @@ def test_a_kept_catalog_answers_as_it_did_and_takes_its_sources_again_unchanged(
         summary = ingest(catalog, tmp_path / source, source, files)
         assert (source, summary.files, summary.opened, summary.closed) == (source, len(files), 0, 0)
     assert ingest_events(catalog, record["events"]).new == 0
+
+
+@pytest.mark.slow
+def test_format_1_gives_no_all_clear_until_its_sources_are_ingested_again(catalog, tmp_path):
+    folder = FOLDER / "format-1"
+    lineage_json("db", "restore", folder / "catalog.backup")
+    untouched = ingest_repository(catalog, _folder_with(tmp_path, "CREATE TABLE new.t (a INT)"), source="new").at
+    answer = catalog.impact("new.t.a")
+    assert (answer.verdict, [(gap.process, gap.code) for gap in answer.gaps]) == (
+        "unsure",
+        [("marketing", "not-accounted"), ("warehouse", "not-accounted")],
+    )
+    assert catalog.coverage().unaccounted == ["marketing", "warehouse"]
+
+    for source, files in json.loads((folder / "record.json").read_text("utf-8"))["sources"].items():
+        ingest(catalog, tmp_path / source, source, files)
+    assert catalog.impact("new.t.a").verdict == "clear"
+    assert catalog.impact("new.t.a", as_of=untouched).verdict == "unsure"
+
+
+def _folder_with(tmp_path, sql):
+    (folder := tmp_path / "new").mkdir()
+    (folder / "ddl.sql").write_text(sql)
+    return folder
 
 
 def test_the_fixture_is_not_overwritten_unasked():
