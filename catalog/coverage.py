@@ -15,8 +15,7 @@ from lineage_catalog.catalog.fixes import FIXES, fix_for
 from lineage_catalog.catalog.governance.listing import merged_datasets
 from lineage_catalog.catalog.identity import qualified
 from lineage_catalog.catalog.runs.disagreements import Disagreement, disagreements
-from lineage_catalog.catalog.runs.events import JOB, SOURCE_PREFIX
-from lineage_catalog.catalog.runs.history import OTHER_SERVER
+from lineage_catalog.catalog.runs.events import JOB, OTHER_SERVER, SOURCE_PREFIX
 from lineage_catalog.catalog.snapshot import Snapshot
 from lineage_catalog.catalog.times import show_time
 from lineage_catalog.catalog.unread.gaps import MISSING_CONTENT, missing_message

@@ -12,12 +12,11 @@ from pydantic import Field
 
 from lineage_catalog.api.http.dependencies import AppCatalog
 from lineage_catalog.api.http.inputs import NAME, AsOf, InNamespace
-from lineage_catalog.api.http.problems import documented, problem_for
+from lineage_catalog.api.http.problems import documented
 from lineage_catalog.api.http.streams import Streamed
 from lineage_catalog.api.render.formats import render
 from lineage_catalog.api.render.tree import Direction
 from lineage_catalog.catalog.answers import AssessedWalk, Impact, Kind, Route, Walk, WalkPage
-from lineage_catalog.catalog.errors import LineageError
 from lineage_catalog.catalog.governance.flow import Flow
 from lineage_catalog.catalog.paging import walk_pages
 from lineage_catalog.catalog.questions import JsonAnswer, as_json
@@ -25,7 +24,7 @@ from lineage_catalog.catalog.questions import JsonAnswer, as_json
 _INDIRECT = "Follow columns that only filter, join, group or sort, too."
 _STREAMED = (
     "`ndjson` streams a walk of any size. Each line is a Walk with a page of its nodes, and `more`, which is false on "
-    "the last. If the walk fails on the way, the last line is the problem."
+    "the last."
 )
 _NDJSON = "application/x-ndjson"
 _ANSWER = {
@@ -124,13 +123,10 @@ def flow(catalog: AppCatalog, question: Annotated[_FlowQuestion, Query()]) -> Re
 
 
 def _streamed(pages: Iterator[WalkPage]) -> Response:
-    first = next(pages)  # most failures come before it, and so get their own status
+    first = next(pages)  # All pages are read before the first is given, so any failure gets its own status.
 
     def lines() -> Generator[bytes, None, None]:
-        try:
-            yield from (f"{page.model_dump_json()}\n".encode() for page in chain([first], pages))
-        except LineageError as error:
-            yield bytes(problem_for(error).body) + b"\n"
+        yield from (f"{page.model_dump_json()}\n".encode() for page in chain([first], pages))
 
     return Streamed(lines(), {"X-Content-Type-Options": "nosniff"}, _NDJSON)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from lineage_catalog.api.render.record import tag_label
 from lineage_catalog.api.render.text import count, place
 from lineage_catalog.catalog.answers import AssessedWalk, Edge, Walk
 from lineage_catalog.catalog.governance.flow import FlowEdge, FlowNode
@@ -15,7 +16,7 @@ def node_names(walk: Walk) -> dict[str, str]:
     names = {node.id: node.name if node.namespace == home else f"{node.name} ({node.namespace})" for node in walk.nodes}
     for node in walk.nodes:
         if isinstance(node, FlowNode) and node.sensitivity:
-            names[node.id] += f" [{node.sensitivity.value}]"
+            names[node.id] += f" [{tag_label(node.sensitivity)}]"
     return names
 
 

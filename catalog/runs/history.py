@@ -12,7 +12,6 @@ from lineage_catalog.catalog.identity import Identity
 from lineage_catalog.catalog.ids import digest
 from lineage_catalog.catalog.notes import for_store
 from lineage_catalog.catalog.runs.events import AMBIGUOUS, ASSUMED_TABLE, JOB, RENAMED_SINCE, UNREPORTED_USE, Event
-from lineage_catalog.catalog.runs.events import OTHER_SERVER as OTHER_SERVER
 from lineage_catalog.catalog.runs.knowledge import Knowledge, id_in
 from lineage_catalog.catalog.spans import Shape, Wanted
 from lineage_catalog.catalog.times import FOREVER, Interval, extend, segments

@@ -86,6 +86,8 @@ export interface Tag {
   actor: string | null;
   reason: string | null;
   approver: string | null;
+  possible: boolean;
+  retained_in: string | null;
 }
 
 export interface Entity {
@@ -101,7 +103,7 @@ export interface Entity {
   ext_properties: Record<string, unknown>;
   fields?: Entity[];
   versions?: { version: number; name: string; valid_from: string }[];
-  changes: { at: string; actor: string | null; what: string; value: unknown; reason: string | null }[];
+  changes: { at: string; actor: string | null; what: string; value: unknown; reason: string | null; masked: boolean }[];
   runs?: { run_id: string; process: string; status: string; started_at: string }[];
   inputs?: string[];
   outputs?: string[];

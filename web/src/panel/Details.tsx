@@ -65,7 +65,7 @@ export function Details({ id, picture }: { id: string; picture?: Picture }) {
               items={entity.changes.toReversed()}
               item={(one) => (
                 <>
-                  {one.actor}: {one.what} {one.value === null ? "taken back" : `= ${shown(one.value)}`}{" "}
+                  {one.actor}: {one.what} {outcome(one)}{" "}
                   <When at={one.at} />
                 </>
               )}
@@ -144,4 +144,9 @@ function Columns({ fields }: { fields: Entity[] }) {
       )}
     </List>
   );
+}
+
+function outcome(change: Entity["changes"][number]): string {
+  if (change.masked) return "withheld";
+  return change.value === null ? "taken back" : `= ${shown(change.value)}`;
 }
