@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from lineage_catalog.catalog.entities import Lineage, Ref
 from lineage_catalog.catalog.names import split_name
-from lineage_catalog.catalog.runs.events import Unplaced
+from lineage_catalog.catalog.runs.events import Unplaced, Use
 from lineage_catalog.catalog.runs.merging import Step
 from lineage_catalog.catalog.runs.placing import Placement
 from lineage_catalog.catalog.runs.systems import CASE_KEPT_BY_QUOTES, CASE_SENSITIVE
@@ -23,10 +23,11 @@ class Traced(NamedTuple):
 
 class Citations:
     def __init__(self, step: Step, places: Mapping[Ref, Placement]) -> None:
-        self._uses, self._places = step.uses, places
+        old_names = {use.renamed_from: Use(ref=use.renamed_from) for use in step.uses.values() if use.renamed_from}
+        self._uses, self._places = old_names | step.uses, places
         self._declared = [ref for ref, use in step.uses.items() if use.read]
-        self._schemas = {ref: _by_lower_case(self._schema(ref)) for ref in step.uses}
-        self._scripts = {ref: _by_lower_case(places[ref].columns) for ref in step.uses}
+        self._schemas = {ref: _by_lower_case(self._schema(ref)) for ref in self._uses}
+        self._scripts = {ref: _by_lower_case(places[ref].columns) for ref in self._uses}
         # dbt's schemas have only the columns that its YAML describes.
         self._has_whole_schemas = (step.job_facets.get("integration") or "").upper() != "DBT"
         self.traced = {ref: self._traced(ref) for ref, use in step.uses.items() if use.written}

@@ -19,7 +19,8 @@ _AT_ONCE = 500
 def expire(writer: Writer, before: datetime) -> int:
     """Expire the runs whose last event is older than `before`, but for those with a note or tag. Gives their number."""
     expired = 0
-    for job_id, due in writer.read("write/expiring_runs", before=before):
+    for job_id, run_ids in writer.read("write/expiring_runs", before=before):
+        due = set(run_ids)
         events = in_order(writer.read("write/old_job_events", job=job_id, before=before))
         going = {*due, *(row["run"] for row in writer.read("write/expired_runs", job=job_id))}
         later_parents = {row["parent"] for row in writer.read("write/later_parents", job=job_id, before=before)}
@@ -33,7 +34,7 @@ def expire(writer: Writer, before: datetime) -> int:
         ]
         writer.afterwards("write/keep_expired_events", kept, _AT_ONCE)
         writer.afterwards("write/delete_events", [one.key for one in events if one.run in going - needed], _AT_ONCE)
-        writer.afterwards("write/delete_operations", due, _AT_ONCE)
+        writer.afterwards("write/delete_operations", run_ids, _AT_ONCE)
         expired += len(due)
     if expired:
         writer.commit(now(), {"source": SOURCE_PREFIX, "opened": 0, "closed": 0})

@@ -100,11 +100,12 @@ class _Folding:
     def _rename(self, touched: Sequence[Received]) -> None:
         # Any event of a run may settle whether its rename happened.
         has_renames = any(use.renamed_from for one in touched for use in one.event.datasets)
-        if self._naming.renaming_jobs() and (has_renames or self._naming.has_news()):
-            if revised := revise_renames(self._writer, self._identity, self._naming, self._keys):
-                self._identity = self._writer.identity()
-                self._changed |= datasets_of(revised)
-                self._since = min(renaming.at for renaming in revised)
+        if not (self._naming.renaming_jobs() and (has_renames or self._naming.has_news())):
+            return
+        if revised := revise_renames(self._writer, self._identity, self._naming, self._keys):
+            self._identity = self._writer.identity()
+            self._changed |= datasets_of(revised)
+            self._since = min(renaming.at for renaming in revised)
 
     def _superseded_ids(self, earlier: Identity) -> set[tuple[str, str]]:
         """The old and new id of each name whose dataset, by a late event, turns out to be another one."""

@@ -176,7 +176,9 @@ def _merged(old: Row, new: Row) -> Row:
 
 
 def _first_use(row: Row) -> datetime:
-    return FOREVER if row.get("was") else from_store(row["first"])
+    """A rename has a row of its own. Format 1 had one row for a name, however the job used it."""
+    is_renames_own = row["key"] != digest(row["job"], *_reported(row), *row.get("twin", ()))
+    return FOREVER if is_renames_own else from_store(row["first"])
 
 
 def _rows(received: Received) -> Iterator[Row]:

@@ -56,8 +56,10 @@ class Shown:
         self._citations = citations = Citations(step, places)
         self._ids: dict[Ref, Ref] = {}
         self.column_names: dict[Ref, str] = {}
+        self._given_up: set[Ref] = set()
+        """The old names in its renames. A producer may list them as inputs, but they are no other datasets."""
         swapped = self._follow_renames()
-        reads = citations.inputs.union(swapped.values())
+        reads = citations.inputs.difference(self._given_up).union(swapped.values())
         self.inputs = set(map(self._id, reads))
         is_described = step.received.event.job is None
         named = [ref for ref, use in step.uses.items() if is_described or use.written or ref in reads]
@@ -101,6 +103,7 @@ class Shown:
             old, new = self._places[use.renamed_from].ref, self._places[ref].ref
             if entity_id := self._renamed(old, new):
                 self._ids[ref] = Ref("", entity_id)
+                self._given_up.add(use.renamed_from)
             elif old != new:
                 swapped[ref] = use.renamed_from
         return swapped
@@ -120,7 +123,7 @@ class Shown:
         columns: dict[EdgeKey, Lineage] = {}
         cited = {table for one in traced.unplaced for table in one.among}
         for edge in traced.edges:
-            if edge.target and edge.source:
+            if edge.target and edge.source and edge.source.whole not in self._given_up:
                 target, source = self._id(edge.target), self._id(edge.source)
                 columns[edge.kind, target, source, edge.role] = edge.model_copy(
                     update={"target": target, "source": source}
@@ -132,6 +135,7 @@ class Shown:
             feeding = cited
         else:
             feeding = self._citations.inputs
+        feeding = feeding - self._given_up
         inputs = dict.fromkeys(map(self._id, feeding), bool(use.lineage or use.unplaced))
         if swapped_from:
             inputs[self._id(swapped_from)] = False

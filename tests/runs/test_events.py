@@ -5,6 +5,12 @@ import json
 
 import pytest
 
+from lineage_catalog.catalog.identity import Identity
+from lineage_catalog.catalog.runs.aliases import Aliases
+from lineage_catalog.catalog.runs.history import spans
+from lineage_catalog.catalog.runs.inbox import Received
+from lineage_catalog.catalog.runs.placing import Sighting, place
+from lineage_catalog.catalog.runs.replaying import replay
 from lineage_catalog.ingest.openlineage.documents import Damaged, events_in
 from lineage_catalog.ingest.openlineage.intake import read_events
 from tests.runs.events import HIVE, event, field, schema, table
@@ -98,6 +104,15 @@ def places(value, path=()):
         yield from places(value[key], (*path, key))
 
 
+def folded(read):
+    """The edges and records that an event gives."""
+    sightings = {ref: Sighting(read.servers[ref.namespace], read.time, None, True) for ref, _ in read.names()}
+    received = Received("key", "run", read.time, read, "ann", effective=False, adds_only=False)
+    stages = replay([received], (), place(sightings, (), Aliases({})), Identity()).stages
+    return spans(read, stages, Identity())
+
+
+@pytest.mark.slow
 def test_any_value_in_any_place_costs_at_most_its_own_part():
     skipped, (whole,) = 0, read_events([SPARK]).events
     for *way, last in list(places(SPARK))[1:]:
@@ -111,6 +126,7 @@ def test_any_value_in_any_place_costs_at_most_its_own_part():
             assert batch.intake(0, folded=True).model_dump_json()
             assert read.model_validate_json(read.model_dump_json()) == read
             assert all(ref.dataset and ref.namespace in read.servers for ref, _ in read.names())
+            assert folded(read)
             assert bool(batch.failed) == bool(read.refused)
             if "facets" in way or way[:1] in (["inputs"], ["outputs"]):
                 assert not batch.failed

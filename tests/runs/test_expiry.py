@@ -6,7 +6,7 @@ import pytest
 
 from lineage_catalog.ingest import ingest_events
 from tests.ingestion.repository import names
-from tests.runs.events import HIVE, event, insert, renamed, table
+from tests.runs.events import HIVE, event, insert, renamed
 from tests.runs.graphs import history
 
 pytestmark = pytest.mark.slow
@@ -63,10 +63,7 @@ def test_history_outlasts_its_runs_through_refolds_and_late_events(catalog, cyph
 
 def test_a_run_is_kept_if_only_an_alias_makes_it_like_the_others(catalog, expire):
     catalog.alias(f"{HIVE}:s.b", "default:s.a")
-    ingest_events(
-        catalog,
-        [event(str(day), day, inputs=[f"s.{name}"], outputs=[table("d.t")]) for day, name in enumerate("abaa", 1)],
-    )
+    ingest_events(catalog, [insert(str(day), day, f"s.{name}") for day, name in enumerate("abaa", 1)])
     expire(9)
     catalog.unalias(f"{HIVE}:s.b")
     assert names(catalog.upstream("d.t", as_of="2025-01-02T12:00")) == {"s.b"}

@@ -7,7 +7,7 @@ import pytest
 
 from lineage_catalog.ingest import ingest_events
 from tests.ingestion.repository import gap_codes, names
-from tests.runs.events import event, insert, renamed
+from tests.runs.events import event, insert, renamed, table
 from tests.runs.graphs import history
 
 pytestmark = pytest.mark.slow
@@ -43,6 +43,11 @@ STORIES = {
     "chain": ([rename(2, "ab"), rename(3, "bc"), read(4, "c")], "r.c.x", {"d.c.x", "s.a.x"}),
     "chain in one run": ([rename(2, "ab", "bc"), read(4, "c")], "r.c.x", {"d.c.x", "s.a.x"}),
     "there and back": ([rename(2, "ab"), rename(3, "ba"), rename(4, "ab"), read(5, "b")], "r.b.x", {"d.b.x", "s.a.x"}),
+    "old name as input": (
+        [rename(2, "ab", kind="START") | {"inputs": [table("d.a")], "outputs": []}, rename(2, "ab")],
+        "d.b",
+        {"s.a"},
+    ),
     "exchange": ([fill(1, "b"), rename(2, "at", "ba", "tb"), read(3, "a")], "r.a.x", {"d.a.x", "s.b.x"}),
     "retry": ([rename(2, "ab", kind="FAIL"), rename(3, "ab"), read(4, "b")], "r.b.x", {"d.b.x", "s.a.x"}),
     "load then swap": (

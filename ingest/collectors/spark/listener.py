@@ -166,9 +166,8 @@ class _Listener:
             if write.has_driver_rows and self._collected:
                 write.collected = set(self._collected)
                 write.gaps.add("its rows from the driver may be made of tables that the application collected")
-        if not (execution.writes or execution.error) and (optional(event.executionName()) or "").startswith(
-            _COLLECTING
-        ):
+        action = optional(event.executionName()) or ""
+        if action.startswith(_COLLECTING) and not (execution.writes or execution.error):
             self._collected |= read_by(self._jvm, event.qe())
 
     def _report(self, executions: list[Execution]) -> None:
