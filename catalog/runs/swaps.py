@@ -1,8 +1,9 @@
 """Tells which of the renames that events report are renames, and which only swap new data in under a name in use."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime, timedelta
-from itertools import groupby, islice, takewhile
+from itertools import groupby
 from typing import NamedTuple
 
 from lineage_catalog.catalog.entities import Ref
@@ -36,7 +37,7 @@ def true_renames(told: Iterable[Told], first_uses: Mapping[Ref, datetime]) -> li
     ordered = _in_order(_each_once(told), first_uses)
     found = []
     for position, one in enumerate(ordered):
-        is_rename = not is_in_use(one.new, one) and not _makes_room(one, ordered, position + 1)
+        is_rename = not is_in_use(one.new, one) and not _makes_room(ordered, position)
         in_use[one.old], in_use[one.new] = not is_rename, True
         if is_rename:
             found.append(one)
@@ -75,13 +76,15 @@ def _in_order(told: Sequence[Told], first_uses: Mapping[Ref, datetime]) -> list[
     return ordered
 
 
-def _makes_room(one: Told, ordered: Sequence[Told], following: int) -> bool:
-    """Whether another table soon takes the old name, other than in an exchange of two tables' names."""
-    soon = list(takewhile(lambda later: later.at - one.at <= _ONE_SWAP, islice(ordered, following, None)))
+def _makes_room(ordered: Sequence[Told], position: int) -> bool:
+    """Whether another table soon takes the name that this rename frees, other than in an exchange of two names."""
+    one = ordered[position]
+    first = bisect_left(ordered, one.at - _ONE_SWAP, key=lambda other: other.at)
+    end = bisect_right(ordered, one.at + _ONE_SWAP, key=lambda other: other.at)
     name = one.new  # what the table is called by now
-    for position, later in enumerate(soon):
+    for later in ordered[position + 1 : end]:
         if later.new == one.old:
-            is_exchange = any((last.old, last.new) == (name, later.old) for last in soon[position + 1 :])
+            is_exchange = any((other.old, other.new) == (name, later.old) for other in ordered[first:end])
             return later.old != name and not is_exchange
         if later.old == name:
             name = later.new

@@ -68,7 +68,7 @@ class _Reader:
             writes, scans = read_plan(record)
             root = number if root is None else int(root)
             self._started[number] = Execution(number, root, _time(record), writes, scans=scans)
-        elif kind == "SparkListenerSQLExecutionEnd" and (execution := self._started.get(record["executionId"])):
+        elif kind == "SparkListenerSQLExecutionEnd" and (execution := self._started.get(int(record["executionId"]))):
             execution.end, execution.error = _time(record), str(record.get("errorMessage") or "") or None
             self._ended.append(self._started.pop(execution.id))
             if record.get("errorMessage") is None:
