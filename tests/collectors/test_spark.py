@@ -263,3 +263,13 @@ def test_the_listener_imports_only_the_standard_library():
 from lineage_catalog.ingest import watch_spark
 print(*{name.partition(".")[0] for name in set(sys.modules) - before} - sys.stdlib_module_names)"""
     assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == ["lineage_catalog"]
+
+
+def test_the_listener_takes_secrets_out_where_sqlglot_is_not_installed():
+    code = """import sys; sys.modules["sqlglot"] = None
+from lineage_catalog.ingest.collectors.spark.reporting import Application
+from lineage_catalog.ingest.collectors.spark.writes import Execution, Write
+write = Write(None, sql="insert into t select id from users where password = 'hunter2'")
+print(Application("app-1", None, "load", "ann", "4.3.0").events(Execution(0, 0, 0, [write], 1)))"""
+    events = subprocess.check_output([sys.executable, "-c", code], text=True)
+    assert ("from users" in events, "hunter2" in events) == (True, False)

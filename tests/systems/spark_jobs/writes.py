@@ -51,6 +51,7 @@ labels = spark.createDataFrame([(1, "x")], "uid int, label string")
 a, b = spark.table("pairs").alias("a"), spark.table("pairs").alias("b")
 joined = a.join(b, F.col("a.id") == F.col("b.uid")).select("a.uid", "b.id").join(labels, "uid")
 joined.write.json(f"{here}/pairs")
+spark.createDataFrame(spark.table("two").collect(), "y string").write.saveAsTable("via_driver")
 pivoted = orders.dropDuplicates(["id"]).groupBy("uid").pivot("dt", ["d", "e"]).sum("amount")
 pivoted.unpivot("uid", ["d", "e"], "day", "sold").write.saveAsTable("turned")
 wide = orders.select(*((F.col("amount" if name == "c29" else "id") + 1).alias(name) for name in WIDE))
@@ -64,7 +65,6 @@ sql("""create table counted using parquet as with recursive up (n) as
 orders.select("id").localCheckpoint().write.saveAsTable("cut")
 orders.write.format("noop").mode("append").save()
 orders.count()
-spark.createDataFrame(spark.table("two").collect(), "y string").write.saveAsTable("via_driver")
 
 with suppress(Exception):
     sql("create table broken using parquet as select id / 0 as x from ods.orders")
