@@ -8,9 +8,9 @@ from lineage_catalog.catalog.sources import LastIngestion
 from lineage_catalog.ingest.git import OWN_GIT_FOLDER, GitError, git_line
 from lineage_catalog.ingest.location import Head
 
-ANCESTORS_KEPT = 50
+_ANCESTORS_KEPT = 50
 """So many are kept with each ingestion, by which a later shallow clone is known to be behind."""
-SHORT_ID = 12
+_SHORT_ID = 12
 _DEEPER = ("--deepen=100", "--unshallow")
 
 
@@ -32,12 +32,17 @@ def check_descent(head: Head, last: LastIngestion) -> None:
 
 def landmarks(head: Head, last: LastIngestion | None) -> dict[str, Any]:
     """What an ingestion's log entry keeps of its commit. Give `last` only if the commit was found to follow it."""
-    ancestors = _git(head, "rev-list", "--skip=1", f"--max-count={ANCESTORS_KEPT}", head.id, "--").split()
+    ancestors = _git(head, "rev-list", "--skip=1", f"--max-count={_ANCESTORS_KEPT}", head.id, "--").split()
     ancestors += _cut_off(head)
     if last and last.head:
         ancestors += [last.head, *last.ancestors]
-    short = dict.fromkeys(commit[:SHORT_ID] for commit in ancestors if commit != head.id)
-    return {"head": head.id, "head_time": _time(head), "branch": head.branch, "ancestors": list(short)[:ANCESTORS_KEPT]}
+    short = dict.fromkeys(commit[:_SHORT_ID] for commit in ancestors if commit != head.id)
+    return {
+        "head": head.id,
+        "head_time": _time(head),
+        "branch": head.branch,
+        "ancestors": list(short)[:_ANCESTORS_KEPT],
+    }
 
 
 def _descends(head: Head, ancestor: str) -> bool:
@@ -46,9 +51,9 @@ def _descends(head: Head, ancestor: str) -> bool:
 
 def _cause(head: Head, last: LastIngestion, last_commit: str) -> str | None:
     """Why a commit that isn't seen to descend from the last one is refused. None where it may well descend from it."""
-    if head.id[:SHORT_ID] in last.ancestors or _is_ancestor(head, head.id, last_commit):
+    if head.id[:_SHORT_ID] in last.ancestors or _is_ancestor(head, head.id, last_commit):
         return "is older than that: pull, or check out the branch that is ingested"
-    if all(parent[:SHORT_ID] in last.ancestors for parent in _cut_off(head)):
+    if all(parent[:_SHORT_ID] in last.ancestors for parent in _cut_off(head)):
         return "doesn't descend from it: it is on another branch, this clone is behind, or the branch was rewritten"
     deepen = "and this clone is too shallow to show that it descends from it: run `git fetch --unshallow`, or pull"
     if last.head_time is not None and _time(head) < last.head_time:

@@ -1,7 +1,9 @@
 // The last ingestion of each source, or of those that are named. One that only joined replayed history is left out.
-MATCH (i:Ingestion) WHERE i.number <= $seen AND i.at <= $at AND i.joins IS NULL AND ($sources IS NULL OR i.source IN $sources)
+// Format 1 kept no ancestors of a commit, so those that were ingested before it stand in.
+MATCH (i:Ingestion)
+WHERE i.number <= $seen AND i.at <= $at AND i.joins IS NULL AND ($sources IS NULL OR i.source IN $sources)
 WITH i ORDER BY i.at, i.number
-WITH i.source AS source, last(collect(i)) AS i
+WITH i.source AS source, last(collect(i)) AS i, collect(i.head)[-50..] AS heads
 RETURN source, i.location AS location, i.head AS head, i.head_time AS head_time, i.branch AS branch,
-       coalesce(i.ancestors, []) AS ancestors
+       coalesce(i.ancestors, [head IN reverse(heads) WHERE head <> i.head | left(head, 12)]) AS ancestors
 ORDER BY source

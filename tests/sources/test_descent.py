@@ -64,6 +64,19 @@ def test_shallow_checkouts_go_forward_but_not_back_or_sideways(repository, catal
     assert sources(catalog, "d.a.x") == {"o.six.x"}
 
 
+def test_a_shallow_checkout_of_a_commit_that_format_1_ingested_earlier_is_refused(repository, catalog, cypher):
+    repo = repository("repo")
+    repo.commit(JAN, loading("zero"))
+    repo.commit(JAN, loading("one"))
+    repo.ingest()
+    earlier = clone(repo, "earlier", "--depth=1")
+    repo.commit(FEB, loading("two"))
+    repo.ingest()
+    cypher("MATCH (i:Ingestion) REMOVE i.location, i.branch, i.head_time, i.ancestors")
+    with pytest.raises(RefusedError, match="is older"):
+        ingest_repository(catalog, earlier)
+
+
 def test_a_url_is_fetched_as_deep_as_it_takes_to_know(repository, catalog):
     repo = repository("repo")
     url = repo.folder.as_uri()
