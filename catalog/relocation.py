@@ -6,14 +6,28 @@ to either name, ids stay as they are, and its tags and notes are copied.
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from lineage_catalog.catalog.claims import INFERRED, Claim, by_dataset, merge
-from lineage_catalog.catalog.entities import MANUAL, Dataset, Ref
+from lineage_catalog.catalog.entities import DEFAULT_NAMESPACE, MANUAL, Dataset, Ref
 from lineage_catalog.catalog.governance.editing import Editing
 from lineage_catalog.catalog.governance.subjects import Subject
 from lineage_catalog.catalog.ingestion import Ingestion, last_time
 from lineage_catalog.catalog.spans import Difference, Stored
 from lineage_catalog.catalog.times import LATEST
+
+
+class Move(NamedTuple):
+    """A dataset that a source's scripts now call by another name."""
+
+    old: Ref
+    new: Ref
+    vacates: bool
+    """No script means this dataset by the old name any more."""
+    made_here: bool
+    """The source defines or writes it."""
+    new_in_use: bool
+    """Some of the scripts have had a dataset of the new name all along."""
 
 
 class Relocation:
@@ -26,10 +40,15 @@ class Relocation:
         """The ids of datasets that give their tags and notes, each with the one that takes them."""
 
     def defined_by_others(self, refs: Collection[Ref]) -> dict[Ref, Dataset]:
-        """Return other sources' definitions from this ingestion's time on, as they may be ahead of this source."""
+        """Return other sources' definitions from this ingestion's time on, as they may be ahead of this source.
+
+        One that has ended still counts while a table that made way for it holds, so that this keeps its namespace.
+        """
         ids = {self._ingestion.identity.id_of(ref, at): ref for at in (LATEST, self._at) for ref in refs}
-        rows = self._writer.read("write/later_definitions", source=self._source, ids=list(ids), at=self._at)
-        claims = by_dataset(rows)
+        rows = self._writer.read(
+            "write/later_definitions", source=self._source, ids=list(ids), at=self._at, namespace=DEFAULT_NAMESPACE
+        )
+        claims = by_dataset(rows) | by_dataset(row for row in rows if row["holds"])
         return {ref: found for key, ref in ids.items() if key in claims and (found := merge(claims[key]).definition)}
 
     def users(self, ref: Ref) -> set[str]:
@@ -53,26 +72,25 @@ class Relocation:
             self._copies.append((old_id, self._id(ref)))
         return True
 
-    def follow(self, moves: Sequence[tuple[Ref, Ref]], vacated: Collection[Ref], made_here: Collection[Ref]) -> None:
-        """Take the datasets that this source now calls otherwise along to their new names.
-
-        It has stopped using the old names that are `vacated`, and defines or writes the new ones that are `made_here`.
-        """
-        claims = self._claims([ref for move in moves for ref in move])
+    def follow(self, moves: Sequence[Move]) -> None:
+        """Take the datasets that this source now calls otherwise along to their new names."""
+        claims = self._claims([ref for move in moves for ref in (move.old, move.new)])
         ids = {ref: self._id(ref) for ref in claims}
         moved: set[Ref] = set()
-        for old, new in moves:
+        for old, new, vacates, made_here, new_in_use in moves:
             if ids[old] == self._id(new) or not any(claim.source == self._source for claim in claims[old]):
                 continue
             others = self._others(claims[old])
             if old.namespace == new.namespace:
-                is_ours = not others or (new in made_here and not any(claim.definition for claim in others))
+                is_ours = not others or (made_here and not any(claim.definition for claim in others))
             else:
                 is_ours = not others and old.dataset == new.dataset
-            if is_ours and old in vacated and not claims[new] and moved.isdisjoint((old, new)):
+            is_taken = new_in_use or any(claim.source not in (self._source, INFERRED) for claim in claims[new])
+            if is_ours and vacates and not is_taken and moved.isdisjoint((old, new)):
                 self._move(old, new)
                 moved |= {old, new}
-                self._copies.append((ids[new], ids[old]))  # from whatever had the new name before
+                if old.namespace == new.namespace:  # It may have had this name before, under another id.
+                    self._copies.append((ids[new], ids[old]))
             else:
                 self._copies.append((ids[old], self._id(new)))
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from lineage_catalog.catalog.entities import Ref
-from lineage_catalog.catalog.relocation import Relocation
+from lineage_catalog.catalog.relocation import Move, Relocation
 from lineage_catalog.ingest.defaults import Defaults
 from lineage_catalog.ingest.resolution import Resolution
 from lineage_catalog.ingest.script import Memo, Script, Table, table_ref
@@ -36,13 +36,13 @@ def follow_names(
                     moves[old, new] = moves.get((old, new), False) or made
     if moves:
         used = set[Table]().union(*map(_tables, resolution.memos.values()))
-        # A table that makes way for another system's takes its id along, though its name is used on.
-        vacated = {old for (old, new), made in moves.items() if old not in used or (made and old[0] != new[0])}
-        relocation.follow(
-            [(table_ref(old), table_ref(new)) for old, new in sorted(moves, key=lambda move: (not moves[move], move))],
-            set(map(table_ref, vacated)),
-            {table_ref(new) for (_, new), made in moves.items() if made},
-        )
+        kept = set[Table]().union(*(_tables(was) & _tables(resolution.memos[path]) for path, was in before.items()))
+        found = []
+        for (old, new), made in sorted(moves.items(), key=lambda move: (not move[1], move[0])):
+            # A table that makes way for another system's takes its id along, though its name is used on.
+            vacates = old not in used or (made and old[0] != new[0])
+            found.append(Move(table_ref(old), table_ref(new), vacates, made, new in kept))
+        relocation.follow(found)
     if then.dialect_settings != now.dialect_settings or then.targets != now.targets:
         relocation.follow_case(_columns(resolution))
 

@@ -25,14 +25,16 @@ def set_tables_apart(
         if split.own is None or len(split.tables) < 2:
             continue
         ref, own = table_ref(name), split.tables[split.own]
-        is_new = split.displaced or (own != name and not relocation.is_defined_here(table_ref(own)))
-        for source in sorted(relocation.users(ref)) if is_new else ():
-            if last := relocation.last_ingested(source):
-                waiting.append(AwaitedSource(own, source, last))
-                progress(f"{ref.dataset} is now a table in each of two systems: ingest {source} again", 0, 0)
+        users = relocation.users(ref)
         if split.displaced and relocation.set_apart(ref, split.displaced):
             moved = True
             progress(f"The {split.displaced} table {ref.dataset} is now in the namespace {split.displaced}", 0, 0)
+        elif own == name or relocation.is_defined_here(table_ref(own)):
+            continue
+        for source in sorted(users):
+            if last := relocation.last_ingested(source):
+                waiting.append(AwaitedSource(own, source, last))
+                progress(f"{ref.dataset} is now a table in each of two systems: ingest {source} again", 0, 0)
     if moved:
         resolution.settle_anew()
     return list(dict.fromkeys(waiting))

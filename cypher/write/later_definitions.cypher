@@ -1,4 +1,9 @@
-// Other sources' definitions of some datasets that hold at some time from $at on.
+// Other sources' definitions of some datasets that hold at some time from $at on, and those that have ended but left
+// a dataset of their name in another namespace.
 MATCH (c:Claim) WHERE c.dataset_id IN $ids AND c.source <> $source AND c.definition IS NOT NULL
-  AND (c.valid_to IS NULL OR (c.valid_to > $at AND c.valid_to > c.valid_from))
-RETURN c {.*, words: null, valid_from: toString(c.valid_from), valid_to: toString(c.valid_to)} AS claim
+WITH c, c.valid_to IS NULL OR (c.valid_to > $at AND c.valid_to > c.valid_from) AS holds
+WHERE holds OR (c.namespace = $namespace AND EXISTS {
+  MATCH (twin:Claim {short_name: c.short_name})
+  WHERE twin.name = c.name AND twin.namespace <> c.namespace AND twin.definition IS NOT NULL AND twin.valid_to IS NULL
+})
+RETURN holds, c {.*, words: null, valid_from: toString(c.valid_from), valid_to: toString(c.valid_to)} AS claim

@@ -166,12 +166,16 @@ def test_two_systems_tables_of_one_name_stay_apart_between_sources(repository, c
 
 @pytest.mark.parametrize("same_source", [False, True])
 def test_a_table_that_makes_way_for_another_systems_keeps_its_tags(repository, catalog, same_source):
-    app = repository("app", dialect=None)
+    app, dw = repository("app", dialect=None), repository("dw", dialect=None)
     app.ingest(MYSQL)
     govern(catalog, "ns.orders")
-    (app if same_source else repository("dw", dialect=None)).ingest({"hive.sql": HIVE["ddl.sql"]})
+    (app if same_source else dw).ingest({"hive.sql": HIVE["ddl.sql"]})
     assert is_governed(catalog, "ns.orders", namespace="mysql")
     assert catalog.show("ns.orders", namespace="default").owner is None
+
+    assert changes((app if same_source else dw).ingest({"hive.sql": "SELECT 1"})) == (0, 0)
+    assert changes(app.ingest()) == (0, 0)
+    assert is_governed(catalog, "ns.orders", namespace="default" if same_source else "mysql")
 
 
 @pytest.mark.parametrize(("first", "second", "namespace"), [("mysql", "hive", "default"), ("hive", "mysql", "mysql")])
