@@ -23,7 +23,7 @@ def scrubbed_formulas(edge: Properties) -> dict[str, Any]:
     if edge.get("transformation"):
         formulas = [edge["transformation"], *(edge.get("steps") or ())]
         if edge.get("observed"):  # An event may describe a column in any language.
-            first, *steps = map(redact_text, formulas)
+            first, *steps = map(redact_sql, formulas)
         else:
             first, *steps = redact_formulas(formulas, edge.get("column", ""))
         found = {"transformation": first} | ({"steps": steps} if steps else {})
@@ -74,9 +74,9 @@ class Scrubber:
             return value
         if key in _JSON_TEXTS and value.startswith(("{", "[")):
             return self._json_text(value)
-        if key in ("query", "sql"):
+        if key in ("query", "transformation", "sql"):
             return redact_sql(value, "flink" if key == "sql" else None)
-        if key in ("error", "transformation"):
+        if key == "error":
             return redact_text(value)
         return self.text(_QUOTED_TOKEN.sub("a word", value) if key == "message" else value)
 
