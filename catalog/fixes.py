@@ -30,7 +30,7 @@ FIXES = {
     "invalid-connector": "Correct the connector's settings, or exclude the file in lineage.toml",
     "invalid-job": "Correct the job, or exclude the file in lineage.toml",
     "limit-reached": "Split the routine, or call it with constants",
-    "missing-content": "Fetch it (submodules, Git LFS, a full checkout), or exclude it in lineage.toml",
+    "missing-content": "Fetch it (submodule, Git LFS, full checkout), save it as text, or exclude it in lineage.toml",
     "missing-file": "Add the file to the folder, or name it by its path",
     "not-recognised": "Correct the file. If it no longer runs, delete it or exclude it in lineage.toml",
     "unreachable": "Run its collector again once the system is back",

@@ -68,7 +68,8 @@ def _rows(walk: Walk) -> Iterator[dict[str, object]]:
                 "role": writer.use,
                 "to_namespace": walk.nodes[0].namespace,
             }
-        yield from ({"from": walk.root, "kind": "mention", "process": mention.path} for mention in walk.mentions)
+        for mention in walk.mentions:
+            yield {"from": walk.root, "kind": "mention", "process": mention.path}
 
 
 def _cell(value: object) -> str:

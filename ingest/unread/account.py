@@ -12,7 +12,7 @@ from lineage_catalog.ingest.readers.parts import Job, Note
 from lineage_catalog.ingest.readers.plain_sql import SQL_SUFFIXES
 from lineage_catalog.ingest.script import Memo
 from lineage_catalog.ingest.text import UnreadableError
-from lineage_catalog.ingest.unread.file_kinds import file_type, kind_by_content, kind_by_name
+from lineage_catalog.ingest.unread.file_kinds import PACKED_JOBS_AND_REPORTS, file_type, kind_by_content, kind_by_name
 from lineage_catalog.ingest.unread.leftovers import leftover_passages
 from lineage_catalog.ingest.unread.scanning import scan_text
 from lineage_catalog.ingest.unread.sql_uses import looks_like_sql
@@ -121,6 +121,7 @@ def _unreadable_record(path: str, error: UnreadableError, job: Job | None) -> Fi
         return FileRecord("missing", type_, path, cause=str(error))
     text = error.salvaged.replace("\x00", " ")
     if error.binary and not looks_like_sql(text):
+        is_script |= type_ in PACKED_JOBS_AND_REPORTS
         return FileRecord("missing", type_, path, cause=str(error)) if is_script else FileRecord("binary", type_)
     if not is_script and (kind := kind_by_content(path, text)):
         return FileRecord(kind, type_)

@@ -195,7 +195,7 @@ def _use(match: re.Match[str]) -> _Use:
 def _starred(text: str, stars: list[re.Match[str]], uses: list[_Use], start: int, end: int) -> set[str]:
     """Return the tables whose columns the stars stand for: those of each star's own query, not of one inside it."""
     positions, queries, open_queries = [start], [start], [start]
-    with_subquery = set()
+    with_subquery: set[int] = set()
     for bracket in _BRACKET.finditer(text, start, end):
         if bracket[0] != ")":
             with_subquery.update(open_queries[-1:] if bracket["query"] else ())

@@ -144,6 +144,13 @@ def test_files_name_their_connectors_and_a_broken_one_is_an_error(tmp_path):
         assert "hunter2" not in str(raised.value)
 
 
+def test_a_folder_with_a_missing_part_is_refused(tmp_path):
+    (tmp_path / "a.json").write_text(json.dumps({"name": "a", "config": MYSQL}))
+    (tmp_path / "more").symlink_to(tmp_path / "unmounted")
+    with pytest.raises(LineageError, match="more/ can't be read"):
+        from_files(tmp_path)
+
+
 def test_a_worker_and_its_files_give_one_graph_with_no_password(repo, catalog, cypher):
     configs = {"cdc": {**MYSQL, "table.include.list": r"shop\..*", **transforms(r=router(r".*\.(.*)", "raw_$1"))}}
     configs |= {name: {**config, "topics.regex": "raw_.*"} for name, config in SINKS.items()}

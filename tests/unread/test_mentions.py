@@ -174,6 +174,7 @@ def test_every_file_is_accounted_for_once():
         "logo.png": b"\x89PNG\0",
         "old/c.sql": "SELECT 1",
         "junk.sql": b"\0\1\2\3",
+        "sales.pbix": b"PK\3\4\0",
     }
     counts = {}
     for record in account(files):
@@ -188,6 +189,7 @@ def test_every_file_is_accounted_for_once():
         ("binary", ".png"): 1,
         ("excluded", ".sql"): 1,
         ("missing", ".sql"): 1,
+        ("missing", ".pbix"): 1,
     }
 
 

@@ -85,6 +85,10 @@ def from_files(path: Path) -> list[Connector]:
         shown = str(path).rpartition("@")[2]  # it may be an address with a login and no scheme
         raise LineageError(f"{shown} does not exist: give a file, a folder, or an address like http://host:8083")
     tree = FolderTree(path if path.is_dir() else path.parent)
+    if path.is_dir():
+        for place, cause in sorted(tree.absent().items()):
+            if place.endswith("/") or Path(place).suffix.lower() in BY_SUFFIX:
+                raise LineageError(f"{place} can't be read: {cause}. Nothing was changed")
     found = []
     for file in sorted(tree.paths()) if path.is_dir() else [path.name]:
         if find := BY_SUFFIX.get(Path(file).suffix.lower()):
