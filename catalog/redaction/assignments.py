@@ -18,7 +18,7 @@ _OPERATOR = re.compile(
 )
 _WRAPPING = re.compile(r"\s{0,80}+(?:(?:binary[ \t]++|(?![\w.]{0,40}(?:col|column)\()[\w.]{0,40}\())*+", re.IGNORECASE)
 _CALL = re.compile(r"(?![\w.]{0,40}(?:col|column)\()[\w.]{1,40}\(")
-_SETS_WITH_SPACE = re.compile(r"(?:\bconfig(?:ure)? set|\bENV|\bARG|\bsetenv|\bsetx)[ \t]++\Z")
+_SETS_WITH_SPACE = re.compile(r"(?:\bconfig(?:ure)?\s++set|\bENV|\bARG|\bsetenv|\bsetx)[ \t]++\Z")
 _SPACES = re.compile(r"[ \t]++")
 _SECOND_ARGUMENT = re.compile(r"""\\?['"]\s*+,\s*+(?:(?:\w+\.)?lit\()?""")
 _SETTER = re.compile(r"""(?:option|define|set\w*|put|conf\w*|get\w*|add\w*|withColumn)\(\s*\\?['"]$""", re.IGNORECASE)
@@ -31,7 +31,7 @@ _BLOCK = re.compile(r"[|>][+-]?\r?\n(?P<indent>[ \t]++)(?P<block>.*+(?:\n(?P=ind
 _BARE = re.compile(r"""\{(?:[^}\n'"]|\}\}){1,200}+\}|(?:[^\s;&'"\\]|\\[^\s'"]|&(?![\w.-]{1,40}=|\s))++""")
 _GROUP = re.compile(r"\((?P<settings>\s*+(?:\w++\s*+=\s*+)?['\"][^()]{0,4000}+)\)")
 _REST_OF_LINE = re.compile(r"[^\r\n]*+")
-_LINE_START = re.compile(r"(?:\A|\n)[ \t]*+(?:-[ \t]++)?\Z")
+_LINE_START = re.compile(r"(?:\A\ufeff?|\n)[ \t]*+(?:-[ \t]++)?\Z")
 _NO_SECRET = re.compile(
     r"(?:yes|no|true|false|null|none|nil|\?|%s|[{\[(]|\d)[,.)]*(?![^\s;&'\"])"
     r"|[\w.]{1,80}+[(\[][^\n]{0,200}?[)\]]"  # A call
@@ -122,7 +122,7 @@ def _values_of(text: str, name: re.Match[str], in_sql: bool) -> Iterator[Mark]:
         gap = (_SECOND_ARGUMENT if is_argument else _SPACES).match(text, name.end())
         if gap and (string := string_at(text, gap.end())):
             yield contents(string)
-        elif gap and not in_sql and _SETS_WITH_SPACE.search(before[-20:]) and (bare := _BARE.match(text, gap.end())):
+        elif gap and not in_sql and _SETS_WITH_SPACE.search(before[-40:]) and (bare := _BARE.match(text, gap.end())):
             yield Mark(*bare.span())
 
 
@@ -154,7 +154,7 @@ def _operand(text: str, operator: re.Match[str], before: str, in_sql: bool) -> M
         is_number = head[0][0].isdigit() and len(head[0]) > 3
         if not (is_number or (operator["sets"] and not _COLUMN.fullmatch(head[0]))):
             return None
-    elif _LINE_START.search(before) and " " in operator[0] and (rest := _REST_OF_LINE.match(text, start)):
+    elif _LINE_START.search(before) and operator[0][-1].isspace() and (rest := _REST_OF_LINE.match(text, start)):
         return Mark(*rest.span())  # In YAML and INI files, a value may have spaces.
     bare = _BARE.match(text, start) or head
     return Mark(start, start + len(bare[0].rstrip(",)")))

@@ -43,9 +43,9 @@ _LOGINS = [
         r"\|[ \t]*+(?:kinit|passwd|chpasswd|sudo -S|\w++ login)\b",
         r"(?<![^\s'\"])[\w.*-]++:(?:\d{4,5}|\*):[\w*-]++:[\w*-]++:(?P<secret>[^\s'\"]++)",  # A line of .pgpass
         rf"\b(?:ConvertTo-SecureString|requirepass|masterauth)[ \t]++{_QUOTED_OR_BARE}",
-        r"(?:密码|口令|[密秘]钥)[是为 ]{1,3}(?P<secret>(?=[!-~]{0,80}\d)[!-~]{6,}+)",
+        r"(?:密码|口令|[密秘]钥)[是为 \t]{1,3}(?P<secret>(?=[!-~]{0,80}\d)[!-~]{6,}+)",
         r"(?:password|passwd|pwd|token|secret)%3D(?P<secret>(?:(?!%26|%3B)[^\s&'\"])++)",
-        r"\bmc (?:alias set|config host add)(?:[ \t]++\S{1,200}){3}[ \t]++(?P<secret>\S++)",
+        r"\bmc\s++(?:alias\s++set|config\s++host\s++add)(?:[ \t]++\S{1,200}){3}[ \t]++(?P<secret>\S++)",
         r"-pass(?:in|out)?[ \t]++pass:(?P<secret>\S++)",
     )
 ]

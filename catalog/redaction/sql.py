@@ -1,11 +1,13 @@
 """Takes secrets out of SQL: a whole script, or the formulas and the filter of one edge.
 
-What parses is judged by its syntax tree. In what does not, every string goes if any word tells of a secret.
+What parses is judged by its syntax tree. In what does not, every string goes if any word tells of a secret. So it does
+on a Spark cluster, where the listener runs without sqlglot.
 """
 
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import lru_cache
+from importlib.util import find_spec
 from itertools import islice
 
 from lineage_catalog.catalog.redaction.calls import call_secrets, may_be_salt
@@ -118,8 +120,8 @@ def _marks(text: str, dialect: str | None, holds_secret: Callable[[str], bool], 
     may_have_key = _MAY_TAKE_KEY.search(text) or any(looks_like_key(piece["inside"] or "") for piece in pieces)
     if not (is_value or has_telling_name or may_have_key):
         return marks
-    if len(text) <= _LONGEST_PARSED:
-        from lineage_catalog.catalog.redaction.parsing import parsed_marks  # It loads sqlglot, which is seldom needed.
+    if len(text) <= _LONGEST_PARSED and find_spec("sqlglot"):
+        from lineage_catalog.catalog.redaction.parsing import parsed_marks
 
         if (exact := parsed_marks(text, dialect, holds_secret, is_value)) is not None:
             return marks + exact
