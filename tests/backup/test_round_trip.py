@@ -64,6 +64,7 @@ def killed_at(position, path):
 
 def test_everything_comes_back_exactly_and_foreign_nodes_stay_out(catalog, graph, tmp_path, file):
     fill(catalog, tmp_path)
+    graph("CREATE (:TraceSampling {key: 'k', topic: 'raw', share: 0.5, leftOut: 3, since: datetime()})")
     graph(ODD_VALUES, text='订单 "😀"\n\u2028\x00\\')
     before = graph.whole()
     labels, types = graph("MATCH (n) OPTIONAL MATCH (n)-[r]->() RETURN collect(labels(n)[0]), collect(type(r))")[0]
