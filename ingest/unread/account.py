@@ -84,6 +84,9 @@ def take_account(
         if path not in jobs and (kind := kind_by_name(path)):
             account.add(FileRecord(kind, file_type(path)))
             continue
+        if file_type(path) in PACKED_JOBS_AND_REPORTS:
+            account.add(FileRecord("missing", file_type(path), path, cause="its format is not text"))
+            continue
         try:
             account.add(_read_record(path, text_of(path), jobs.get(path)))
         except UnreadableError as error:
@@ -121,7 +124,6 @@ def _unreadable_record(path: str, error: UnreadableError, job: Job | None) -> Fi
         return FileRecord("missing", type_, path, cause=str(error))
     text = error.salvaged.replace("\x00", " ")
     if error.binary and not looks_like_sql(text):
-        is_script |= type_ in PACKED_JOBS_AND_REPORTS
         return FileRecord("missing", type_, path, cause=str(error)) if is_script else FileRecord("binary", type_)
     if not is_script and (kind := kind_by_content(path, text)):
         return FileRecord(kind, type_)

@@ -27,7 +27,7 @@ _BY_TYPE: dict[Harmless, frozenset[str]] = {
         " .jar .war .class .pyc .whl .so .dll .exe .o .a .mp3 .mp4 .mov .avi .wav .ttf .otf .eot .woff .woff2 .swp"
     ),
 }
-PACKED_JOBS_AND_REPORTS = words(".pbix .pbit .twbx .tdsx .qvf .qvw .rpt .ispac .egp .yxzp")
+PACKED_JOBS_AND_REPORTS = words(".pbix .pbit .twbx .tdsx .qvf .qvw .ispac .egp .yxzp")
 """Binary formats whose very purpose is to use tables."""
 _GENERATED = ("package-lock.json", "pnpm-lock.yaml", ".min.js", ".js.map", ".css.map")
 _TEXT_TYPES = words(".txt .text")

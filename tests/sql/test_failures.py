@@ -2,6 +2,7 @@
 
 import logging
 import random
+import re
 
 import pytest
 
@@ -121,6 +122,23 @@ def test_extreme_nesting_costs_only_its_statement():
     assert len(result.writes) == 1
 
 
+@pytest.mark.parametrize(
+    ("dialect", "sql"),
+    [
+        ("bigquery", "SELECT p, q FROM s.t UNPIVOT ((p, q) FOR n IN ((a, b) AS one, (c, ) AS two))"),
+        ("bigquery", "SELECT * REPLACE (b) FROM s.t"),
+        ("duckdb", "SELECT coalesce(*COLUMNS()) FROM s.t"),
+        ("postgres", "UPDATE s.t SET (a, b) = (SELECT 1, 2, 3)"),
+        ("postgres", "UPDATE s.t SET (a, b) = (1, 2, 3)"),
+        ("mysql", "INSERT INTO d.a (addr.city, tags[1]) SELECT p, s u stg.b"),
+        ("oracle", "CREATE PACKAGE BODY . AS PROCEDURE p IS BEGIN NULL; END; END;"),
+        ("tsql", "EXEC sp_rename @other = 'a', @newname = 'b'"),
+    ],
+)
+def test_wrong_sql_that_the_parser_lets_pass_is_a_syntax_error(dialect, sql):
+    assert {found.code for found in run(sql, dialect).diagnostics if found.severity == "error"} == {"syntax-error"}
+
+
 def test_a_crash_of_the_analysis_is_reported_as_our_bug(monkeypatch, crashes):
     monkeypatch.setitem(STATEMENTS, "TRUNCATE", lambda script, statement: {}["secret"])
     result = analyse("TRUNCATE TABLE s; INSERT INTO t (a) SELECT a FROM s", Options("mysql"))
@@ -140,3 +158,14 @@ def test_damaged_scripts_never_crash_the_analysis():
             words[chance.randrange(len(words))] = chance.choice(junk + words)
         result = analyse(" ".join(words), Options(chance.choice([None, *DIALECTS])))
         assert "internal-error" not in [found.code for found in result.diagnostics], " ".join(words)
+
+
+def test_scripts_with_a_token_lost_or_swapped_never_crash_the_analysis():
+    """Such damage often passes the parser, and so reaches further in than a stray quote does."""
+    chance = random.Random(7)
+    for _ in range(1000):
+        tokens, others = (re.findall(r"\s*(?:\w+|'[^']*'|\S)", chance.choice(CASES).values[0]["sql"]) for _ in range(2))
+        if tokens:
+            tokens[chance.randrange(len(tokens))] = chance.choice(["", chance.choice([" *", " ()", *others])])
+        result = analyse("".join(tokens), Options(chance.choice(DIALECTS)))
+        assert "internal-error" not in [found.code for found in result.diagnostics], "".join(tokens)

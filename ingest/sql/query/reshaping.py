@@ -6,6 +6,7 @@ from itertools import cycle
 
 from sqlglot import exp
 
+from lineage_catalog.ingest.sql.faults import StatementError
 from lineage_catalog.ingest.sql.naming import Part
 from lineage_catalog.ingest.sql.positions import outputs
 from lineage_catalog.ingest.sql.query.column_sets import spelled_out
@@ -80,6 +81,8 @@ def _unpivot(node: exp.Expr, scope: Scope, line: int) -> Derived:
     groups = [column for group in groups for column in spelled_out(group, scope)]
     scope.seen.clear()  # A column that COLUMNS(...) only excludes is kept.
     table = [[computed(reads(part, scope), None) for part in _spread(group.unalias())] for group in groups]
+    if any(len(row) < len(names) for row in table):
+        raise StatementError("a group of the UNPIVOT has fewer columns than it has values")
     text = f"UNPIVOT ({', '.join(generated_wording(scope.statement, group.unalias()) for group in groups)})"
     made = [Output(name, computed([row[index] for row in table], text), line) for index, name in enumerate(names)]
     place = len(made) if node.args.get("value_columns_first") else 0

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from sqlglot import exp
 
-from lineage_catalog.ingest.sql.faults import UnsupportedError
+from lineage_catalog.ingest.sql.faults import StatementError, UnsupportedError
 from lineage_catalog.ingest.sql.naming import Part
 from lineage_catalog.ingest.sql.query.columns import column_parts, member, referenced, star_source
 from lineage_catalog.ingest.sql.query.expressions import function_name, reads
@@ -41,6 +41,8 @@ def expand_star(node: exp.Expr, scope: Scope, starred: list[TableName]) -> list[
             for item in expand_star(node.this, scope, starred)
         ]
     if isinstance(node, (exp.Anonymous, exp.Columns)):
+        if isinstance(node, exp.Anonymous) and not node.expressions:
+            raise StatementError("COLUMNS() needs an argument")
         choice = node.expressions[0] if isinstance(node, exp.Anonymous) else node.this
         if is_star(choice):
             return expand_star(choice, scope, starred)
@@ -98,6 +100,8 @@ def _modified(star: exp.Expr, source: Relation, scope: Scope, line: int) -> list
             member(source, name, scope, line)
     changed: dict[str, Output] = {}
     for node in star.args.get("replace") or ():
+        if not isinstance(node, exp.Alias):
+            raise StatementError("REPLACE needs the name of the column, after AS")
         value = computed(reads(node.this, scope), call_wording(scope.statement, node.this))
         name = identifier(node.args["alias"])
         changed[name] = Output(name, value, scope.statement.line_of(node))

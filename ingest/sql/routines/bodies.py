@@ -6,6 +6,7 @@ from functools import lru_cache, partial
 
 from lineage_catalog.catalog.names import join_name
 from lineage_catalog.ingest.sql.dialects import Dialect
+from lineage_catalog.ingest.sql.faults import StatementError
 from lineage_catalog.ingest.sql.naming import Part
 from lineage_catalog.ingest.sql.options import Options
 from lineage_catalog.ingest.sql.routines.code import Code
@@ -35,6 +36,8 @@ def define(script: Script, definition: Definition) -> None:
         what = f"the body of {join_name(name) or 'this block'} is in {definition.language}"
         script.recorder.warn("unknown-source", script.current_line, f"{what}, so what it does is not known", ())
     if definition.kind == "PACKAGE":
+        if not name:
+            raise StatementError("the package has no name")
         _package(script, routine)
         return
     if path and definition.kind in ("PROCEDURE", "FUNCTION", "MACRO") and (definition.body or definition.language):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from lineage_catalog.ingest.sql.faults import UnsupportedError
+from lineage_catalog.ingest.sql.faults import StatementError, UnsupportedError
 from lineage_catalog.ingest.sql.naming import Part, dotted
 from lineage_catalog.ingest.sql.routines.code import Code
 from lineage_catalog.ingest.sql.routines.expressions import strings_of
@@ -20,6 +20,8 @@ def rename_object(script: Script, arguments: Sequence[Code], line: int) -> None:
         if len(texts) != 1 or UNKNOWN.search(texts[0]):
             raise UnsupportedError("sp_rename of a computed name")
         given[argument.peek() if named else parameter] = texts[0]
+    if not (dotted(given.get("@OBJNAME", "")) and dotted(given.get("@NEWNAME", ""))):
+        raise StatementError("sp_rename needs the old name and the new one")
     old, new = dotted(given["@OBJNAME"]), _quoted(dotted(given["@NEWNAME"])[-1:])
     kind = given.get("@OBJTYPE", "COLUMN" if len(old) > 2 else "OBJECT").upper()
     if kind == "COLUMN":

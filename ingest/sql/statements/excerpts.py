@@ -35,6 +35,8 @@ def assembled(statement: Statement, *runs: Iterable[Token]) -> Statement:
         elif kind in OPENERS:
             opened.append(index)
         elif kind in CLOSERS:
+            if not opened:
+                raise statement.error_at(token, "unexpected bracket")
             other.closers[opened.pop()] = index
     return other
 

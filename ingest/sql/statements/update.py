@@ -112,6 +112,8 @@ def assigned_columns(
             values = [evaluate(cell, scope, lambda: None) for cell in right.expressions]
         else:
             values = [evaluate(right, scope, partial(span, index))] * len(columns)
+        if len(values) != len(columns):
+            raise StatementError(f"it sets {len(columns)} columns to {len(values)} values")
         for column, (value, line) in zip(columns, values, strict=True):
             if isinstance(column, exp.Parameter):
                 scope.script.variables.bind(variable_key(column), value)
