@@ -8,13 +8,17 @@ Neo4j shows a committing transaction bit by bit, so while a writer has the turn 
 commit holds too. Between turns it starts with IDLE and needs no lock, as a turn's first write changes nothing else.
 
 A read that has to be repeated pauses the writers until it is done, so that they can't starve it.
+
+A read-only login can take no lock, so its checks may miss a transaction that is just being committed. That one is
+either stamped, and hidden by the snapshot, or the commit itself, which the snapshot's number tells. Changes in place
+are never missed, as they count as pending until a later, empty transaction.
 """
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from itertools import count
-from time import monotonic
-from typing import Any, TypeVar
+from time import monotonic, sleep
+from typing import Any, NamedTuple, TypeVar
 
 from neo4j import Record
 
@@ -30,8 +34,16 @@ Work = Callable[[Transaction, Record], T]
 IDLE = "idle "
 
 _LEAST_ATTEMPTS = 3
+_POLL_SECONDS = 0.05
 _PAUSE_SECONDS = 0.5
 """How long to wait for the pause. If it takes longer, another process has probably paused the writers already."""
+
+
+class _Check(NamedTuple):
+    writer: str | None = None
+    pending: bool = False
+    committed: int | None = None
+    locked: bool = True
 
 
 class _ChangedError(Exception):
@@ -108,12 +120,15 @@ def _between_turns(database: Database, work: Work[T]) -> T:
 def _checked(database: Database, read: Callable[[str | None], T]) -> T:
     """`read` is given the value that `writer` must keep."""
     deadline = monotonic() + database.time_limit
-    while (before := _check(database))["pending"]:
+    while (before := _check(database)).pending:
         if monotonic() > deadline:
-            raise BusyError("a large ingestion is making its last changes: ask again in a moment")
-        apply_next(database)  # Its writer may have died, so waiting would not do.
+            raise BusyError("an ingestion has not made its last changes yet: ask again in a moment")
+        if before.locked:
+            apply_next(database)  # Its writer may have died, so waiting would not do.
+        else:
+            sleep(_POLL_SECONDS)
     try:
-        answer = read(before["writer"])
+        answer = read(before.writer)
     except (_ChangedError, UnavailableError, TimeLimitError):
         raise
     except Exception as error:
@@ -125,11 +140,13 @@ def _checked(database: Database, read: Callable[[str | None], T]) -> T:
     return answer
 
 
-def _check(database: Database) -> Mapping[str, Any]:
+def _check(database: Database) -> _Check:
     """A database that was emptied gives no row. The read itself then says so."""
     rows = database.read_under_lock("consistency/check")
-    found = rows[0].data() if rows else {"writer": None, "pending": False}
-    database.had_writer = _is_active(found["writer"])
+    if not (locked := rows is not None):
+        rows = database.read(lambda tx: tx.run("consistency/check_unlocked"), on_leader=True)
+    found = _Check(**rows[0].data(), locked=locked) if rows else _Check()
+    database.had_writer = _is_active(found.writer)
     return found
 
 

@@ -23,6 +23,7 @@ Progress = Callable[[str, int, int], None]
 """Told (label, done, total) as work goes on. A total of 0 is a plain notice."""
 
 _CONNECT_SECONDS = 10
+_READ_ONLY = (".Forbidden", ".ForbiddenOnReadOnlyDatabase", ".WriteOnReadOnlyAccessDatabase", ".AccessMode")
 
 # The driver logs each broken connection. Where logging is not set up, Python would print that beside our own error.
 logging.getLogger("neo4j").addHandler(logging.NullHandler())
@@ -75,11 +76,23 @@ class Database:
         with self._session(access=neo4j.WRITE_ACCESS if on_leader else neo4j.READ_ACCESS) as session:
             return transact(session, lambda tx: work(Transaction(tx)), writes=False, timeout=timeout, seconds=seconds)
 
-    def read_under_lock(self, name: str) -> list[neo4j.Record]:
-        """Run a query that takes a lock but changes nothing. It is one request, so the lock never waits for us."""
+    def read_under_lock(self, name: str) -> list[neo4j.Record] | None:
+        """Run a query that takes a lock but changes nothing. It is one request, so the lock never waits for us.
+
+        Gives None where the login or the database is read-only, as Neo4j then allows no lock.
+        """
         text = neo4j.Query(query(name), timeout=self.time_limit)
+
+        def attempt() -> list[neo4j.Record] | None:
+            try:
+                return list(session.run(text))
+            except Neo4jError as error:
+                if (error.code or "").endswith(_READ_ONLY):
+                    return None
+                raise
+
         with self._session() as session:
-            return retried(lambda: list(session.run(text)), retry_seconds(self._settings.neo4j_uri, for_writer=False))
+            return retried(attempt, retry_seconds(self._settings.neo4j_uri, for_writer=False))
 
     def write(self, work: Callable[[Transaction], T]) -> T:
         return self._write(lambda tx: work(Transaction(tx)))

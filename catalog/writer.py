@@ -189,6 +189,8 @@ class Writer:
     def commit(self, at: datetime, properties: dict[str, Any]) -> None:
         """What is written after this belongs to the next ingestion."""
         pending = [(name, batch) for name, rows in self._updates.items() for batch in batches(rows)] + self._afterwards
+        if pending:  # While this one is left, even a reader with no lock knows that the others may be unfinished.
+            pending.append(("write/update_nodes", []))
         for position, (name, batch) in enumerate(pending):
             saved = {"position": position, "query": name, "rows": encode_rows(batch)}
             self.open([Wanted(Shape("Pending"), saved, [(at, FOREVER)])])

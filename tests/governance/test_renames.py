@@ -120,4 +120,6 @@ def test_a_new_table_of_the_old_name_has_no_sensitivity(users, catalog):
     describe(catalog)
     users.ingest({"V2.sql": "ALTER TABLE ods.users RENAME TO ods.members"})
     users.ingest({"V3.sql": "CREATE TABLE ods.users (id INT, phone TEXT, city TEXT)"})
-    assert tags(catalog.show("dwd.users.phone")) == {}
+    assert tags(catalog.show("ods.users.phone")) == {}
+    assert [tag.retained_in for tag in catalog.show("dwd.users.phone").tags] == ["dwd.users.phone"]
+    assert tags(catalog.clear_sensitivity("dwd.users.phone", reason="loaded again", approver="ann")) == {}

@@ -5,6 +5,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 
+import neo4j
 import pytest
 from fastapi.testclient import TestClient
 
@@ -194,6 +195,18 @@ def test_a_question_during_a_turn_writes_nothing(repo, catalog, neo4j_driver):
         before = last_transaction()
         assert said(catalog.downstream("s.t.x")) == of_version(0)
         assert last_transaction() == before
+
+
+def test_a_login_that_may_not_write_checks_and_repeats_without_a_lock(repo, catalog, interrupt, monkeypatch):
+    """Neo4j Community has no roles, but it refuses a lock in a session that is opened for reading."""
+    repo.ingest(version(0))
+    with Catalog() as reader:
+        session = reader._database._session
+        monkeypatch.setattr(reader._database, "_session", lambda **_: session(access=neo4j.READ_ACCESS))
+        with catalog._turn():
+            assert said(reader.downstream("s.t.x")) == of_version(0)
+        interrupt("read/snapshot", lambda: repo.ingest(version(1)))
+        assert said(reader.downstream("s.t.x")) == of_version(1)
 
 
 def test_a_change_that_cannot_wait_for_a_paused_catalog_is_refused(repo, catalog):
