@@ -20,6 +20,7 @@ from lineage_catalog.ingest.check.texts import word
 from lineage_catalog.ingest.check.unfilled import left_unfilled
 from lineage_catalog.ingest.migrations import runs_before
 from lineage_catalog.ingest.readers.names import VARIABLE
+from lineage_catalog.ingest.script import REPORT
 
 
 class Mentions(NamedTuple):
@@ -61,7 +62,18 @@ def _harmed(findings: Findings) -> dict[Ref, str | None]:
         is_unfit = change.change == "retyped" and fit(change.before or "", change.after or "", dialect) != "fits"
         if is_unfit or is_gone(change):
             harmed[ref] = change.process
-    return {ref: path for ref, path in harmed.items() if not VARIABLE.search(_sought(ref).table)}
+    return {ref: path for ref, path in harmed.items() if not _is_made_up(findings.comparison, ref)}
+
+
+def _is_made_up(comparison: Comparison, ref: Ref) -> bool:
+    """Whether no text could mean it: a table named by a variable, or after a query's file that is still there."""
+    base, name = comparison.base, _sought(ref).table
+    return VARIABLE.search(name) is not None or any(
+        (naming.engine, naming.table[-1]) == (REPORT, name)
+        for path in (() if ref.column else base.loaders.get(ref, ()))
+        if comparison.head_texts.code(path).strip()
+        for naming in base.memos[path].namings
+    )
 
 
 def _new_positions(comparison: Comparison) -> Iterator[Ref]:

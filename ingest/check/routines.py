@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from sqlglot import Parser
+
 from lineage_catalog.catalog.dependents import Use
 from lineage_catalog.catalog.entities import Ref
 from lineage_catalog.ingest.check.comparison import Comparison
@@ -40,7 +42,13 @@ def find_still_called(findings: Findings) -> None:
     for routine, drop_file in removed_routines(comparison).items():
         name = re.escape(own_name(routine))
         call = re.compile(rf"\b(?:call|exec|execute)\s+{_QUALIFIERS}{name}\b|(?<!\w){name}[`\"\]]?\(", re.IGNORECASE)
+        dialects = {m.detected for m in comparison.base.memos.values() if routine in map(table_ref, m.routines)}
         for path, memo in comparison.head.memos.items():
+            # One system's function may stand in for another's built-in one, which stays.
+            if memo.detected not in dialects and own_name(routine).upper() in Parser.FUNCTIONS:
+                continue
+            if memo.detected and all(dialects) and memo.detected not in dialects:
+                continue
             if routine in map(table_ref, memo.routines) or (
                 drop_file and (path == drop_file or runs_before(path, drop_file))
             ):

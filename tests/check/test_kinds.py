@@ -262,6 +262,14 @@ def test_an_edit_that_changes_content_and_no_edge_is_a_change(old, new, said):
     assert ([(change.before, change.after) for change in report.changes], report.ok) == (said, True)
 
 
+def test_a_function_that_stood_in_for_a_built_in_one_of_another_system():
+    files = {
+        "shim.sql": "CREATE FUNCTION datetime(d TEXT) RETURNS timestamp AS $$ SELECT d::timestamp $$ LANGUAGE sql;",
+        "age.sql": "SELECT DATETIME(born) AS d FROM `my-project.raw.people`",
+    }
+    assert checked(files, {"shim.sql": None}, dialect=None).ok
+
+
 def test_moved_files_are_no_change_even_where_a_column_is_of_no_known_table():
     query = "CREATE TABLE dw.r AS SELECT COUNT(*) AS n FROM (SELECT x FROM raw.sales s WHERE s.x > 0) a, "
     files = SALES | {"r.sql": query + "(SELECT 1 FROM raw.sales, dw.sales GROUP BY x) b"}

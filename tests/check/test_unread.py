@@ -66,6 +66,12 @@ def test_a_statement_that_was_never_understood_is_unread_text():
     assert checked(files, DROP_NOTE).failed == ["mentioned"]
 
 
+def test_a_launcher_of_a_query_fails_only_when_the_file_goes():
+    files = SHOP | {"monthly.sql": "SELECT id FROM ods.orders", "jobs.xml": "<job script='monthly.sql'/>"}
+    assert checked(files, {"monthly.sql": ("SELECT", "CREATE TABLE d.m AS SELECT")}).ok
+    assert checked(files, {"monthly.sql": None}).failed == ["mentioned"]
+
+
 def test_a_stray_byte_fails_and_hides_no_break():
     damaged = {"job.json": JOB.encode().replace("订单".encode(), b"\xe9" + "订单".encode() + b"\xff\x81")}
     report = checked(SHOP | {"job.json": JOB}, damaged)
