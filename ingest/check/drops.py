@@ -38,6 +38,7 @@ def new_drops(base: Side, head: Side, earlier: Mapping[str, str]) -> dict[Ref, D
             else:
                 is_new = ref not in base.definitions and ref not in base.tables
                 is_back = ref in head.defined and (resets or is_new or is_migration(path))
+            is_back |= ref in map(table_ref, head.memos[path].suspected)  # by a CREATE that was not understood
             if ref in added and ref not in had and not is_back:
                 drops[ref] = Drop(path, line)
     return drops

@@ -38,6 +38,7 @@ def find_mentions(findings: Findings, reached: Collection[Ref], catalog: OtherSo
         return Mentions([], [])
     own = list(_in_work_tree(comparison, sought, alone, source))
     files = [*own, *(catalog.mentions(sought, alone) if catalog else ())]
+    broken = {(found.source or source, found.process, found.name) for found in findings.breaks()}
     at_risk = []
     for file in files:
         names = sorted(
@@ -45,6 +46,7 @@ def find_mentions(findings: Findings, reached: Collection[Ref], catalog: OtherSo
             for ref, since in harmed.items()
             if _sought(ref) in file.names and not (file in own and _is_past(comparison, file.path, ref, since))
         )
+        names = [name for name in names if (file.source, file.path, name) not in broken]
         if names:
             at_risk.append(AtRisk(source=file.source, path=file.path, names=names))
     if harmed:

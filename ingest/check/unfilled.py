@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from lineage_catalog.catalog.dependents import Use
-from lineage_catalog.catalog.entities import Ref
+from lineage_catalog.catalog.entities import FILE_NAMESPACE, Ref
 from lineage_catalog.ingest.check.changes import is_gone
 from lineage_catalog.ingest.check.comparison import Comparison
 from lineage_catalog.ingest.check.findings import Findings
@@ -77,8 +77,13 @@ def _find_required(findings: Findings, table: Ref, loaders: Iterable[str]) -> No
             if path in head.fillers.get(column, ()) or old_fault or runs_before(path, ddl_file):
                 continue
             use = next(use for use in findings.flows.writers[table] if use.process == path and not use.source)
-            if not any(found.kind == "position" for found in findings.in_script(path)):
-                message = f"it doesn't fill {full_name(column)}, which is NOT NULL and has no default"
+            message = f"it doesn't fill {full_name(column)}, which is NOT NULL and has no default"
+            inputs = (edge.lineage.source for edge in head.into[table] if edge.process == path)
+            if any(source and source.namespace == FILE_NAMESPACE for source in inputs):
+                findings.doubt(use, "required-column", f"{message}, unless its file has more fields than are known")
+            elif not head.named[table] <= set(head.declared(table)):
+                findings.doubt(use, "required-column", f"{message}, in DDL that seems out of date")
+            elif not any(found.kind == "position" for found in findings.in_script(path)):
                 findings.add("unfilled", full_name(column), "write", use, message)
 
 

@@ -100,3 +100,8 @@ def test_a_statement_that_stops_parsing_fails_beside_one_that_never_did(edits):
 def test_what_the_analysis_cannot_follow_fails_only_in_place_of_what_it_could(edits, failed):
     run = 'mysql < ads.sql\nmysql -e "INSERT INTO d.log (n) SELECT id FROM ods.orders"'
     assert checked(SHOP | {"run.sh": run}, edits, dialect=None).failed == failed
+
+
+def test_a_drop_before_a_create_that_does_not_parse_removes_nothing():
+    report = checked(SHOP, {"new.sql": "DROP TABLE dwd.orders; CREATE TABLE dwd.orders AS SELECT (id FROM ods.orders"})
+    assert (report.failed, report.changes) == (["not-understood"], [])

@@ -59,6 +59,11 @@ CASES = {
     "a column that is read is left out": (LISTED, {"load.sql": (", amount", "")}, "unfilled report.sql"),
     "a column that nothing reads is left out": (LISTED, {"load.sql": ("id, ", "")}, ""),
     "a required column is added": (LISTED, {"dw.sql": ("2));", "2), day DATE NOT NULL);")}, "unfilled load.sql"),
+    "a required column is in DDL that is out of date": (
+        {"dw.sql": SALES["dw.sql"].replace("id INT", "id INT NOT NULL"), "old.sql": "SELECT tax FROM dw.sales"},
+        {"more.sql": "INSERT INTO dw.sales (qty, tax) SELECT qty, amount FROM raw.sales"},
+        "",
+    ),
     "a required column has a default": (LISTED, {"dw.sql": ("2));", "2), n INT NOT NULL DEFAULT 0);")}, ""),
     "a view that is read is deleted": (
         {"top.sql": "SELECT total FROM rpt.total"},
