@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from datetime import UTC, datetime
+from itertools import product
 
 from lineage_catalog.catalog.claims import by_dataset
 from lineage_catalog.catalog.governance.retention import spare_sensitive_edges
@@ -109,15 +110,14 @@ class _Folding:
 
     def _superseded_ids(self, earlier: Identity) -> set[tuple[str, str]]:
         """The old and new id of each name whose dataset, by a late event, turns out to be another one."""
-        if earlier is self._identity:
+        if earlier is (later := self._identity):
             return set()
-        times = {LATEST, *(renaming.at for renaming in earlier.renamings if renaming.source.startswith(SOURCE_PREFIX))}
-        pairs = {
-            (earlier.id_of(ref, at), self._identity.id_of(ref, at)) for ref in self._naming.datasets() for at in times
-        }
-        pairs = {(old, new) for old, new in pairs if old != new}
+        pairs = set()
+        for one in set(earlier.renamings).symmetric_difference(later.renamings):
+            for name, at in product((one.old, one.new), (one.at, LATEST)):
+                pairs.add((earlier.id_in(one.scope, name, at), later.id_in(one.scope, name, at)))
         claims = by_dataset(self._writer.read("read/claim_history", ids=[old for old, _ in pairs]))
-        return {(old, new) for old, new in pairs if not claims[old]}
+        return {(old, new) for old, new in pairs if old != new and not claims[old]}
 
     def _children(self, runs: Mapping[str, Sequence[Received]]) -> dict[str, list[str]]:
         """The jobs with runs under those of these runs that have just become known as unfinished, or as complete."""

@@ -74,8 +74,11 @@ class Shown:
                     other.output.joined(new.output), other.traced or new.traced, other.untraced | new.untraced
                 )
             self.fillings[self._id(ref)] = new
-        self.gaps = frozenset(Blind(ref, "read", doubt) for ref in self.inputs for doubt in step.doubts)
-        """Those at its inputs, which stay there even if it has no output."""
+        self.gaps = frozenset(() if self.fillings else self._gaps_at_inputs())
+        """Those of a run with no output."""
+
+    def _gaps_at_inputs(self) -> Iterator[Blind]:
+        return (Blind(ref, "read", doubt) for ref in self.inputs for doubt in self._step.doubts)
 
     def _id(self, ref: Ref) -> Ref:
         if ref not in self._ids:
@@ -152,6 +155,7 @@ class Shown:
 
     def _gaps(self, use: Use, traced: Traced, feeding: set[Ref]) -> Iterator[Blind]:
         output = self._id(use.ref)
+        yield from self._gaps_at_inputs()
         for doubt in self._step.doubts.union(use.doubts):
             if doubt.code != UNREPORTED_USE:
                 yield Blind(output, "write", doubt)

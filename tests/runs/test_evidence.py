@@ -61,6 +61,14 @@ def test_a_partial_run_erases_nothing_and_leaves_a_gap_until_a_whole_one(catalog
     assert names(catalog.downstream("s.a")) == {"d.t"}
 
 
+def test_a_whole_run_of_another_output_leaves_a_partial_runs_gap(catalog):
+    unfed = table("d.u", lineage={"inputs": []})
+    partial = event("1", 1, inputs=["s.a"], outputs=[unfed], extractionError={"failedTasks": 1})
+    ingest_events(catalog, [partial, insert("2", 2, "s.a")])
+    walk = catalog.downstream("s.a.x")
+    assert (names(walk), gap_codes(walk)) == ({"d.t.x"}, {"partial-run"})
+
+
 def test_a_refused_event_is_a_gap_at_its_datasets_until_it_is_sent_again(catalog):
     bad = insert("bad", 2, "s.a") | {"job": {"namespace": "etl", "name": "other"}}
     done = ingest_events(catalog, [bad | {"eventTime": "yesterday"}, insert("good", 1, "s.a")])
