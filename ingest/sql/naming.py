@@ -96,7 +96,7 @@ class Names:
         """The key of a column or an alias in a tree."""
         args = node.args
         while type(text := args.get("this")) is not str:
-            if text is None:
+            if not isinstance(text, exp.Expr):
                 return ""
             args = text.args
         if args.get("quoted") or "$" in text:

@@ -98,6 +98,8 @@ def _spread(node: exp.Expr) -> list[exp.Expr]:
 def matched(node: exp.Expr, scope: Scope) -> Derived:
     """MATCH_RECOGNIZE. Each variable of its pattern stands for a row of the input."""
     identifier, line = scope.script.names.identifier, scope.statement.line_of(node)
+    if not all(isinstance(definition, exp.Alias) for definition in node.args.get("define") or ()):
+        raise StatementError("each DEFINE needs a name, before AS")
     variables = {identifier(definition.args["alias"]) for definition in node.args.get("define") or ()}
     pattern = re.findall(r"\w+", node.text("pattern"))
     variables.update(identifier(exp.to_identifier(name, quoted=False)) for name in pattern)

@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlglot import exp
 
-from lineage_catalog.ingest.sql.faults import UnsupportedError
+from lineage_catalog.ingest.sql.faults import StatementError, UnsupportedError
 from lineage_catalog.ingest.sql.naming import Part, table_parts
 from lineage_catalog.ingest.sql.positions import renamed
 from lineage_catalog.ingest.sql.query.ctes import column_names
@@ -186,7 +186,9 @@ class FromClause:
             names = names or ([alias or node.name] if inside else [])
         if not isinstance(call, exp.Expr) or not (function_name(call) or isinstance(node, exp.TableFromRows)):
             raise UnsupportedError(f"this kind of FROM item ({node.key})")
-        if (rows := scope.script.handlers.function_rows(call, scope)) is not None:
+        if any(dot.this is None or dot.expression is None for dot in call.find_all(exp.Dot)):
+        raise StatementError("a part of a function's name is missing")
+    if (rows := scope.script.handlers.function_rows(call, scope)) is not None:
             scope.rows.feeds.append(rows.rows)
             return rows
         while function_name(call) == "table" and call.expressions:

@@ -139,7 +139,7 @@ def _depends(script: Script, routine: Routine, arguments: dict[str, Held]) -> bo
     found = routine.definition.words
     if not _TEMPORARY.isdisjoint(found) or any(word.startswith("##") for word in found):
         return True
-    session = [held for name, held in script.variables.held.items() if name[0] == "@" and name.upper() in found]
+    session = [held for name, held in script.variables.held.items() if name[:1] == "@" and name.upper() in found]
     texts = [text.text for held in (*arguments.values(), *session) for text in held.texts or ()]
     may_run_strings = not _RUNS_STRINGS.isdisjoint(bodies.words_reached(script, routine))
     return may_run_strings and not all(text.startswith(UNKNOWN_MARK) and UNKNOWN.fullmatch(text) for text in texts)

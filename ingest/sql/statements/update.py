@@ -223,8 +223,11 @@ def base_column(source: Source, name: str | None) -> tuple[Table, str]:
         if not isinstance(relation, Result):
             raise UnsupportedError("a change through this kind of query")
         inner = relation.scope.sources
-        if name is not None and (value := lookup(relation, name)[0]).text is None and len(value.sources) == 1:
-            (column,) = value.sources
+        values = [] if name is None else lookup(relation, name)
+        if name is not None and not values:
+            raise StatementError(f"the query that it changes has no column {name}")
+        if values and values[0].text is None and len(values[0].sources) == 1:
+            (column,) = values[0].sources
             if owners := [item for item in inner if item.table and item.table.name == column.table]:
                 inner, name = owners[:1], column.name
         if len(inner) != 1:
