@@ -17,7 +17,7 @@ from lineage_catalog.catalog.remembered import Remembered, remembered_in
 from lineage_catalog.catalog.settings import Settings
 from lineage_catalog.catalog.snapshot import Snapshot, read_state
 from lineage_catalog.catalog.times import from_store, now
-from lineage_catalog.catalog.unread.gaps import MISSING_CONTENT, missing_message, unaccounted_gaps
+from lineage_catalog.catalog.unread.gaps import MISSING_CONTENT, NOT_ACCOUNTED, missing_message, unaccounted_gaps
 from lineage_catalog.catalog.unread.mentions import MentioningFile, mentioning_files
 from lineage_catalog.catalog.unread.passages import Sought
 from lineage_catalog.catalog.walks import processes
@@ -88,8 +88,11 @@ class OtherSources:
 
     def mentions(self, sought: Collection[Sought], alone: Collection[Sought]) -> list[MentioningFile]:
         """The files with unread text that name any of these tables and columns."""
-        files = self._read(lambda snapshot: list(mentioning_files(snapshot, sought, alone)))
-        return [file for file in files if file.source not in self._own]
+
+        def read(snapshot: Snapshot) -> list[MentioningFile]:
+            return list(mentioning_files(snapshot, sought, alone)) if _keeps_account(snapshot) else []
+
+        return [file for file in self._read(read) if file.source not in self._own]
 
     def remembered(self) -> Remembered | None:
         """What the catalog stored of how the source itself was read."""
@@ -170,7 +173,15 @@ def _ref(snapshot: Snapshot, entity_id: str, dataset_id: str, namespace: str, na
     return Ref(namespace, join_name(dataset), column)
 
 
+def _keeps_account(snapshot: Snapshot) -> bool:
+    """Format 1 has no record of unread files, and a check doesn't migrate it."""
+    return bool(read_state(snapshot.tx)["format"] > 1)
+
+
 def _unseen(snapshot: Snapshot) -> Iterator[tuple[str, Gap]]:
+    if not _keeps_account(snapshot):
+        message = "an earlier release kept no account of unread files: ingest each source again"
+        yield "the catalog", Gap(process="all sources", line=None, code=NOT_ACCOUNTED, message=message)
     for source, path, cause in snapshot.run("unread/with_status", status="missing"):
         yield source, Gap(process=path, line=None, code=MISSING_CONTENT, message=missing_message(cause))
     yield from ((gap.process, gap) for gap in unaccounted_gaps(snapshot))

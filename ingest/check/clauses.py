@@ -10,7 +10,7 @@ from lineage_catalog.ingest.check.comparison import Comparison
 from lineage_catalog.ingest.check.report import order
 from lineage_catalog.ingest.check.texts import own_name, word
 
-_STATEMENT = re.compile(r"(?:'[^']*'|[^;])+")
+_STATEMENT = re.compile(r"(?:'[^']*+'|[^;']++|')++")
 _FILLS = re.compile(r"\b(?:select|values|update)\b", re.IGNORECASE)
 _PIECE = re.compile(
     r"(?P<ignored>comment\s*=?\s*'[^']*'|\{\{.*?\}\}|\{%.*?%\}|\b(?:group|order)\s+by\s+[\d\s,]+)"

@@ -1,8 +1,13 @@
 """Checks with a catalog."""
 
+from contextlib import closing
+
 import pytest
 
+from lineage_catalog.catalog.database import Database
+from lineage_catalog.catalog.format import open_format
 from lineage_catalog.catalog.local.home import Home
+from lineage_catalog.catalog.settings import load_settings
 from lineage_catalog.ingest import ingest_repository
 from tests.api.conftest import neo4j_down  # noqa: F401
 from tests.check.conftest import breaks, changes, downstream
@@ -59,6 +64,19 @@ def test_a_table_that_another_source_defines(clone, other):
     assert changes(clone.check()) == {("d.t.b", "computed")}
     clone.write({"drop.sql": "ALTER TABLE d.t DROP COLUMN b"})
     assert breaks(clone.check()) == {("t.sql", 1, "read", "d.t.b")}
+
+
+def test_a_catalog_of_format_1_is_read_as_it_is_and_gives_no_all_clear(shop, other, neo4j_driver):
+    other.ingest({"board.sql": "CREATE TABLE bi.board AS SELECT total FROM ads.revenue"})
+    neo4j_driver.execute_query("DROP INDEX lineage_unread_words")
+    neo4j_driver.execute_query("MATCH (n) WHERE n.format = 2 SET n.format = 1")
+    try:
+        shop.edit("ddl/ods.sql", ",\n  note TEXT", "")
+        report = shop.check()
+        assert (report["verdict"], [gap["code"] for gap in report["gaps"]]) == ("unsure", ["not-accounted"])
+    finally:
+        with closing(Database(load_settings(), None)) as database:
+            open_format(database)
 
 
 def test_an_empty_database_stays_empty(shop, neo4j_env, neo4j_driver):
