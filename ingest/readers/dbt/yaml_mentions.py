@@ -64,7 +64,7 @@ class YamlMentions:
 
     def _model(self, entry: Entry) -> Iterator[str]:
         nodes = [node for node in self._project.by_name.get(str(entry.get("name")), ()) if node.kind != "source"]
-        for node in nodes or [None]:
+        for node in tuple(nodes) or (None,):
             yield from self._table(_table_of(node, entry), entry)
             for version in map(mapping, listed(entry.get("versions"))):
                 if node is None or str(version.get("v")) == node.version:
