@@ -214,3 +214,14 @@ def test_a_collected_table_stays_apart_when_it_is_collected_again(repository, ca
     assert tables() == ["ads.sales", "mysql:ns.orders", "ns.orders"]
     assert catalog.show("ns.orders.phone", namespace="mysql").id == before
     assert list(defined_by(catalog, "server")) == [Ref("default", "ns.orders")]
+
+
+def test_tags_that_were_left_behind_come_back_with_the_old_name(repository, catalog):
+    repo = repository("repo", dialect=None)
+    source = repo.ingest(BARE).source
+    govern(catalog, "default.orders")
+    catalog.retire(source)
+    repo.ingest(dialect="postgres")
+    assert catalog.show("public.orders").owner is None
+    repo.ingest(dialect="postgres", default_db="default")
+    assert is_governed(catalog, "default.orders")
