@@ -185,7 +185,13 @@ class _Placer:
             for namespace in ([alias] if alias else [*self._own_namespaces(ref), DEFAULT_NAMESPACE])
             for name in self._scripts[namespace, short_name(ref.dataset)]
         ]
-        known = [table.dataset for table in tables if may_share_tables(self._hints.systems.get(table), family)]
+        # A table's system may be only its repository's usual dialect, so a schema such as `public` counts for more.
+        known = [
+            table.dataset
+            for table in tables
+            if HOME_SCHEMAS[family] in split_name(table.dataset.lower())[-2:-1]
+            or may_share_tables(self._hints.systems.get(table), family)
+        ]
         if _spelling(ref.dataset, known):
             return None
         # Oracle's home schema is the user's, which the name doesn't give.

@@ -15,6 +15,7 @@ from tests.runs.events import event, table
         ({"dbo.t": "tsql"}, ["sqlserver://db app.t"], ["dbo.t"]),
         ({"hr.t": "oracle"}, ["oracle://db ORCL.T"], ["hr.t"]),
         ({"hr.t": "oracle", "crm.t": "oracle"}, ["oracle://db ORCL.T"], ["orcl.t"]),
+        ({"public.t": "hive"}, ["postgres://db app.t"], ["public.t"]),
         ({"default.t": "hive"}, ["postgres://db app.t"], ["app.t"]),
         ({"app.t": "postgres", "public.t": "postgres"}, ["postgres://db app.t"], ["app.t"]),
         ({"public.t": "postgres"}, ["postgres://db app.t", "postgres://db crm.t"], ["public.t", "crm.public.t"]),
