@@ -187,8 +187,8 @@ class FromClause:
         if not isinstance(call, exp.Expr) or not (function_name(call) or isinstance(node, exp.TableFromRows)):
             raise UnsupportedError(f"this kind of FROM item ({node.key})")
         if any(dot.this is None or dot.expression is None for dot in call.find_all(exp.Dot)):
-        raise StatementError("a part of a function's name is missing")
-    if (rows := scope.script.handlers.function_rows(call, scope)) is not None:
+            raise StatementError("a part of a function's name is missing")
+        if (rows := scope.script.handlers.function_rows(call, scope)) is not None:
             scope.rows.feeds.append(rows.rows)
             return rows
         while function_name(call) == "table" and call.expressions:
