@@ -65,8 +65,7 @@ export function Details({ id, picture }: { id: string; picture?: Picture }) {
               items={entity.changes.toReversed()}
               item={(one) => (
                 <>
-                  {one.actor}: {one.what} {outcome(one)}{" "}
-                  <When at={one.at} />
+                  {one.actor}: {one.what} {outcome(one)} <When at={one.at} />
                 </>
               )}
             />
