@@ -55,7 +55,7 @@ def list_sources(snapshot: Snapshot) -> Sources:
         found.append(
             Source(
                 name=last.source,
-                retired=not (row["processes"] or row["datasets"]),
+                retired=not (row["processes"] or row["datasets"] or row["has_files"]),
                 processes=row["processes"],
                 datasets=row["datasets"],
                 first_ingested=from_store(row["first"]),

@@ -97,7 +97,8 @@ def _is_utf8(data: bytes) -> bool:
 
 def _as_text(decoded: str) -> str:
     text = decoded.rstrip("\x00\x1a")
-    if "\x00" in text or len(_CONTROL.findall(text, 0, 4096)) > 40:
+    zero_filled = decoded.startswith("\x00")  # as a crash can leave a file
+    if zero_filled or "\x00" in text or len(_CONTROL.findall(text, 0, 4096)) > 40:
         raise UnreadableError("it is a binary file, not text", salvaged=text, binary=True)
     return (_LINE_END.sub("\n", text) if "\r" in text else text).replace("\ufeff", "")
 

@@ -13,8 +13,9 @@ import click
 from lineage_catalog.api.cli import output
 from lineage_catalog.api.cli.options import as_of_option, output_format
 from lineage_catalog.api.cli.session import opened, print_answer
-from lineage_catalog.api.render.text import count, shorten
+from lineage_catalog.api.render.text import shorten
 from lineage_catalog.catalog.errors import InvalidInputError, RefusedError
+from lineage_catalog.catalog.wording import count
 
 if TYPE_CHECKING:
     from lineage_catalog.catalog.bulk.records import ImportSummary

@@ -4,9 +4,10 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator
 
-from lineage_catalog.api.render.text import count, place
+from lineage_catalog.api.render.text import place
 from lineage_catalog.catalog.answers import AssessedWalk, Impact, Reader
 from lineage_catalog.catalog.names import parent_name
+from lineage_catalog.catalog.wording import count
 
 _WIDTH = 100
 

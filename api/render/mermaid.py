@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 
 from lineage_catalog.api.render.labels import CUT, marks, node_names
-from lineage_catalog.api.render.text import count, place, plain, shorten
+from lineage_catalog.api.render.text import place, plain, shorten
 from lineage_catalog.catalog.answers import AssessedWalk, Edge, Impact, Walk
+from lineage_catalog.catalog.wording import count
 
 _ARROWS = {"direct": "-->", "table": "-->", "indirect": "-.->", "contains": "---", "same": "==="}
 _EXPRESSION_WIDTH = 40

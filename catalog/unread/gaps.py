@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from lineage_catalog.catalog.answers import Gap
 from lineage_catalog.catalog.unread.records import UNACCOUNTED
 
-if TYPE_CHECKING:  # Readers use the codes, and never load the driver.
+if TYPE_CHECKING:  # The account of files uses the codes, and never loads the driver.
     from lineage_catalog.catalog.snapshot import Snapshot
 
 UNREADABLE_FILE = "unreadable-file"

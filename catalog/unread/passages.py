@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from lineage_catalog.catalog.names import split_name
-from lineage_catalog.catalog.unread.words import COMMON_WORDS, word_digest, words_of_name
+from lineage_catalog.catalog.unread.words import COMMON_WORDS, prefixes_of_name, word_digest, words_of_name
 
 # A token is a word's digest, alone or after one of these letters.
-_AS_TABLE, _WHOLE, _COLUMN_OF, _ONLY_IN, _LOOSE, _NO_FREE_COLUMN, _EXCEPT_IN = "twpqlnx"
+_AS_TABLE, _WHOLE, _COLUMN_OF, _ONLY_IN, _LOOSE, _NO_FREE_COLUMN, _EXCEPT_IN, _PREFIX = "twpqlnxs"
 _GARBLED = "garbled"
 
 DatabasesOf = Callable[[str], Iterable[str]]
@@ -30,6 +30,7 @@ class Sought(NamedTuple):
     def table_terms(self) -> list[str]:
         """Return tokens of which a passage holds at least one if it names the table."""
         terms = [word_digest(word) for word in words_of_name(self.table)[-1:]]
+        terms += [_PREFIX + word_digest(prefix) for prefix in prefixes_of_name(self.table)]
         return terms if self.table.isascii() else [*terms, _GARBLED]
 
     def column_terms(self) -> list[str]:
@@ -49,6 +50,7 @@ class Passage:
         names: Iterable[str] = (),
         tables: Iterable[str] = (),
         whole: Iterable[str] = (),
+        prefixes: Iterable[str] = (),
         columns: Iterable[tuple[str, str]] = (),
         only_in: Iterable[tuple[str, str]] = (),
         loose: Iterable[str] = (),
@@ -57,8 +59,9 @@ class Passage:
         """Make a passage from words in their normal form.
 
         `words` may be any table's or column's, and `names` any table's. `tables` stand where only a table can. `whole`
-        are tables, as `table` or `database.table`, that may be used with all their columns. `columns` are known to be
-        a certain table's. `only_in` pairs a table with each of its databases, if it is never named without one.
+        are tables, as `table` or `database.table`, that may be used with all their columns. `prefixes` stand for every
+        table whose name starts so. `columns` are known to be a certain table's.
+        `only_in` pairs a table with each of its databases, if it is never named without one.
         `loose` are the words of SQL whose table can't be told. `garbled` says that names beyond ASCII may be lost.
         """
         free = set(words)
@@ -66,6 +69,7 @@ class Passage:
         tokens = set(map(word_digest, free | taken))
         for letter, marked in ((_NO_FREE_COLUMN, taken), (_AS_TABLE, tables), (_WHOLE, whole), (_LOOSE, loose)):
             tokens.update(letter + word_digest(word) for word in marked)
+        tokens.update(_PREFIX + word_digest(word) for word in prefixes)
         tokens.update(_COLUMN_OF + word_digest(f"{table}.{column}") for table, column in columns)
         tokens.update(_ONLY_IN + word_digest(table) + word_digest(database) for table, database in only_in)
         return cls(frozenset(tokens | {_GARBLED} if garbled else tokens))
@@ -92,6 +96,12 @@ class Passage:
 
     def mentions(self, sought: Sought, databases_of: DatabasesOf = lambda table: ()) -> bool:
         """Whether it names the table, and for a column, also names that or takes the table whole."""
+        prefixes = [word for word in prefixes_of_name(sought.table) if _PREFIX + word_digest(word) in self.tokens]
+        return self._mentions(sought, databases_of) or any(
+            self._mentions(sought._replace(table=prefix), databases_of) for prefix in prefixes
+        )
+
+    def _mentions(self, sought: Sought, databases_of: DatabasesOf) -> bool:
         if not self._names_table(sought, databases_of):
             return False
         return sought.column is None or self._takes_whole(sought) or self._has_column(sought.table, sought.column)

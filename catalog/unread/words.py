@@ -6,6 +6,7 @@ from functools import lru_cache
 from hashlib import blake2b
 
 _WORD = re.compile(r"\w+")
+_CUT = re.compile(r"_|(?<!\d)\d")
 _ONE_SCRIPT = re.compile(r"[0-9A-Za-z_]+|[^\x00-\x7f]+")
 
 COMMON_WORDS = frozenset(
@@ -27,6 +28,13 @@ def words_of_name(name: str) -> list[str]:
     """Return the words of one part of a name, in order. `Order Details` has two, and `order_details` has one."""
     words = (normal_form(word) for word in _WORD.findall(name))
     return [word for word in words if word and not word.isdigit()]
+
+
+@lru_cache(2**12)
+def prefixes_of_name(name: str) -> tuple[str, ...]:
+    """Return the starts of a name that a program may add to: `log` and `logs` for `log_s01`."""
+    starts = (normal_form(name[: cut.start()]) for cut in _CUT.finditer(name[:200]))
+    return tuple(dict.fromkeys(filter(None, starts)))
 
 
 def words_in(text: str) -> set[str]:

@@ -17,5 +17,6 @@ CALL (source) {
   RETURN count(DISTINCT c.dataset_id) AS datasets
 }
 RETURN source, toString(first) AS first, toString(last) AS last, datasets,
-       COUNT { MATCH (r:Revision {source: source}) WHERE HOLDS(r) } AS processes
+       COUNT { MATCH (r:Revision {source: source}) WHERE HOLDS(r) } AS processes,
+       EXISTS { MATCH (u:Unread {source: source}) WHERE HOLDS(u) } AS has_files
 ORDER BY source

@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 
 from lineage_catalog.catalog.errors import InvalidInputError
-from lineage_catalog.catalog.unread.gaps import UNREADABLE_FILE
 from lineage_catalog.ingest.readers.dbt_targets import DbtTargets
 from lineage_catalog.ingest.readers.parts import Job, Note
 
@@ -53,4 +52,4 @@ def unreadable(path: str, kind: str, error: InvalidInputError) -> Job:
 
 
 def unreadable_note(cause: str) -> Note:
-    return Note("error", UNREADABLE_FILE, 1, f"the file can't be read: {cause}")
+    return Note("error", "unreadable-file", 1, f"the file can't be read: {cause}")

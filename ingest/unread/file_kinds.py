@@ -35,7 +35,9 @@ _ROW_TYPES = _TEXT_TYPES | words(".dat .data .out .tab .tbl .del .unl")
 _DELIMITERS = ",\t|;\x01"
 _SAMPLE_LINES = 50
 _NAMES_A_TABLE = re.compile(r"table|tbl|column|field|topic|dataset|schema|表|字段", re.IGNORECASE)
-_JUST_A_NAME = re.compile(r"\s*[\w.]+\s*")
+_FEW_WORDS = re.compile(r"\s*+[\w.]++(?:\s++[\w.]++){0,2}\s*+")
+_LIKE_A_TABLE = re.compile(r"[A-Za-z]\w*+\.(?!com$|cn$|org$|net$)[A-Za-z]\w++|[A-Za-z]++(?:_[A-Za-z]\w*+)++")
+"""A value such as `shop.orders` or `ods_orders` makes a list of jobs out of what would be rows of data."""
 
 
 def file_type(path: str) -> str:
@@ -63,8 +65,9 @@ def kind_by_content(path: str, text: str) -> Harmless | None:
     if type_ == ".json":
         return "data" if _is_json_rows(text, lines[0]) else None
     if _are_delimited_rows(lines):
-        return "data"
-    is_list_of_names = sum(bool(_JUST_A_NAME.fullmatch(line)) for line in lines) * 2 > len(lines)
+        values = (value.strip() for line in lines[1:] for value in re.split(f"[{_DELIMITERS}]", line))
+        return None if any(map(_LIKE_A_TABLE.fullmatch, values)) else "data"
+    is_list_of_names = sum(bool(_FEW_WORDS.fullmatch(line)) for line in lines) * 2 > len(lines)
     return "prose" if type_ in _TEXT_TYPES and not is_list_of_names else None
 
 
@@ -91,5 +94,7 @@ def _is_json_rows(text: str, first_line: str) -> bool:
 
 def _is_row(value: Any) -> bool:
     if not isinstance(value, dict) or any(map(_NAMES_A_TABLE.search, value)):
+        return False
+    if any(isinstance(inner, str) and _LIKE_A_TABLE.fullmatch(inner) for inner in value.values()):
         return False
     return all(_is_row(inner) for inner in value.values() if isinstance(inner, dict))

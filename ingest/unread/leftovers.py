@@ -15,6 +15,12 @@ from lineage_catalog.ingest.unread.sql_uses import SqlUses, looks_like_sql
 _COMMENT = re.compile(r"^[ \t]*+(?:#|//|--[ \t])[^\n]*+|[ \t]#[ \t][^\n'\"]*+$", re.MULTILINE)
 _JINJA_COMMENT = re.compile(r"\{#(?:[^#{]++|#(?!\})|\{(?!#))*+#\}")
 _JSON_KEY = re.compile(r'"[\w.]++"(?=\s*+:)')
+_PASSES_NAMES_ON = re.compile(
+    r"""^(?![^\n]*\b(?:from|join|into|update)\s)"""
+    r"""(?:[ \t]*+(?:[\w. ]++=|for\s|["'\[(]|echo\s|print|log)|[^\n]*?(?:table|insertinto|jdbc))[^\n]*+""",
+    re.IGNORECASE | re.MULTILINE,
+)
+"""A line on which a followed table's name is put in a variable or a list, logged, or given to a call that is known."""
 _WORD = re.compile(r"\w+")
 
 
@@ -26,13 +32,13 @@ def leftover_passages(job: Job, text: str) -> list[Passage]:
     if any(not query.lines and query.text == text for query in queries):
         return []
     places = [word for place in _places(job) for word in words_of_name(place.name[-1])[-1:]]
-    followed = words_in(" ".join([*(query.text for query in queries), *places]))
-    rest = _without_queries(_without_comments(text, job), queries)
-    # Outside SQL, `date` or `name` is far likelier a command or a variable than a column of a table that was followed.
-    if followed and not looks_like_sql(rest):
-        rest = _without_words(rest, COMMON_WORDS - {"table"})
     tables = set(places).union(*(SqlUses.of(query.text).databases for query in queries))
-    return [scan_text(rest, tables, followed)]
+    rest = _without_words(_without_queries(_without_comments(text, job), queries), places)
+    rest = _PASSES_NAMES_ON.sub(lambda line: _without_words(line[0], tables), rest)
+    # Outside SQL, `date` or `name` is far likelier a command or a variable than a column of a table that was followed.
+    if tables and not looks_like_sql(rest):
+        rest = _without_words(rest, COMMON_WORDS - {"table"})
+    return [scan_text(rest, tables)]
 
 
 def _queries(job: Job) -> Iterator[Sql]:

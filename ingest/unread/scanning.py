@@ -17,7 +17,7 @@ _JOINED_STRINGS = re.compile(r"""(?<=[\s,(])["']\s*+(?:[+.&]|\|\||\)\s*+\.append
 _ENTITY = re.compile(r"&#?\w{1,8};")
 _WINDOWS_PATH = re.compile(r"(?<=\\)[nrt]\w++")
 
-_COMMON = "|".join(sorted(COMMON_WORDS))
+_COMMON = "|".join(sorted(COMMON_WORDS - {"table"}))
 _WRAPPERS_OWN_WORDS = re.compile(
     rf"""(?<=["'])(?:{_COMMON})(?=["'][ \t]*+:)|^[ \t-]*+(?:{_COMMON})(?=:\s)"""  # a key in JSON or YAML
     rf"""|(?<=<)/?(?:{_COMMON})(?=>)|(?<=[\w"][ ])(?:{_COMMON})(?==")(?=[^<>\n]{{0,2000}}+>)"""  # a tag or attribute
@@ -28,11 +28,26 @@ _WRAPPERS_OWN_WORDS = re.compile(
 _QUALIFIER = re.compile(r"(?<![\w.])\w++\.(?=\w)")
 _DOTTED = re.compile(r"(?<![\w.])\w++(?:[`\"\]]?\.[`\"\[]?\w++)++")
 _BEFORE_ROWS = re.compile(rf"({_DOTTED.pattern})[`\"\]]?[\s(]++(?:select|values|with|partition|from)\b", re.IGNORECASE)
-_AFTER_TABLE_KEY = re.compile(
-    r"(?:table|tbl|topic|dataset|relation|collection|entity|表)[^\n]{0,2000}+(?:\n[ \t]*+[-\"'][^\n]*+)*+",
-    re.IGNORECASE,
+_TABLE_KEY = "table|tbl|topic|dataset|relation|collection|entity|表"
+_JUST_AFTER_TABLE_KEY = re.compile(
+    rf"""(?:{_TABLE_KEY})s?(?:[_-]?name)?["']?[ \t]*+[>=:(][ \t"'\[]*+(\w++)(?![.(])""", re.IGNORECASE
 )
-_ON_ITS_OWN = re.compile(r"""(?:^|["'`>=:,\[-])[ \t]*+(\w++)[ \t]*+(?=$|["'`<,\]])""", re.MULTILINE)
+_NEAR_TABLE_KEY = re.compile(
+    rf"(?:{_TABLE_KEY}|dump\b|\bbcp\b|\bfor\s++\w++\s++in\s(?=[\w -]++(?:;|$)))"
+    r"[^\n]{0,2000}+(?:\n[ \t]*+[-\"'][^\n]*+)*+",
+    re.IGNORECASE | re.MULTILINE,
+)
+_ON_ITS_OWN = re.compile(
+    r"""(?:^|["'`>=:,\[-]|[\w}"']\.(?=\w++["']))[ \t]*+(\w++)[ \t]*+(?=$|["'`<,\]#]|:[ \t]*+$)""", re.MULTILINE
+)
+_NO_PLAIN_WORD = re.compile(r"(?<!\w)(?=[A-Za-z]*+[^\WA-Za-z])\w++")
+_LABEL_OR_COMMENT = re.compile(
+    r"(?:(?:task|dag|job|step|app|artifact|group|container|service)_?(?:id|name)|title|database|\bdb|schema|user(?:name)?)"
+    r"""["']?[ \t]*+[>=:][ \t"']*+\w++(?!\.)|^[ \t]*+(?:#|//|/?\*|--[ \t])[^\n]*+""",
+    re.IGNORECASE | re.MULTILINE,
+)
+_PATTERN_OF_TABLES = re.compile(r"(?<!\w)(\w++)(?<=_)(?=\\+[dw]|\.[*+]|[*\[(%]|\$?(?:->)?\{)")
+_ESCAPED_DOT = re.compile(r"\\+\.|\./(?=\w)")
 _MOST_LOST_CHARACTERS = 3
 
 
@@ -51,20 +66,23 @@ def scan_failed_sql(text: str) -> Passage:
     return _passage(uses, whole=set(_dotted_names(misplaced)))
 
 
-def scan_text(text: str, followed_tables: Collection[str] = (), followed_words: Collection[str] = ()) -> Passage:
+def scan_text(text: str, followed_tables: Collection[str] = ()) -> Passage:
     """Return the passage of text in an unknown language, which may hold SQL, and may name tables in other ways.
 
     Where a reader has followed other parts of the same file, `followed_tables` are the tables in those, which this text
-    may be about too. `followed_words` are all the words in them, which are known not to be tables taken whole.
+    may be about too. The names that such a file puts together are the reader's to follow.
     """
     text = redact_text(text)
     plain = _unescaped(text)
     # The SQL in a file says which columns it uses, and the `id` and `name` of the format around it are none of them.
     uses = SqlUses.of(_unescaped(_WRAPPERS_OWN_WORDS.sub("_", text))) if looks_like_sql(plain) else SqlUses(plain)
+    outside_sql = _ESCAPED_DOT.sub(".", _LABEL_OR_COMMENT.sub("?", uses.rest()))
+    patterns = set() if followed_tables else set(map(normal_form, _PATTERN_OF_TABLES.findall(outside_sql)))
     return _passage(
         uses,
         words={*followed_tables, *map(normal_form, _WINDOWS_PATH.findall(text))},
-        whole={name for name in _tables_outside_sql(uses) if name.rpartition(".")[2] not in followed_words},
+        whole=patterns.union(_tables_outside_sql(outside_sql, {*uses.databases, *followed_tables})),
+        prefixes=patterns,
         garbled=text.count("\ufffd") > _MOST_LOST_CHARACTERS,
     )
 
@@ -75,6 +93,7 @@ def _passage(
     words: Collection[str] = (),
     tables: Collection[str] = (),
     whole: Collection[str] = (),
+    prefixes: Collection[str] = (),
     garbled: bool = False,
 ) -> Passage:
     rest = uses.rest()
@@ -85,6 +104,7 @@ def _passage(
         names=words_in(uses.text),
         tables={*tables, *uses.databases},
         whole=uses.whole.union(whole),
+        prefixes=uses.prefixes.union(prefixes),
         columns=uses.columns,
         only_in=[(table, database) for table in qualified.keys() - elsewhere for database in qualified[table]],
         loose=uses.loose,
@@ -102,16 +122,17 @@ def _unescaped(text: str) -> str:
     return _JOINED_STRINGS.sub(" ", _ESCAPE.sub(character, text))
 
 
-def _tables_outside_sql(uses: SqlUses) -> Iterator[str]:
+def _tables_outside_sql(text: str, in_sql: Collection[str]) -> Iterator[str]:
     """Yield what settings or code may name as a table. With no SQL to list columns, any of them may be used."""
-    text = uses.rest()
     yield from _dotted_names(text)
-    bare = words_in(" ".join(_AFTER_TABLE_KEY.findall(text))).union(map(normal_form, _ON_ITS_OWN.findall(text)))
+    yield from map(normal_form, _JUST_AFTER_TABLE_KEY.findall(text))
+    likely = [*_NEAR_TABLE_KEY.findall(text), *_ON_ITS_OWN.findall(text), *_NO_PLAIN_WORD.findall(text)]
     # A job is often named after the table that its SQL fills, and then the SQL says which columns it uses.
-    yield from bare.difference(uses.databases)
+    yield from {normal_form(word) for word in re.findall(r"\w+", " ".join(likely))}.difference(in_sql)
 
 
 def _dotted_names(text: str) -> Iterator[str]:
-    """Yield the last two parts of each dotted name, as they may be `database.table`."""
+    """Yield what each dotted name may be as `database.table`: its last part, after each of the two before it."""
     for dotted in _DOTTED.findall(text):
-        yield ".".join(map(normal_form, re.findall(r"\w+", dotted)[-2:]))
+        *qualifiers, last = map(normal_form, re.findall(r"\w+", dotted))
+        yield from (f"{qualifier}.{last}" for qualifier in qualifiers[-2:])

@@ -24,7 +24,6 @@ _PART = rf"""(?:{_QUOTED}|["']?(?:{_PLACEHOLDER}|[\w#@]++)++)"""
 _NAME = rf"(?P<name>{_PART}(?:\.{{1,2}}{_PART}){{0,4}})"
 _NAME_PARTS = re.compile(_PART)
 _IS_PLACEHOLDER = re.compile(_PLACEHOLDER)
-_DATE_OR_STAGE = _pattern(r"(?<![a-z])d[st](?![a-z])|date|day|y+m|month|year|suffix|env")
 
 _VERB = _pattern(
     r"\b(?:insert|replace|merge)\s++(?:into|overwrite|ignore)\b",
@@ -61,7 +60,8 @@ _ALL_COLUMNS = _pattern(
     r"\b(?:row_to_json|to_jsonb?|jsonb?_agg|hstore)\s*+\(\s*+\w++\s*+\)",
     r"\bselect\s++(\w++)\s++from\s++(?:\S{1,400}+\s++(?:as\s++)?)?\1\b",  # the whole row, by its table's name
     rf"\bselect\s*+(?:{_RUN_TIME_LIST}(?:,|from\b)|[\"']\s*+[+.%]|<)",
-    rf",\s*+{_RUN_TIME_LIST}from\b",
+    rf",\s*+(?:{_RUN_TIME_LIST}|[\"']\s*+\+\s*+[\w.()]++\s*+\+\s*+[\"']\s*+)from\b",
+    r",\s*+(?:<include\b|(?:[$#]?\{\{?|\$|[\"']\s*+\+)\s*+[\w.]{0,80}?(?:col|field|attr))",
 )
 _BRACKET = _pattern(r"\((?P<query>\s*+(?:select|with|delete|update|insert)\b)?|\)")
 
@@ -87,6 +87,9 @@ class _Use(NamedTuple):
     """The last word of the name, or "" if it has none but variables."""
     database: str
     computed: bool
+    """Its name starts with a variable, so it may be any table."""
+    is_prefix: bool = False
+    """Something is added to the name at run time, such as a shard's number."""
     whole: bool = False
     column_list: Span | None = None
 
@@ -98,6 +101,8 @@ class SqlUses:
     """For each table: the databases that it is named with, and "" where it has none or an unknown one."""
     whole: set[str] = field(default_factory=set)
     """The tables that may be used with all their columns."""
+    prefixes: set[str] = field(default_factory=set)
+    """The tables that are only the start of a name."""
     columns: set[tuple[str, str]] = field(default_factory=set)
     """Each table and column that belong together by an alias, or by the column list of an INSERT."""
     loose: set[str] = field(default_factory=set)
@@ -131,6 +136,7 @@ class SqlUses:
             self.databases[use.table].add(use.database)
             self._explained.append(use.span)
         self.whole.update(use.table for use in named if use.whole)
+        self.prefixes.update(use.table for use in named if use.is_prefix)
         self._add_columns(named, start, end)
         if any(use.computed for use in found) and looks_like_sql(statement):
             self.loose |= words_in(statement)
@@ -184,11 +190,13 @@ def _uses(text: str, start: int, end: int) -> Iterator[_Use]:
 def _use(match: re.Match[str]) -> _Use:
     *qualifiers, last = _NAME_PARTS.findall(match["name"])
     database = "".join(part for part in qualifiers[-1:] if not _IS_PLACEHOLDER.search(part))
+    start, *after = _IS_PLACEHOLDER.split(last.strip("`[]\"'"))
     return _Use(
         match.span("name"),
-        table="".join(words_of_name(_IS_PLACEHOLDER.sub(" ", last))[-1:]),
+        table="".join(words_of_name(start or _IS_PLACEHOLDER.sub(" ", last))[-1:]),
         database="".join(words_of_name(database)[-1:]),
-        computed=not all(map(_DATE_OR_STAGE.search, _IS_PLACEHOLDER.findall(last))),
+        computed=bool(after) and not start,
+        is_prefix=bool(start and after) or start.endswith("_"),
     )
 
 

@@ -34,6 +34,7 @@ def test_files_as_people_save_them(text, encoding, ending):
     ("data", "cause"),
     [
         (bytes(range(256)), "binary"),
+        (bytes(400), "binary"),
         (b"\x00\x01\x02\xff" * 50, "binary"),
         (CHINESE.encode() + b"-- \xe9\n", "line 3 is not UTF-8"),
     ],

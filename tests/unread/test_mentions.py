@@ -146,6 +146,65 @@ def test_what_a_reader_passes_over(path, text, expected):
     assert mentioned(path, text) == expected
 
 
+@pytest.mark.parametrize("table", ["orders", "t_order"])
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("instance.properties", r"canal.instance.filter.regex=shop\\.TABLE,shop\\.other"),
+        ("crontab", "0 2 * * * mysqldump shop TABLE > out.sql"),
+        ("dump.sh", "pg_dump -t TABLE shop"),
+        ("out.bat", "bcp shop.dbo.TABLE out x.dat"),
+        ("sync.sh", "for t in TABLE other; do sync_it $t; done"),
+        ("Job.scala", 'df.write.insertInto(s"$db.TABLE")'),
+        ("Job.scala", 'spark.read.jdbc(url, db + ".TABLE", p)'),
+        ("sync.yml", "sources:\n  TABLE:\n    mode: full"),
+        ("sync.yml", "copy:\n  - TABLE  # nightly"),
+        ("sync.json", '[{"src": "shop.TABLE", "dst": "ods.x"}]'),
+        ("tables.txt", "shop.other,full\nshop.TABLE,incr"),
+        ("Job.java", 'run("SELECT id, " + COLS + " FROM shop.TABLE");'),
+        ("job.js", "run(`SELECT id, ${cols}, status FROM shop.TABLE`)"),
+        ("mapper.xml", '<select>select id, <include refid="common.Base"/> from TABLE</select>'),
+        ("load.ktr", "<step><table>TABLE</table></step><step><sql>select id from shop.TABLE</sql></step>"),
+        ("Job.java", 'run("select id from TABLE"); spark.table("TABLE").write();'),
+        ("job.py", 'spark.sql("select id from shop.TABLE")\nexport_all("shop.TABLE")\n'),
+    ],
+)
+def test_a_table_that_is_used_with_no_list_of_columns(path, text, table):
+    assert mentioned(path, text.replace("TABLE", table), f"shop.{table}") == ALL
+
+
+@pytest.mark.parametrize("table", ["orders", "t_order"])
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("pom.xml", "<artifactId>TABLE</artifactId>"),
+        ("compose.yml", "environment:\n  MYSQL_DATABASE: TABLE"),
+        ("dag.py", 'wait = Sensor(task_id="TABLE")'),
+        ("Job.java", "// Runs after TABLE\nclass Job {}"),
+        ("a.sh", 'T=shop.TABLE\necho "loading TABLE"\nhive -e "INSERT INTO dw.t SELECT n FROM $T"'),
+        ("a.sh", 'for t in TABLE; do\n  hive -e "INSERT INTO dw.x_$t SELECT n FROM shop.$t"\ndone'),
+        ("a.py", 'rows = (\n  spark\n  .table("shop.TABLE")\n  .select("n")\n)\nrows.write.saveAsTable("dw.t")'),
+    ],
+)
+def test_a_name_that_is_only_a_label_or_was_followed(path, text, table):
+    assert mentioned(path, text.replace("TABLE", table), f"shop.{table}") == set()
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "expected"),
+    [
+        ("Job.java", 'run("select amount from shop.t_log_" + shard);', {"amount"}),
+        ("a.sql", "SELECT id FROM shop.t_log_${n}", {"id"}),
+        ("a.sql", "SELECT amount FROM shop.t_sale_${n}", set()),
+        ("a.sql", "SELEKT amount FROM shop.t_log", set()),
+        ("maxwell.properties", r"filter=include: shop./t_log_\d+/", ALL),
+        ("canal.properties", r"filter.regex=shop\\.t_log_.*", ALL),
+    ],
+)
+def test_the_start_of_a_name_stands_for_its_shards(path, text, expected):
+    assert mentioned(path, text, "shop.t_log_01") == expected
+
+
 def test_chinese_names_and_names_of_several_words():
     text = 'run("SELECT `订单金额`, [Unit Price] FROM 订单表"); // 读取'
     columns = ["订单金额", "金额", "unit price", "unit cost"]
@@ -200,7 +259,26 @@ def test_a_password_leaves_no_digest():
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    "piece", ["a", " ", "from ", "select ", "from a,", '" ', "${", "a.", "table ", "update a ", ",%s,", "from [a", ", "]
+    "piece",
+    [
+        "a",
+        " ",
+        "from ",
+        "select ",
+        "from a,",
+        '" ',
+        "${",
+        "a.",
+        "table ",
+        "update a ",
+        ",%s,",
+        "from [a",
+        ", ",
+        "a_",
+        "a.b",
+        "\n ",
+        "for a in ",
+    ],
 )
 @pytest.mark.parametrize("scan", [scan_text, scan_failed_sql])
 def test_scanning_takes_linear_time(scan, piece):

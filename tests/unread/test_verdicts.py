@@ -62,6 +62,7 @@ def test_scripts_are_all_that_use_anything_downstream(repo, catalog):
 def test_a_file_mentions_a_table_that_another_source_brings_later(repository, catalog, cypher):
     app = repository("app", source="app")
     app.ingest({"Export.java": EXPORT}, JAN)
+    assert [source.retired for source in catalog.sources().sources] == [False]
     repository("etl").ingest({"ddl.sql": DDL}, JAN)
     answer = catalog.impact("dw.users.phone")
     assert (answer.verdict, mentions(answer)) == ("unsure", [("app", "Export.java")])
