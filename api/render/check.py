@@ -30,7 +30,9 @@ def outcome(report: CheckReport) -> str:
 
 def mentioned(report: CheckReport) -> Iterator[tuple[str, str, str]]:
     """Each file with unread text, those that may break first: its path, what it does, and its source if another."""
-    said = {(file.source, file.path): _risk(file) for file in report.at_risk}
+    said: dict[tuple[str, str], str] = {}
+    for risk in report.at_risk:
+        said.setdefault((risk.source, risk.path), _risk(risk))
     for file in report.mentions:
         said.setdefault((file.source, file.path), "mentions what changes, or what lies downstream")
     return ((path, text, f"in {source}" * (source != report.source)) for (source, path), text in said.items())
@@ -39,6 +41,10 @@ def mentioned(report: CheckReport) -> Iterator[tuple[str, str, str]]:
 def _risk(file: AtRisk) -> str:
     more = len(file.names) - _MOST_NAMES
     names = ", ".join(file.names[:_MOST_NAMES]) + f" and {more:,} more" * (more > 0)
+    if file.how == "removes":
+        return f"seems to drop or rename {names}, which scripts still use"
+    if file.how == "launches":
+        return f"its path no longer leads to {names}"
     return f"could not be read, and may use {names}" if file.missing else f"mentions {names}, and may break"
 
 

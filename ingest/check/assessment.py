@@ -11,6 +11,7 @@ from lineage_catalog.ingest.check.comparison import Comparison
 from lineage_catalog.ingest.check.findings import Findings
 from lineage_catalog.ingest.check.flows import Flows
 from lineage_catalog.ingest.check.gaps import find_gaps, not_understood
+from lineage_catalog.ingest.check.launchers import find_lost_files
 from lineage_catalog.ingest.check.mentions import find_mentions
 from lineage_catalog.ingest.check.positions import find_misplaced, reshaped
 from lineage_catalog.ingest.check.report import CatalogState, CheckReport
@@ -19,6 +20,7 @@ from lineage_catalog.ingest.check.routines import find_still_called
 from lineage_catalog.ingest.check.still_used import find_still_used
 from lineage_catalog.ingest.check.unfilled import find_unfilled, no_longer_filled
 from lineage_catalog.ingest.check.unknown_names import find_unknown_names, new_tables
+from lineage_catalog.ingest.check.unread_removals import find_unread_removals, unread_removals
 from lineage_catalog.ingest.check.verdict import with_verdict
 
 _NOTES = {
@@ -37,11 +39,13 @@ class Setting(NamedTuple):
 
 def assess(comparison: Comparison, catalog: OtherSources | None, setting: Setting, kinds: list[str]) -> CheckReport:
     """`kinds` are those that fail the check."""
-    changes, others = _changes(comparison, catalog)
+    removals = unread_removals(comparison)
+    changes, others = _changes(comparison, catalog, [removal.ref for removal in removals])
     findings = Findings(comparison, changes, Flows(_uses(comparison), others, comparison.head.fillers))
     # In this order, as a place that breaks in one way is not reported again in a vaguer one.
     for find in (find_still_used, find_still_called, find_misplaced, find_mistyped, find_unfilled, find_unknown_names):
         find(findings)
+    at_risk = [*find_unread_removals(findings, removals, setting.source), *find_lost_files(findings, setting.source)]
     reached = _follow_downstream(comparison, changes, others)
     breaks, failing = findings.breaks(), not_understood(comparison)
     gaps = find_gaps(findings, reached, failing)
@@ -49,7 +53,8 @@ def assess(comparison: Comparison, catalog: OtherSources | None, setting: Settin
     seen: set[str] = {*(found.kind for found in breaks), *(change.change for _, change in changes)}
     if failing:
         seen.add("not-understood")
-    if mentions.at_risk:
+    at_risk += mentions.at_risk
+    if at_risk:
         seen.add("mentioned")
     if setting.catalog == "stopped" or any(gap.new for gap in gaps):
         seen.add("gap")
@@ -63,7 +68,7 @@ def assess(comparison: Comparison, catalog: OtherSources | None, setting: Settin
         changes=[change for _, change in sorted(changes, key=lambda pair: not is_gone(pair[1]))],
         writers=_writers(findings, setting.source),
         mentions=mentions.files,
-        at_risk=mentions.at_risk,
+        at_risk=at_risk,
         not_understood=failing,
         gaps=gaps,
         notes=_notes(setting, others),
@@ -71,7 +76,8 @@ def assess(comparison: Comparison, catalog: OtherSources | None, setting: Settin
     return with_verdict(report, readers=sum(len(findings.flows.reads_of(ref)) for ref, _ in changes))
 
 
-def _changes(comparison: Comparison, catalog: OtherSources | None) -> tuple[Changes, Dependents]:
+def _changes(comparison: Comparison, catalog: OtherSources | None, doubted: list[Ref]) -> tuple[Changes, Dependents]:
+    """Other sources are asked about `doubted` too, which unread text seems to remove."""
     changes = find_changes(comparison, Dependents())
     if catalog is None:
         return changes, Dependents()
@@ -84,6 +90,7 @@ def _changes(comparison: Comparison, catalog: OtherSources | None) -> tuple[Chan
         *reshaped(comparison),
         *no_longer_filled(comparison),
         *new_tables(comparison),
+        *doubted,
     )
     others = catalog.dependents({ref.whole for ref in asked}, feeds)
     return find_changes(comparison, others), others

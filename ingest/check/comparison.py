@@ -9,6 +9,7 @@ from typing import Any
 from lineage_catalog.catalog.answers import Problem
 from lineage_catalog.catalog.entities import Dataset, Ref, Rename, Unknown
 from lineage_catalog.catalog.unread.records import FileRecord
+from lineage_catalog.ingest.check.code_files import CodeFiles
 from lineage_catalog.ingest.check.drops import Drop, dropped_with_schemas, new_drops
 from lineage_catalog.ingest.check.side import Edge, Side, edges_of, opaque_tables, written_by
 from lineage_catalog.ingest.check.texts import Texts, differing
@@ -46,6 +47,8 @@ class Comparison:
     """The work tree's files that were not wholly understood."""
     dialect: str | None
     """The one that the user gave."""
+    base_code: CodeFiles
+    head_code: CodeFiles
 
     def is_unchanged(self, path: str) -> bool:
         """Whether a script holds the same SQL and copies as in the base."""
@@ -136,6 +139,8 @@ def compare_trees(base_tree: Tree, head_tree: Tree, elsewhere: Lookup, options: 
         {(process.name, unknown.code, unknown.about) for process in base.processes for unknown in process.unknowns},
         _unread_files(base, head),
         dialect_name(options["dialect"]) if options.get("dialect") else None,
+        CodeFiles(base_tree, options.get("variables")),
+        CodeFiles(head_tree, options.get("variables")),
     )
 
 

@@ -26,7 +26,14 @@ _BEYOND_ANALYSIS = (
     "unsupported-statement",
 )
 """Errors that say what the analysis can't follow, and not that anything is wrong with a script."""
-_SAID_BY_A_BREAK = ("column-count", "unknown-column", "ambiguous-column", "unknown-routine", "dbt-unknown-")
+_SAID_BY_A_BREAK = (
+    "missing-file",
+    "column-count",
+    "unknown-column",
+    "ambiguous-column",
+    "unknown-routine",
+    "dbt-unknown-",
+)
 
 
 def not_understood(comparison: Comparison) -> list[Gap]:
@@ -47,8 +54,7 @@ def not_understood(comparison: Comparison) -> list[Gap]:
         if any(comparison.base.knows(table_ref(table)) for table in set(new.suspected) - set(old.suspected)):
             return True
         is_at_fault = error.code not in _BEYOND_ANALYSIS or not set(old.tables) <= set(new.tables)
-        is_deleted_file = error.code == "missing-file" and comparison.keeps_line(error.path, error.line)
-        return now[error.path] > before[was or ""] and (is_at_fault or is_deleted_file)
+        return now[error.path] > before[was or ""] and is_at_fault
 
     return [
         Gap(process=problem.path, line=problem.line, code=problem.code, message=problem.message)

@@ -63,10 +63,15 @@ class CheckGap(Gap):
 
 
 class AtRisk(Mention):
-    """A file with unread text that may use what is removed, renamed, left unfilled or given an unfit type."""
+    """A file with unread text that may break, or may break scripts."""
 
     names: list[str]
     missing: bool = Field(default=False, description="Its content could not be had, so it may use anything.")
+    how: Literal["mentions", "removes", "launches"] = Field(
+        default="mentions",
+        description="`removes` if its new text seems to drop or rename `names`, which scripts use. `launches` if "
+        "`names` are files that its paths no longer lead to.",
+    )
 
 
 class CheckReport(Answer):

@@ -30,6 +30,10 @@ def _doubts(report: CheckReport) -> str:
         doubts.append(f"{count(files, 'file')} {'has' if files == 1 else 'have'} new text that is not understood")
     if files := len(report.mentions):
         doubts.append(f"{count(files, 'file')} with unread text {'mentions' if files == 1 else 'mention'} what changes")
+    if files := sum(file.how == "removes" for file in report.at_risk):
+        doubts.append(f"unread text in {count(files, 'file')} seems to drop or rename what scripts use")
+    if files := sum(file.how == "launches" for file in report.at_risk):
+        doubts.append(f"a path in {count(files, 'file')} no longer leads to its script")
     if report.gaps:
         doubts.append(f"the answer has {count(len(report.gaps), 'gap')}")
     if report.catalog == "stopped":

@@ -94,7 +94,7 @@ def test_a_statement_that_stops_parsing_fails_beside_one_that_never_did(edits):
         ({"new.sql": "EXPORT DATABASE 'out'"}, []),
         ({"new.sql": "INSRT INTO d.n SELECT a FROM d.y"}, ["not-understood"]),
         ({"run.sh": 'mysql -e "$(curl $URL)"'}, ["not-understood"]),
-        ({"ads.sql": None}, ["not-understood"]),
+        ({"ads.sql": None}, ["still-used"]),
     ],
 )
 def test_what_the_analysis_cannot_follow_fails_only_in_place_of_what_it_could(edits, failed):
