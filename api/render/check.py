@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from lineage_catalog.api.render.text import count, place, plain, shorten
+from lineage_catalog.api.render.text import place, plain, shorten
 from lineage_catalog.catalog.answers import Reader
 from lineage_catalog.catalog.entities import DEFAULT_NAMESPACE
+from lineage_catalog.catalog.wording import count
 from lineage_catalog.ingest.check.report import Affected, AtRisk, Break, Change, CheckGap, CheckReport
 
 _EXPRESSION_WIDTH = 200

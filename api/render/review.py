@@ -13,8 +13,9 @@ from lineage_catalog.api.render.check import (
     what_happened,
     written,
 )
-from lineage_catalog.api.render.text import count, place, plain, shorten
+from lineage_catalog.api.render.text import place, plain, shorten
 from lineage_catalog.catalog.answers import Gap
+from lineage_catalog.catalog.wording import count
 from lineage_catalog.ingest.check.report import Change, CheckGap, CheckReport
 
 # In bytes. Together they stay well under the 65,536 characters that a GitHub comment may have.

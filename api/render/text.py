@@ -2,8 +2,6 @@
 
 import re
 
-from lineage_catalog.catalog.wording import count as count
-
 # Control characters, and the invisible ones that break lines or reorder the text around them.
 _BEYOND_ASCII_CONTROLS = r"\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff"
 _UNPRINTABLE = re.compile(rf"[\x00-\x1f{_BEYOND_ASCII_CONTROLS}]")

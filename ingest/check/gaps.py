@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator
+from posixpath import basename
 
 from lineage_catalog.catalog.answers import Gap, Problem
 from lineage_catalog.catalog.entities import Ref
@@ -10,7 +11,7 @@ from lineage_catalog.ingest.check.changes import is_gone
 from lineage_catalog.ingest.check.comparison import Comparison
 from lineage_catalog.ingest.check.findings import Findings
 from lineage_catalog.ingest.check.report import CheckGap
-from lineage_catalog.ingest.check.texts import Texts
+from lineage_catalog.ingest.check.texts import Texts, word
 from lineage_catalog.ingest.script import Memo, table_ref
 
 _BEYOND_ANALYSIS = (
@@ -45,6 +46,7 @@ def not_understood(comparison: Comparison) -> list[Gap]:
     now = Counter(problem.path for problem in comparison.problems if problem.severity == "error")
     base_texts, head_texts = comparison.base_texts, comparison.head_texts
     unseen = tuple(problem.path for problem in comparison.base_problems if _is_missing(problem, base_texts))
+    deleted = {basename(path) for path in comparison.base_code.paths if not comparison.head_code.may_have(path)}
 
     def fails(error: Problem) -> bool:
         was, new = comparison.earlier.get(error.path), comparison.head.memos[error.path]
@@ -54,7 +56,8 @@ def not_understood(comparison: Comparison) -> list[Gap]:
         if any(comparison.base.knows(table_ref(table)) for table in set(new.suspected) - set(old.suspected)):
             return True
         is_at_fault = error.code not in _BEYOND_ANALYSIS or not set(old.tables) <= set(new.tables)
-        return now[error.path] > before[was or ""] and is_at_fault
+        is_deleted_file = error.code == "missing-file" and any(word(name).search(error.message) for name in deleted)
+        return now[error.path] > before[was or ""] and (is_at_fault or is_deleted_file)
 
     return [
         Gap(process=problem.path, line=problem.line, code=problem.code, message=problem.message)

@@ -35,10 +35,10 @@ def test_a_shell_script_that_loses_its_file_breaks(path, text, edits):
 @pytest.mark.parametrize(
     "text", ["hive -f /opt/etl/load.sql", "hive -f $ETL/load.sql", "cd /opt; hive -f load.sql", "# hive -f load.sql"]
 )
-def test_a_path_that_was_a_guess_fails_nothing(text, edits):
+def test_a_path_that_was_a_guess_fails_only_if_the_file_is_gone(text, edits):
     report = check({"run.sh": text}, edits)
-    assert report.ok
-    assert ("missing-file" in {gap.code for gap in report.gaps}) == (edits is not MOVE and text[0] != "#")
+    is_lost = edits is not MOVE and text[0] != "#"
+    assert (report.ok, "missing-file" in {gap.code for gap in report.gaps}) == (not is_lost, is_lost)
 
 
 @pytest.mark.parametrize(
