@@ -1,7 +1,8 @@
 """From a script's lineage to the catalog's entities."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 from typing import Literal
 
 from lineage_catalog.catalog.entities import Lineage, Process, Ref, Unknown
@@ -53,8 +54,12 @@ class ProcessBuilder:
         dataset = self.ref(table).dataset
         return dataset if column is None else qualified(dataset, column)
 
-    def _redacted(self, formulas: Sequence[str], column: str = "") -> list[str]:
-        return redact_formulas(formulas, column, self._dialect, self._secrets)
+    def _redacted(self, formulas: Sequence[str], column: str = "", reads: Iterable[Column] = ()) -> list[str]:
+        return redact_formulas(formulas, column, self._dialect, self._secrets, {read.name for read in reads})
+
+    def _filter(self, write: Write) -> str | None:
+        reads = (column for column, role in chain(write.indirect, write.maybe_indirect) if role == "filter")
+        return write.filter and self._redacted([write.filter], reads=reads)[0]
 
     def add(self, script: ScriptLineage) -> None:
         self._dialect = script.dialect
@@ -122,10 +127,10 @@ class ProcessBuilder:
         named = [column for column in write.columns if column.name != STAR]
         fields = [self.ref(table, column.name) for column in named]
         self._process.written += fields
+        condition = self._filter(write)
         for column in write.columns:
-            yield from (
-                self._stars(write, target, column) if column.name == STAR else self._column(write, target, column)
-            )
+            edges_of = self._stars if column.name == STAR else self._column
+            yield from edges_of(write, target, column, condition)
         if write.columns:  # A DELETE fills nothing, so the columns of its conditions are only referenced.
             for shaped in [target] if write.whole_rows else fields:
                 yield from self._shaping(write, shaped, lines)
@@ -152,9 +157,8 @@ class ProcessBuilder:
         definition = self._session.table(column.table)
         return bool(definition and definition.complete and all(c.name != column.name for c in definition.columns))
 
-    def _column(self, write: Write, dataset: Ref, column: ColumnLineage) -> Iterator[Lineage]:
+    def _column(self, write: Write, dataset: Ref, column: ColumnLineage, condition: str | None) -> Iterator[Lineage]:
         target = Ref(dataset.namespace, dataset.dataset, column.name)
-        condition = write.filter and self._redacted([write.filter])[0]
         if column.candidates:
             name = qualified(dataset.dataset, column.name)
             choices = ", ".join(sorted(self._shown(*found) for found in column.candidates))
@@ -168,7 +172,7 @@ class ProcessBuilder:
                 self._unknown(target, "write", column.line, "unexpanded-star", message)
                 continue
             formulas = (column.transformation, *column.steps(source))
-            transformation, *steps = self._redacted(formulas, column.name)
+            transformation, *steps = self._redacted(formulas, column.name, chain(column.sources, column.candidates))
             yield Lineage(
                 kind="DERIVED_FROM",
                 target=target,
@@ -181,7 +185,7 @@ class ProcessBuilder:
                 only_if_known=source not in column.sources,
             )
 
-    def _stars(self, write: Write, target: Ref, star: ColumnLineage) -> Iterator[Lineage]:
+    def _stars(self, write: Write, target: Ref, star: ColumnLineage, condition: str | None) -> Iterator[Lineage]:
         excluded = star.excluded.union(column.name for column in write.columns) - {STAR}
         joined = {
             source.table
@@ -200,7 +204,7 @@ class ProcessBuilder:
                 target=target,
                 source=self.ref(source.table),
                 line=star.line,
-                filter=write.filter and self._redacted([write.filter])[0],
+                filter=condition,
                 excluded=tuple(sorted(excluded)),
                 beside=tuple(self.ref(table) for table in sorted(joined - {source.table})),
             )

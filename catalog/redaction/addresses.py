@@ -37,3 +37,14 @@ def without_login(address: str) -> str:
     """
     address = _LOGIN_AND_QUERY.sub("", address)
     return _SETTING.sub(lambda found: f";{found['name']}={MASK}" if is_secret(found["name"]) else found[0], address)
+
+
+def without_secret_query(name: str) -> str:
+    """Return a name without the query at its end, if that holds a token or a signature.
+
+    >>> without_secret_query("/x.csv?v=1&token=abc"), without_secret_query("/x.csv?page=2")
+    ('/x.csv', '/x.csv?page=2')
+    """
+    path, _, query = name.partition("?")
+    names = (setting.partition("=")[0] for setting in query.split("&") if "=" in setting)
+    return path if path and query and (any(map(is_secret, names)) or any(address_marks(f"?{query}"))) else name

@@ -16,7 +16,11 @@ _LONGEST_CALL = 4000
 """A call that is never closed is taken to end after so many characters."""
 _QUERY = re.compile(r"\s*+(?:SELECT|WITH|INSERT|UPDATE|DELETE|MERGE|EXEC)\s", re.IGNORECASE)
 _NAMES_A_COLUMN = ("col", "column")
-_JOINS_TEXT = ("", "concat", "concat_ws", "lit", "upper", "lower", "trim", "cast", "unhex", "to_utf8", "cast_to_raw")
+_JOINS_TEXT = ("concat", "concat_ws")
+_PASSES_TEXT_ON = (
+    *("", "lit", "upper", "lower", "trim", "cast", "unhex", "to_utf8", "cast_to_raw"),
+    *("substr", "substring", "left", "right", "reverse"),
+)
 _ALGORITHM = re.compile(
     r"md[245]|sha[\d_-]*|sm3|utf-?\d+\w*|(?:us-)?ascii|iso-[\d-]+|gb\d+|latin1|hex|base64|escape|null", re.IGNORECASE
 )
@@ -48,6 +52,8 @@ class _Bracket:
     in_key: bool = False
     in_hash: bool = False
     in_login: bool = False
+    under_hash: bool = False
+    """A hash is around it at any depth, where `in_hash` says that its constants are hashed as they stand."""
     argument: int = 0
 
     @property
@@ -61,8 +67,10 @@ class _Bracket:
         return self.in_login or (first is not None and self.argument >= first)
 
     def opening(self, function: str) -> "_Bracket":
-        hashed = is_hash(function) or (self.in_hash and _last_part(function) in _JOINS_TEXT)
-        return _Bracket(function, self.in_key_call or takes_key(function), self.at_key, hashed, self.at_login)
+        name, under_hash = _last_part(function), self.under_hash or is_hash(function)
+        hashed = is_hash(function) or (under_hash and name in _JOINS_TEXT) or (self.in_hash and name in _PASSES_TEXT_ON)
+        in_key_call = self.in_key_call or takes_key(function)
+        return _Bracket(function, in_key_call, self.at_key, hashed, self.at_login, under_hash)
 
 
 @dataclass(slots=True)
@@ -70,6 +78,10 @@ class CallSecrets:
     marks: list[Mark] = field(default_factory=list)
     key_names: set[str] = field(default_factory=set)
     """The variables and aliases that are passed as keys, in lower case. Their values are given elsewhere."""
+
+
+def calls_hash(text: str) -> bool:
+    return any(is_hash(call["function"]) for call in _CALL.finditer(text))
 
 
 def call_secrets(text: str) -> CallSecrets:
@@ -107,7 +119,8 @@ def _read_arguments(text: str, start: int, call: _Bracket, found: CallSecrets) -
             constant = text[mark.start : mark.end]
             if bracket.at_key and constant.isidentifier():  # PySpark names columns by strings.
                 found.key_names.add(constant.lower())
-            if _is_secret_constant(constant, bracket, double_quoted=token["in_double"] is not None):
+            is_salt = bracket.under_hash and _is_piped(token) and may_be_salt(constant)
+            if is_salt or _is_secret_constant(constant, bracket, double_quoted=token["in_double"] is not None):
                 found.marks.append(mark)
     return len(text)
 
@@ -123,6 +136,12 @@ def _is_secret_constant(constant: str, bracket: _Bracket, *, double_quoted: bool
     if bracket.in_key_call:
         return True
     return (bracket.at_login and may_be_login(constant)) or (bracket.in_hash and may_be_salt(constant))
+
+
+def _is_piped(string: re.Match[str]) -> bool:
+    """Whether `||` joins it to something."""
+    text, (start, end) = string.string, string.span()
+    return "||" in text[max(0, start - 3) : start] or "||" in text[end : end + 3]
 
 
 def _last_part(name: str) -> str:

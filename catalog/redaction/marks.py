@@ -2,9 +2,12 @@
 
 import re
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 MASK = "***"
+
+Fate = Literal["plain", "secret", "hashed"]
+"""What becomes of an expression's value: nothing special, a key or a password, or the input of a hash."""
 
 
 class Mark(NamedTuple):

@@ -6,7 +6,7 @@ from sqlglot import Dialect, exp
 from sqlglot.errors import SqlglotError
 from sqlglot.tokenizer_core import Token, TokenType
 
-from lineage_catalog.catalog.redaction.marks import MASK, Mark
+from lineage_catalog.catalog.redaction.marks import MASK, Fate, Mark
 from lineage_catalog.catalog.redaction.text import text_marks
 from lineage_catalog.catalog.redaction.tree import HoldsSecret, Tree
 
@@ -17,7 +17,7 @@ _UNDERSTOOD = (exp.Query, exp.Insert, exp.Update, exp.Delete, exp.Merge, exp.Con
 _PREFIXED = (TokenType.NATIONAL_STRING, TokenType.STRING, TokenType.RAW_STRING, TokenType.BYTE_STRING)
 
 
-def parsed_marks(text: str, dialect: str | None, holds_secret: HoldsSecret, is_value: bool) -> list[Mark] | None:
+def parsed_marks(text: str, dialect: str | None, holds_secret: HoldsSecret, fate: Fate) -> list[Mark] | None:
     """Return the secrets of a query, a change of rows or an expression. None for anything else, and for bad SQL."""
     known = Dialect.get(dialect) if dialect else None
     known = known or (Dialect.get("postgres") if "$$" in text else None)  # Others would take its strings for names.
@@ -27,7 +27,9 @@ def parsed_marks(text: str, dialect: str | None, holds_secret: HoldsSecret, is_v
             tree = Tree(root, text)
             keys = tree.key_names()
             secrets = list(tree.secrets(lambda name: holds_secret(name) or name.lower() in keys))  # noqa: B023
-            return list(_marks(text, tokens, [*secrets, *tree.values()] if is_value else secrets))
+            if fate != "plain":
+                secrets += tree.values() if fate == "secret" else tree.salts()
+            return list(_marks(text, tokens, secrets))
     return None
 
 

@@ -10,9 +10,10 @@ from functools import lru_cache
 from importlib.util import find_spec
 from itertools import islice
 
-from lineage_catalog.catalog.redaction.calls import call_secrets, may_be_salt
-from lineage_catalog.catalog.redaction.marks import MASK, Mark, masked
-from lineage_catalog.catalog.redaction.text import text_marks
+from lineage_catalog.catalog.redaction.calls import call_secrets, calls_hash, may_be_salt
+from lineage_catalog.catalog.redaction.marks import MASK, Fate, Mark, masked
+from lineage_catalog.catalog.redaction.printed import printed_marks
+from lineage_catalog.catalog.redaction.text import SHORTEST_TOLD, text_marks
 from lineage_catalog.catalog.redaction.words import is_secret, looks_like_key, tells_of_secret
 
 _NO_BACKSLASH_ESCAPES = ("flink", "postgres", "oracle", "tsql", "trino", "presto", "duckdb", "teradata")
@@ -49,28 +50,49 @@ def redact_sql(text: str, dialect: str | None = None) -> str:
     for start, statement in _statements(text, dialect):
         words = (piece["word"] for piece in _pieces(statement, dialect) if piece["word"])
         has_columns = bool(_HAS_COLUMNS.match(" ".join(islice(words, 6))))
-        found = _marks(statement, dialect, holds_secret, is_value=False)
+        found = _marks(statement, dialect, holds_secret, "plain")
         found += text_marks(statement, holds_secret, in_sql=has_columns)
         marks += (mark.moved(start) for mark in found)
     return masked(text, marks)
 
 
 def redact_formulas(
-    formulas: Sequence[str], column: str = "", dialect: str | None = None, known: Collection[str] = ()
+    formulas: Sequence[str],
+    column: str = "",
+    dialect: str | None = None,
+    known: Collection[str] = (),
+    reads: Collection[str] = (),
 ) -> list[str]:
     """Return a filter, or the expressions that together make one column, without their secrets.
 
     A constant in one of them may be what another takes as a key, or may become the value of a secret column. `known`
-    has the values of the script's secret variables, which the expressions may have been given under any name.
+    has the values of the script's secret variables, which the expressions may have been given under any name. `reads`
+    has the names of the tables' columns behind them, which they may know by aliases.
     """
     words = {word for text in formulas for word in _WORD.findall(text)} if len(formulas) > 1 else ()
     uses_secret = any(map(tells_of_secret, words))
     all_are_secret = is_secret(column) or (uses_secret and any(call_secrets(text).key_names for text in formulas))
+    hashes = [uses_secret and calls_hash(text) for text in formulas]
+    aliases = _aliases_of_secrets(formulas, dialect, reads)
     redacted = []
-    for text in formulas:
-        is_value = all_are_secret or (uses_secret and text.lstrip("N").startswith(("'", '"')))
-        redacted.append(_without_known(_formula(text, dialect, is_value), dialect, known))
+    for step, text in enumerate(formulas):
+        fate: Fate = "hashed" if step and sum(hashes) > hashes[step] else "plain"  # The first is the outermost.
+        if all_are_secret or (uses_secret and text.lstrip("N").startswith(("'", '"'))):
+            fate = "secret"
+        redacted.append(_without_known(_formula(text, dialect, fate, aliases), dialect, known))
     return redacted
+
+
+def redact_name(name: str, *, is_printed: bool = False) -> str:
+    """Return the name of a column without the keys of the formula that it is named after. Other names stay.
+
+    `is_printed` says that an engine made the name, and may have left the quotes off its constants.
+
+    >>> redact_name("aes_decrypt(phone, hunter2)", is_printed=True)
+    'aes_decrypt(phone, ***)'
+    """
+    (name,) = redact_formulas([name])
+    return masked(name, printed_marks(name, is_printed=is_printed))
 
 
 def may_quote(token: str, statement: str) -> bool:
@@ -80,23 +102,42 @@ def may_quote(token: str, statement: str) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def _formula(text: str, dialect: str | None, is_value: bool) -> str:
+def _formula(text: str, dialect: str | None, fate: Fate, aliases: frozenset[str]) -> str:
     if not _MAY_HOLD_CONSTANT.search(text):
         return text
-    holds_secret = _knowing_keys(text)
+    holds_secret = _knowing_keys(text, aliases)
     parts = _statements(text, dialect)  # A union's filters are joined by semicolons.
-    return masked(text, (m.moved(at) for at, part in parts for m in _marks(part, dialect, holds_secret, is_value)))
+    return masked(text, (m.moved(at) for at, part in parts for m in _marks(part, dialect, holds_secret, fate)))
 
 
 def _without_known(text: str, dialect: str | None, known: Collection[str]) -> str:
     if not any(value in text for value in known):
         return text
-    strings = (piece for piece in _pieces(text, dialect) if piece["string"])
-    return masked(text, (_whole(one) for one in strings if any(value in one["inside"] for value in known)))
+
+    def is_known(piece: re.Match[str]) -> bool:
+        if piece["string"]:
+            inside = piece["inside"]
+            return inside in known or any(value in inside for value in known if len(value) >= SHORTEST_TOLD)
+        return piece[0].isdigit() and len(piece[0]) >= SHORTEST_TOLD and piece[0] in known
+
+    return masked(text, map(_whole, filter(is_known, _pieces(text, dialect))))
 
 
-def _knowing_keys(text: str) -> Callable[[str], bool]:
-    keys = call_secrets(text).key_names
+def _aliases_of_secrets(formulas: Sequence[str], dialect: str | None, reads: Collection[str]) -> frozenset[str]:
+    """Where a secret column is read, any name that is no column of a table may stand for it."""
+    secret = {name.lower() for name in reads if is_secret(name)}
+    if not secret:
+        return frozenset()
+    pieces = (piece for text in formulas for piece in _pieces(text, dialect))
+    quoted = (piece["inside"] if piece["quote"] == '"' else piece["word"] or piece["name"] for piece in pieces)
+    names = {name.lower() for name in quoted if name}
+    if len(formulas) > 1 and secret <= names:  # The other names are those of the steps' results.
+        return frozenset()
+    return frozenset(names.difference(map(str.lower, reads)))
+
+
+def _knowing_keys(text: str, aliases: frozenset[str] = frozenset()) -> Callable[[str], bool]:
+    keys = call_secrets(text).key_names | aliases
     return lambda name: is_secret(name) or name.lower() in keys
 
 
@@ -110,7 +151,7 @@ def _statements(text: str, dialect: str | None) -> Iterator[tuple[int, str]]:
     return ((start, text[start:end]) for start, end in zip([0, *ends], [*ends, len(text)], strict=True))
 
 
-def _marks(text: str, dialect: str | None, holds_secret: Callable[[str], bool], is_value: bool) -> list[Mark]:
+def _marks(text: str, dialect: str | None, holds_secret: Callable[[str], bool], fate: Fate) -> list[Mark]:
     def is_telling(word: str) -> bool:
         return tells_of_secret(word) or holds_secret(word)
 
@@ -118,16 +159,16 @@ def _marks(text: str, dialect: str | None, holds_secret: Callable[[str], bool], 
     marks = list(_inside(text, pieces))
     has_telling_name = any(map(is_telling, {*_WORD.findall(text), *_NAME.findall(text)}))
     may_have_key = _MAY_TAKE_KEY.search(text) or any(looks_like_key(piece["inside"] or "") for piece in pieces)
-    if not (is_value or has_telling_name or may_have_key):
+    if not (fate != "plain" or has_telling_name or may_have_key):
         return marks
     if len(text) <= _LONGEST_PARSED and find_spec("sqlglot"):
         from lineage_catalog.catalog.redaction.parsing import parsed_marks
 
-        if (exact := parsed_marks(text, dialect, holds_secret, is_value)) is not None:
+        if (exact := parsed_marks(text, dialect, holds_secret, fate)) is not None:
             return marks + exact
     marks += text_marks(text, holds_secret, in_sql=True)
     names = (piece["word"] or piece["name"] or (piece["inside"] or "").strip("?&;=") for piece in pieces)
-    if is_value or may_have_key or any(is_telling(name) for name in names if _NAME.fullmatch(name)):
+    if fate != "plain" or may_have_key or any(is_telling(name) for name in names if _NAME.fullmatch(name)):
         marks += _unexplained_strings(text, pieces, holds_secret)
     return marks
 

@@ -6,9 +6,10 @@ from itertools import chain
 
 from lineage_catalog.catalog.redaction.addresses import address_marks
 from lineage_catalog.catalog.redaction.assignments import assignment_marks, inserted_marks
-from lineage_catalog.catalog.redaction.calls import call_secrets
+from lineage_catalog.catalog.redaction.calls import call_secrets, is_flag
 from lineage_catalog.catalog.redaction.commands import flag_marks, login_marks
 from lineage_catalog.catalog.redaction.marks import MASK, Mark, masked
+from lineage_catalog.catalog.redaction.printed import parameter_marks, printed_marks
 from lineage_catalog.catalog.redaction.words import is_secret
 
 _KNOWN_BY_SHAPE = [
@@ -21,10 +22,17 @@ _KNOWN_BY_SHAPE = [
         r"|(?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|sk-|[sr]k_live_)[\w-]{20,}+|dapi[\da-f]{32})",
     )
 ]
-_MORE_THAN_WORDS = re.compile(r"[=@]|\s-|[\w-]{16}|://|(?i:bearer)", re.ASCII)
+_MORE_THAN_WORDS = re.compile(r"[=@:：是为]|\bis\b|\s-|[\w-]{16}|(?i:bearer)", re.ASCII)
 _SETTING = re.compile(r"""(?<![\w./-])(?P<name>[\w.-]++)=['"]?(?P<value>[^\s;&'"`]{4,}+)""", re.ASCII)
+_TOLD = re.compile(r"""(?:[:：]|[是为][:：]?|\bis\b)[ \t]{0,3}['"“]?(?P<value>(?:(?![,;'"()])[!-~]){6,200}+)""")
+_NAME_BEFORE = re.compile(r"(?P<default>(?i:default|initial) )?(?P<name>[\w.-]++) ?\Z")
+_DESCRIBES = re.compile(
+    r"(?:md5|sha|sm[234]|aes|3?des|rsa|hmac|pbkdf2|argon2|base|utf|oauth|erc|uuid|n?varchar|hash|salt|[bs]?crypt|en)"
+    r"(?:[\d_+/-]{0,5}(?:ed|id|gcm|cbc|ecb|sha\d*|salt|crypted)?)\.?|\w+://.*",
+    re.IGNORECASE,
+)
 _NUMBER = re.compile(r"\d\w*")
-_SHORTEST_TOLD = 5
+SHORTEST_TOLD = 5
 
 
 def redact_text(text: str) -> str:
@@ -44,13 +52,26 @@ def redact_prose(text: str) -> str:
     if not _MORE_THAN_WORDS.search(text):
         return text
     settings = (Mark(*found.span("value")) for found in _SETTING.finditer(text) if is_secret(found["name"]))
-    return masked(text, chain(settings, address_marks(text), flag_marks(text), _shape_marks(text)))
+    return masked(text, chain(settings, _told_marks(text), address_marks(text), flag_marks(text), _shape_marks(text)))
 
 
 def secret_values(text: str) -> frozenset[str]:
     """Return what a script gives to its secret variables, but for what is too short to be told from other text."""
     values = (text[mark.start : mark.end] for mark in assignment_marks(text, is_secret, in_sql=False))
-    return frozenset(value for value in values if len(value) >= _SHORTEST_TOLD and not value.startswith(("$", "/")))
+    return frozenset(value for value in values if len(value) >= SHORTEST_TOLD and not value.startswith(("$", "/")))
+
+
+def secret_settings(name: str, value: object, *, in_secret: bool = False) -> Iterator[str]:
+    """Return the secrets in a variable's value, which may be a list or a mapping with names of its own."""
+    in_secret = in_secret or is_secret(name)
+    if isinstance(value, dict):
+        for key, item in value.items():
+            yield from secret_settings(str(key), item, in_secret=in_secret)
+    elif isinstance(value, list):
+        for item in value:
+            yield from secret_settings("", item, in_secret=in_secret)
+    elif in_secret and isinstance(value, (str, int)) and not is_flag(str(value)):
+        yield str(value)
 
 
 def text_marks(text: str, holds_secret: Callable[[str], bool] = is_secret, *, in_sql: bool = False) -> Iterator[Mark]:
@@ -61,6 +82,17 @@ def text_marks(text: str, holds_secret: Callable[[str], bool] = is_secret, *, in
         is_number = in_sql and text[mark.start - 1 : mark.start] in " (,=" and _NUMBER.fullmatch(text, *mark[:2])
         yield mark._replace(mask=f"'{MASK}'") if is_number else mark
     yield from chain(address_marks(text), login_marks(text), flag_marks(text), _shape_marks(text))
+    yield from chain(printed_marks(text), parameter_marks(text))
+
+
+def _told_marks(text: str) -> Iterator[Mark]:
+    """What prose gives after a secret's name is its value if it has a digit, or is called the default."""
+    for told in _TOLD.finditer(text):
+        before = _NAME_BEFORE.search(text, max(0, told.start() - 60), told.start())
+        if before and is_secret(before["name"]) and not _DESCRIBES.fullmatch(told["value"]):
+            is_default = before["default"] or "初始" in before["name"] or "默认" in before["name"]
+            if is_default or any(map(str.isdigit, told["value"])):
+                yield Mark(*told.span("value"))
 
 
 def _shape_marks(text: str) -> Iterator[Mark]:

@@ -14,10 +14,15 @@ HoldsSecret = Callable[[str], bool]
 _CONSTANTS = (exp.Literal, exp.National, exp.RawString, exp.HexString, exp.ByteString, exp.Heredoc, exp.UnicodeString)
 _CONSTANTS_AND_BITS = (*_CONSTANTS, exp.BitString)
 _COMPARISONS = (exp.Predicate, exp.Kwarg, exp.PropertyEQ, exp.RegexpLike, exp.RegexpILike)
-_PASSES_TEXT_ON = (
-    *(exp.Concat, exp.DPipe, exp.Add, exp.Paren, exp.Cast, exp.Upper, exp.Lower, exp.Trim, exp.Unhex, exp.Hex),
-    *(exp.Encode, exp.Anonymous, exp.Dot, exp.Introducer, exp.Reverse, exp.Array, exp.Convert, exp.Format),
+_JOINS = (exp.Concat, exp.DPipe, exp.Add, exp.Format, exp.Array)
+_SEARCHES = (
+    *(exp.Replace, exp.RegexpReplace, exp.RegexpExtract, exp.Split, exp.RegexpSplit, exp.Trim, exp.Nullif),
+    *(exp.JSONExtract, exp.JSONExtractScalar, exp.JSONBExtract, exp.JSONBExtractScalar, exp.Collate),
 )
+"""Their second argument says what to look for, and is no part of their value."""
+_SETTINGS = ("format", "zone", "unit", "delimiter", "source_tz", "target_tz", "charset", "part_to_extract", "from_")
+"""sqlglot's names for the arguments that say how a function works."""
+_FORMAT_OR_PATH = re.compile(r"\$[.\[].*|(?:%[a-zA-Z]|(?i:yy|mm|dd|hh|mi|ss)|24|[-/:. T])++")
 _NAMES = (exp.Column, exp.Parameter, exp.Placeholder, exp.Var, exp.Identifier, exp.JSONPathKey)
 _CALLS_JAVA = ("reflect", "java_method")
 _SETTING_START = re.compile(r"(?<![\w.-])([\w.-]++)[=:] ?\Z")
@@ -51,6 +56,10 @@ class Tree:
         """Return the constants that the whole expression's value may be made of, but for separators and paths."""
         return (one for one in _values(self._root) if may_be_salt(one.name) and not one.name.startswith("$."))
 
+    def salts(self) -> Iterator[exp.Expr]:
+        """Return what may be a salt, given that a later step hashes the whole expression."""
+        return _salts(list(self._root.find_all(*_JOINS)) if self._root.find(exp.Column) else [self._root])
+
     def _calls(self) -> Iterator[exp.Func]:
         return self._root.find_all(exp.Func)
 
@@ -70,7 +79,7 @@ class Tree:
             late = (constant for argument in arguments[first:] for constant in _values(argument))
             yield from (constant for constant in late if may_be_login(constant.name))
         elif is_hash(name):
-            yield from (found for found in _joined(call) if may_be_salt(found.name))
+            yield from _salts(arguments)
         elif any(isinstance(one, exp.Column) and holds_secret(one.name) for one in arguments):
             beside = (one for one in arguments if isinstance(one, _CONSTANTS) and not one.is_number)
             yield from (constant for constant in beside if may_be_salt(constant.name))
@@ -152,15 +161,30 @@ def _values(node: exp.Expr) -> Iterator[exp.Expr]:
     return (constant for constant in constants if _is_text_or_long(constant, digits=4) and not is_flag(constant.name))
 
 
-def _joined(call: exp.Expr) -> Iterator[exp.Expr]:
-    """The constants that are joined to what a hash function is given. A default for NULL or a date's format is not."""
-    waiting = _arguments(call)
+def _salts(hashed: list[exp.Expr]) -> Iterator[exp.Expr]:
+    """The constants that reach what is hashed, through any function, unless they are known to be something else."""
+    waiting = list(hashed)
     while waiting:
         node = waiting.pop()
         if isinstance(node, _CONSTANTS):
-            yield node
-        elif isinstance(node, _PASSES_TEXT_ON):
-            waiting += node.iter_expressions()
+            is_size = node.is_number and len(node.name) < 6 and not isinstance(node.parent, (*_JOINS, exp.Anonymous))
+            if may_be_salt(node.name) and not is_size and not _FORMAT_OR_PATH.fullmatch(node.name):
+                yield node
+        elif isinstance(node, exp.Select):
+            waiting += node.expressions
+        elif not isinstance(node, (exp.Predicate, exp.DataType, exp.Interval)):
+            waiting += (part for part in node.iter_expressions() if not _only_steers(part, node))
+
+
+def _only_steers(part: exp.Expr, whole: exp.Expr) -> bool:
+    """Whether it is a column's default for NULL, a pattern, a key of a map, or a setting such as a date's format."""
+    if not isinstance(part, _CONSTANTS):
+        return False
+    if isinstance(whole, (exp.Coalesce, exp.Bracket)):
+        return bool(whole.this.find(exp.Column))
+    if isinstance(whole, exp.If):
+        return part.arg_key == "this"
+    return part.arg_key in _SETTINGS or (isinstance(whole, _SEARCHES) and part.arg_key == "expression")
 
 
 def _is_text_or_long(constant: exp.Expr, digits: int) -> bool:

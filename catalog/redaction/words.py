@@ -7,13 +7,17 @@ _KINDS_OF_KEY = (
     "access|account|aes|api|app|auth|cipher|crypt|crypto|cryption|des|enc|hmac|licen[cs]e|master|priv|"
     "private|rsa|sas|shared|sign|signing|sm[24]|ssh|ssl|storage|subscription|symmetric|tls"
 )
+_KINDS_OF_PASSWORD = (
+    "admin|app|auth|db|dba|etl|ftp|hive|key|ldap|login|mail|master|mongo|mq|my|new|old|ora|oracle|pg|postgres|proxy|"
+    "redis|repl|require|root|sftp|smtp|[a-z]{0,2}sql|ssh|store|sudo|sys|user"
+)
 _ANYWHERE = (
     r"pass_?(?:word|wd|phrase|code)|pwd|pswd?|secret(?!ar)|credential|"
-    r"token(?!i[sz]|s\b|s_|_id\b)|密码|口令|[密秘私]钥|令牌"
+    r"token(?!i[sz]|s\b|s_|_id\b|_?(?:addr|contract|decimals))|密码|口令|[密秘私]钥|令牌"
 )
 _WHOLE_WORDS = (
-    "pw(?!_[a-z]$)|(?:db|key|store|sql|pg|ssh|ftp|user|require)?pass|mima|salt|pepper|creds?|authorization|pem|"
-    "jaas|oauthbearer_(?:config|extensions)"
+    f"pw(?!_[a-z]$)|(?:{_KINDS_OF_PASSWORD}){{1,2}}(?:pw|pass)|pass(?!_thr(?:ough|u))|mima|salt|pepper|creds?|"
+    "authorization|pem|jaas|oauthbearer_(?:config|extensions)"
 )
 _WHOLE_NAMES = "(?:sk|auth|(?:set_)?cookie|aws_key_id)"
 _SECRET = re.compile(
@@ -31,10 +35,11 @@ _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[\W_]+")
 
 _TAKES_KEY = re.compile(
     r"crypt|hmac|cipher|keyset|^signby|^openrowset$|^opendatasource$|jiami|jiemi|[加解]密"
-    r"|(?:^|_)(?:aes|3?des|sm[24]|rsa|rc4|pgp|aead|fernet|jwt|enc|(?<=_)dec)(?:$|[_\d])"
+    r"|(?:^|_)(?:aes|3?des|sm[24]|rsa|rc4|pgp|aead|fernet|jwt|enc|(?<=_)(?<!to_)(?<!as_)dec)(?:$|[_\d])"
 )
 _HASHES = re.compile(
     r"(?:^|_)(?:md5|sha\d*|sm3|digest|hashbytes|(?:xx|sip|city|murmur)?hash\d*|fingerprint)(?:_?hex|_?keyed)?$"
+    r"|^(?:md5|sha\d+|sm3)_?(?:binary|number|digest|base64|hex|string|udf)"
 )
 _FIRST_LOGIN_ARGUMENT = {
     **dict.fromkeys(("mysql", "postgresql", "mongodb", "materializedmysql", "materializedpostgresql"), 3),
@@ -44,6 +49,8 @@ _FIRST_LOGIN_ARGUMENT = {
     **dict.fromkeys(("connect", "login", "httpbasicauth"), 1),
 }
 _KEY_SHAPE = re.compile(r"(?!(?i:yy))(?=\D*\d)(?=[^a-zA-Z]*[a-zA-Z])[a-zA-Z\d+/=!@#$*]{8,}|\d{16,}")
+_KEY_IN_PARTS = re.compile(r"(?!.*(?i:yyyy|hh24|hh12|utf-?8))(?=\D*\d)(?![\d-]{10}T)[\w+/=!@#$*-]{10,200}", re.ASCII)
+_UNLIKE_A_NAME = re.compile(r"[A-Z].*[a-z]|[a-z].*[A-Z]|\d[a-zA-Z]+\d")
 
 
 def _in_words(name: str) -> str:
@@ -86,5 +93,13 @@ def tells_of_secret(word: str) -> bool:
 
 
 def looks_like_key(constant: str) -> bool:
-    """Return whether a constant could be a key, whatever it is given to: a long run of letters and digits."""
-    return bool(_KEY_SHAPE.fullmatch(constant))
+    """Return whether a constant could be a key, whatever it is given to: a long run of letters and digits.
+
+    One with `_` or `-` must also be unlike a name, by mixing letter cases, or letters and digits within a part.
+
+    >>> looks_like_key("app_Prod_2024"), looks_like_key("k-4f9a-77b1"), looks_like_key("last_30_days")
+    (True, True, False)
+    """
+    if _KEY_SHAPE.fullmatch(constant):
+        return True
+    return bool(_KEY_IN_PARTS.fullmatch(constant) and (_UNLIKE_A_NAME.search(constant) or is_secret(constant)))

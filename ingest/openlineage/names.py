@@ -4,7 +4,7 @@ import re
 
 from lineage_catalog.catalog.entities import FILE_NAMESPACE, TOPIC_NAMESPACE, Ref
 from lineage_catalog.catalog.names import join_name
-from lineage_catalog.catalog.redaction import redact_text, without_login
+from lineage_catalog.catalog.redaction import redact_name, redact_text, without_login, without_secret_query
 from lineage_catalog.catalog.runs.events import Server
 from lineage_catalog.ingest.openlineage.values import Value
 from lineage_catalog.ingest.places import WAREHOUSES, family, path_name
@@ -70,7 +70,9 @@ class Names:
         return self._named(_as_given(dataset)) if self.location(dataset) else None
 
     def column(self, dataset: Ref, column: Value) -> Ref:
-        return dataset._replace(column=_folded(column.name(), self.servers[dataset.namespace], True))
+        name = column.name()
+        name = redact_name(name, is_printed=True) if "(" in name else name
+        return dataset._replace(column=_folded(name, self.servers[dataset.namespace], True))
 
     def source(self, given: Value, output: Ref) -> Ref:
         """An input field of column lineage. Where it names no table, its dataset's name is empty."""
@@ -87,6 +89,7 @@ class Names:
 
     def table(self, namespace: str, name: str) -> Ref:
         server = self.servers.setdefault(namespace, _server(namespace))
+        name = without_secret_query(name)
         if namespace.startswith(_GLUE):
             name = name.removeprefix("table/").replace("/", ".") or name
         if server.system == TOPIC_NAMESPACE or not _DOTTED.fullmatch(name):

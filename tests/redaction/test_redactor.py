@@ -98,7 +98,9 @@ def test_a_secret_variable_is_masked_in_whatever_formula_it_reaches(files):
 
 def test_names():
     secret = "PGPASSWORD aPwd fs.s3a.secret.key AWS_ACCESS_KEY_ID password_hash 用户密码 sasl.jaas.config DB_PASS"
+    secret += " DBPW rootpass adminpass mysqlpass MYSQLROOTPW"
     plain = "password_changed_at token_type is_pass pass_rate passenger bypass customer_sk order_key 密码修改时间"
+    plain += " compass auditpass pass_through token_address"
     assert [name for name in (*secret.split(), *plain.split()) if is_secret(name)] == secret.split()
 
 
@@ -116,3 +118,18 @@ def test_text_is_redacted_with_the_standard_library_alone():
         "print(sorted({'sqlglot', 'neo4j', 'pydantic'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "[]\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["default password: sekret-Eleven1", "初始密码：sekretA12345", "默认密码为sekret", "pwd is 'sekret99'"],
+)
+def test_a_comment_loses_the_password_that_it_tells(text):
+    assert secrets_in(redact_prose(text)) == set()
+
+
+@pytest.mark.parametrize(
+    "text", ["密码：SHA256加密", "password: AES-256", "password is required", "密码修改时间：20240101", "密码：6-20位"]
+)
+def test_a_comment_may_describe_a_password(text):
+    assert redact_prose(text) == text

@@ -9,6 +9,7 @@ from typing import Any, NoReturn
 from jinja2 import TemplateSyntaxError, UndefinedError
 from jinja2.exceptions import SecurityError
 
+from lineage_catalog.catalog.redaction import is_secret, secret_settings
 from lineage_catalog.ingest.readers.dbt.documents import listed, mapping, parse
 from lineage_catalog.ingest.readers.dbt.macros import built_in
 from lineage_catalog.ingest.readers.dbt.project import Node, Project, find_model, find_source
@@ -63,6 +64,7 @@ class Rendering:
         self.guessed = False
         """It read something, such as an environment variable, that a run may have had another value for."""
         self.read_vars = False
+        self.read_secret = False
         self.asked_incremental = False
         self._incremental, self._execute = incremental, columns is not None
         self._budget = Budget()
@@ -205,6 +207,11 @@ class Rendering:
             return self.macro(namespace, macro_name)
         return self._missing(macro_name)
 
+    def _noting_secrets(self, name: str, value: Any) -> Any:
+        self.read_secret |= is_secret(str(name))
+        self.node.secrets.update(found for found in secret_settings(str(name), value) if "${" not in found)
+        return value
+
     def _var(self, name: str, default: Any = _UNSET) -> Any:
         self.read_vars = True
         if (given := self.project.files.variables(self.node.path).get(name)) is not None:
@@ -244,8 +251,8 @@ class Rendering:
             **self.warehouse.context(self._dispatch),
             "ref": self.ref,
             "source": self.source,
-            "var": lambda name, default=_UNSET: self._var(name, default),
-            "env_var": self._env_var,
+            "var": lambda name, default=_UNSET: self._noting_secrets(name, self._var(name, default)),
+            "env_var": lambda var, default=_UNSET: self._noting_secrets(var, self._env_var(var, default)),
             "config": Config(dict(node.config), lambda given: self.configs.append((given, self.line))),
             "this": Relation(node.table or (node.name,), target.dialect),
             "model": describe(node),

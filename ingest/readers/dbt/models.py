@@ -1,6 +1,7 @@
 """The parts of models, snapshots and analyses."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from lineage_catalog.ingest.readers.dbt.compiled import from_manifest
@@ -29,6 +30,7 @@ WRITTEN_CALL = re.compile(
 )
 JINJA_COMMENT = re.compile(r"\{#.*?#\}", re.DOTALL)
 _QUERY = re.compile(r"[\s(]*(?:select|with|from|values)\b", re.IGNORECASE)
+_STRING = re.compile(r"'([^'\n]*+)'")
 
 Reads = dict[tuple[str, ...], tuple[Node | None, int]]
 
@@ -43,6 +45,7 @@ class Built:
     """The tables among `reads` that are read in ways that the queries don't show."""
     notes: list[Note] = field(default_factory=list)
     guessed: bool = False
+    read_secret: bool = False
     asked: list[str] = field(default_factory=list)
     """The queries that its rendering would have sent to the warehouse."""
 
@@ -67,7 +70,7 @@ class Models:
         statements += self.hooks(node, "post_hook", notes)
         notes += self._doubts(node, [node, *inlined], notes)
         target = _place(node, node.table)
-        parts: list[Part] = [sql_part(node, statements)] if statements else []
+        parts: list[Part] = [sql_part(node, statements, inlined)] if statements else []
         whole = self._whole(node)
         for reader, at in {node: 0, **inlined}.items():
             found = self.build(reader)
@@ -166,6 +169,9 @@ class Models:
         if not (text := from_manifest(node, rendering)):
             return None
         views, query = settle_names(without_semicolon(text))
+        if rendered.read_secret:  # Any string that only the manifest has may be the value that its run had.
+            own = "\n".join([node.text, *(text.sql for text in rendered.queries)])
+            node.secrets.update(string for string in _STRING.findall(query.sql) if string not in own)
         built = Built([query], views, rendering.reads, notes=rendering.notes)
         if len(rendered.queries) > 1:  # The manifest has only the branch that its run took.
             if not rendered.notes:
@@ -191,6 +197,7 @@ class Models:
             built.reads = rendering.reads | built.reads
             built.notes += [note for note in rendering.notes if note not in built.notes]
             built.vague |= rendering.warehouse.hidden
+            built.read_secret |= rendering.read_secret
             built.asked += rendering.warehouse.queries
             # The manifest doesn't say which variables it was compiled with, so ours win over it.
             given = node.project.files.variables(node.path)
@@ -239,9 +246,10 @@ class Models:
         return Built(reads=reads, notes=rendering.notes)
 
 
-def sql_part(node: Node, statements: list[Text]) -> Sql:
+def sql_part(node: Node, statements: list[Text], inlined: Iterable[Node] = ()) -> Sql:
     text = script(statements)
-    return Sql(text.sql, text.lines, node.project.target.dialect, exact_names=True)
+    secrets = frozenset(node.secrets).union(*(other.secrets for other in inlined))
+    return Sql(text.sql, text.lines, node.project.target.dialect, exact_names=True, secrets=secrets)
 
 
 def _place(node: Node, table: tuple[str, ...]) -> Place:

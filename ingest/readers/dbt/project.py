@@ -46,6 +46,8 @@ class Node:
     latest: bool = True
     config: dict[str, Any] = field(default_factory=dict)
     table: tuple[str, ...] = ()
+    secrets: set[str] = field(default_factory=set)
+    """The values of the secret variables that its templates have read."""
 
     @property
     def enabled(self) -> bool:
