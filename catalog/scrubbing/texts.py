@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from lineage_catalog.catalog.redaction import redact_formulas, redact_prose, redact_sql, redact_text
+from lineage_catalog.catalog.redaction import redact_formulas, redact_name, redact_prose, redact_sql, redact_text
 from lineage_catalog.catalog.search.words import indexed
 
 Properties = Mapping[str, Any]
@@ -35,7 +35,7 @@ def scrubbed_formulas(edge: Properties) -> dict[str, Any]:
 class Scrubber:
     def __init__(self, column_names: Iterable[str]) -> None:
         """A column that is named after its formula is renamed wherever that name stands."""
-        renamed = ((name, redact_formulas([name])[0]) for name in sorted(column_names, key=len, reverse=True))
+        renamed = ((name, redact_name(name)) for name in sorted(column_names, key=len, reverse=True))
         self._renamed = {old: new for old, new in renamed if new != old}
 
     def node(self, label: str, properties: Properties) -> dict[str, Any]:

@@ -47,7 +47,11 @@ def assess(comparison: Comparison, catalog: OtherSources | None, setting: Settin
         find(findings)
     at_risk = [*find_unread_removals(findings, removals, setting.source), *find_lost_files(findings, setting.source)]
     reached = _follow_downstream(comparison, changes, others)
-    breaks, failing = findings.breaks(), not_understood(comparison)
+    breaks = findings.breaks()
+    broken = {(found.process, found.line) for found in breaks}
+    failing = [
+        gap for gap in not_understood(comparison) if gap.code != "missing-file" or (gap.process, gap.line) not in broken
+    ]
     gaps = find_gaps(findings, reached, failing)
     mentions = find_mentions(findings, reached, catalog, setting.source)
     seen: set[str] = {*(found.kind for found in breaks), *(change.change for _, change in changes)}

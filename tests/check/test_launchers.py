@@ -38,7 +38,7 @@ def test_a_shell_script_that_loses_its_file_breaks(path, text, edits):
 def test_a_path_that_was_a_guess_fails_only_if_the_file_is_gone(text, edits):
     report = check({"run.sh": text}, edits)
     is_lost = edits is not MOVE and text[0] != "#"
-    assert (report.ok, "missing-file" in {gap.code for gap in report.gaps}) == (not is_lost, is_lost)
+    assert report.failed == (["not-understood"] if is_lost else [])
 
 
 @pytest.mark.parametrize(
