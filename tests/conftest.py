@@ -24,11 +24,11 @@ from tests.systems.other_neo4j import other_neo4j
 DOWNLOAD_SETTINGS = {"LINEAGE_CACHE", "LINEAGE_MAVEN_MIRROR", "LINEAGE_CONDA_CHANNEL"}
 
 # Test servers hold little and live briefly, so the optimising compiler would cost more than it saves. So would planning
-# every query again each time that a test empties the database.
+# every query again each time that a test empties the database. Without that compiler the code cache starts small.
 SMALL_SERVER = {
     "LINEAGE_HEAP": "1g",
     "LINEAGE_PAGE_CACHE": "128m",
-    "LINEAGE_JAVA_OPTIONS": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xms512m",
+    "LINEAGE_JAVA_OPTIONS": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xms512m -XX:ReservedCodeCacheSize=200m",
     "LINEAGE_SERVER_SETTINGS": "dbms.cypher.min_replan_interval=1d",
 }
 
