@@ -33,6 +33,7 @@ Work = Callable[[Transaction, Record], T]
 
 IDLE = "idle "
 
+_UNFINISHED = "an ingestion has not made its last changes yet: ask again in a moment"
 _LEAST_ATTEMPTS = 3
 _POLL_SECONDS = 0.05
 _PAUSE_SECONDS = 0.5
@@ -122,9 +123,12 @@ def _checked(database: Database, read: Callable[[str | None], T]) -> T:
     deadline = monotonic() + database.time_limit
     while (before := _check(database)).pending:
         if monotonic() > deadline:
-            raise BusyError("an ingestion has not made its last changes yet: ask again in a moment")
+            raise BusyError(_UNFINISHED)
         if before.locked:
-            apply_next(database)  # Its writer may have died, so waiting would not do.
+            try:
+                apply_next(database, limited=True)  # Its writer may have died, so waiting would not do.
+            except TimeLimitError:
+                raise BusyError(_UNFINISHED) from None
         else:
             sleep(_POLL_SECONDS)
     try:

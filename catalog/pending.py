@@ -15,10 +15,11 @@ def encode_rows(rows: Sequence[Any]) -> str:
     return json.dumps(rows, default=_time_as_text)
 
 
-def apply_next(database: Database) -> bool:
+def apply_next(database: Database, *, limited: bool = False) -> bool:
     """Make the next pending change, and say whether there was one.
 
     It needs no turn to write. Each change is made once and in order, however many writers and readers call this.
+    So it is safe to repeat, and a reader runs it `limited`: with the time limit and the retries of a question.
     """
 
     def apply(tx: Transaction) -> bool:
@@ -28,7 +29,7 @@ def apply_next(database: Database) -> bool:
             tx.run(name, rows=json.loads(rows, object_hook=_with_times))
         return bool(found)
 
-    return database.write(apply)
+    return database.read(apply, on_leader=True) if limited else database.write(apply)
 
 
 def _time_as_text(time: datetime) -> str | None:

@@ -105,7 +105,7 @@ class Writer:
         self._afterwards: list[tuple[str, Sequence[Any]]] = []
         self.opened: Counter[str] = Counter()
         self.closed: Counter[str] = Counter()
-        self._write(lambda tx: tx.run("write/take_over", token=self._token))
+        self._change_turn("write/take_over")
         state = database.read(read_state)
         self.number: int = state["committed"] + 1
         if state["writing"]:
@@ -206,7 +206,7 @@ class Writer:
     def release(self) -> None:
         """End the turn. If that fails, readers only check in a slower way until the next turn has ended."""
         with suppress(LineageError):
-            self._write(lambda tx: tx.run("write/release", token=self._token, idle=IDLE))
+            self._change_turn("write/release", idle=IDLE)
 
     def _create(self, parts: Sequence[Rows], tx: Transaction) -> None:
         for shape, (start, end), rows in parts:
@@ -233,17 +233,24 @@ class Writer:
         def fenced(tx: Transaction) -> T:
             if not tx.run("write/fence", token=self._token):
                 raise RefusedError("the connection to Neo4j broke and another ingestion took over: run this one again")
-            return work(tx)
-
-        return self._write(fenced)
-
-    def _write(self, work: Callable[[Transaction], T]) -> T:
-        def gated(tx: Transaction) -> T:
             result = work(tx)
             tx.run("consistency/gate")
             return result
 
-        return self._database.write(gated)
+        return self._database.write(fenced)
+
+    def _change_turn(self, name: str, /, **parameters: Any) -> None:
+        """Begin or end the turn, passing the gate before the catalog node is locked.
+
+        These are the only writes made while committed changes may be pending. A reader that has paused the writers
+        applies those, and may need the catalog node for it.
+        """
+
+        def gated(tx: Transaction) -> None:
+            tx.run("consistency/gate")
+            tx.run(name, token=self._token, **parameters)
+
+        self._database.write(gated)
 
     def _undo(self, committed: int) -> None:
         def batch(step: str, name: str, tx: Transaction) -> bool:

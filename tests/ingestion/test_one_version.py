@@ -2,6 +2,7 @@
 
 import json
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 
@@ -217,3 +218,53 @@ def test_a_change_that_cannot_wait_for_a_paused_catalog_is_refused(repo, catalog
         with pytest.raises(BusyError, match="nothing was changed"):
             acting_as(catalog, "will", cleared=True, patience=0.2).annotate("s.t", {"owner": "Will"})
     assert catalog.annotate("s.t", {"owner": "Ann"}).owner == "Ann"
+
+
+@pytest.fixture
+def unfinished_purge(repo, repository, catalog, cypher, monkeypatch):
+    """Leaves the deletion of a rename pending, which needs the catalog node."""
+    repo.ingest(version(0))
+    other = repository("other", source="other")
+    other.ingest({"V1.sql": "CREATE TABLE y.a (x INT); INSERT INTO y.b SELECT x FROM y.a"})
+    other.ingest({"V2.sql": "ALTER TABLE y.a RENAME TO y.c"})
+
+    def dies_after_the_commit(_):
+        if cypher("MATCH (p:Pending) RETURN p.query"):
+            raise KeyboardInterrupt
+
+    earlier_writer = Writer(catalog._database, lambda *_: None, "will")
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Writer, "_apply_pending", dies_after_the_commit)
+        catalog.retire("other", purge=True)
+    assert ("purge/renames",) in cypher("MATCH (p:Pending) RETURN p.query")
+    return earlier_writer
+
+
+@pytest.mark.parametrize("step", ["take over", "release"])
+def test_a_paused_writer_does_not_block_the_reader_that_finishes_a_purge(unfinished_purge, catalog, cypher, step):
+    write = unfinished_purge.release if step == "release" else lambda: catalog.annotate("s.t", {"owner": "Ann"})
+    with ThreadPoolExecutor(2) as pool:
+        with catalog._database.pauses.pausing() as paused:
+            assert paused.wait(60)
+            writing = pool.submit(write)
+            while not cypher("SHOW TRANSACTIONS YIELD status WHERE status STARTS WITH 'Blocked' RETURN status"):
+                assert not writing.done()
+                time.sleep(0.05)
+            assert said(pool.submit(catalog.downstream, "s.t.x").result(60)) == of_version(0)
+            assert not writing.done()
+        writing.result(60)
+    assert not cypher("MATCH (x:Pending|Rename) RETURN x")
+
+
+def test_a_reader_that_finishes_a_purge_keeps_to_its_time_limit(unfinished_purge, catalog, neo4j_driver, monkeypatch):
+    monkeypatch.setenv("LINEAGE_QUERY_TIMEOUT", "5")
+    with (
+        Catalog() as reader,
+        ThreadPoolExecutor(1) as pool,
+        neo4j_driver.session() as session,
+        session.begin_transaction() as holder,
+    ):
+        holder.run("MATCH (c:LineageCatalog) SET c.name = c.name").consume()
+        with pytest.raises(BusyError, match="last changes"):
+            pool.submit(reader.downstream, "s.t.x").result(60)
+    assert said(catalog.downstream("s.t.x")) == of_version(0)
