@@ -60,8 +60,8 @@ def feeds_around(snapshot: Snapshot, start: Mapping[str, str], downstream: bool)
 def direct_feeds(snapshot: Snapshot, ids: Sequence[str], downstream: bool) -> list[Feed]:
     """The feeds out of the fields or into them."""
     ends = {"sources": list(ids), "targets": []} if downstream else {"sources": [], "targets": list(ids)}
-    rows = snapshot.run("sensitivity/edges", **ends) + snapshot.run("sensitivity/guesses", **ends)
-    feeds = [_feed(row) for row in rows]
+    queries = "sensitivity/edges", "sensitivity/guesses", "sensitivity/positions"
+    feeds = [_feed(row) for query in queries for row in snapshot.run(query, **ends)]
     cleared = dict(_clearings(snapshot, list({feed.target.id for feed in feeds if feed.end})))
     return [
         feed._replace(cleared_by=cleared.get((feed.source.id, feed.target.id, feed.end.time))) if feed.end else feed

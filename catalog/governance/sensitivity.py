@@ -13,6 +13,7 @@ from typing import NamedTuple
 from lineage_catalog.catalog.governance.categories import HIGHLY_SENSITIVE, LEVELS, SENSITIVITY
 from lineage_catalog.catalog.governance.feeds import ALWAYS, Feed, Moment, feeds_around
 from lineage_catalog.catalog.governance.old_names import stand_ins
+from lineage_catalog.catalog.governance.overrides import apply_overrides, is_stage
 from lineage_catalog.catalog.governance.records import Tag
 from lineage_catalog.catalog.governance.tags import Tags, with_inherited
 from lineage_catalog.catalog.snapshot import Snapshot
@@ -72,6 +73,8 @@ def _reached_by(snapshot: Snapshot, category: str, value: str) -> tuple[set[str]
         tagged = {row["id"] for row in rows}
         # A column that only such scripts name is no longer among its renamed table's fields.
         fields.update(renamed for renamed, _ in (stand_ins(snapshot) if rows else ()) if renamed.dataset_id in tagged)
+        replaced = snapshot.run("sensitivity/replaced", category=category, value=value)
+        fields.update((row["id"], row["dataset_id"]) for row in replaced)
         tags = _spread(snapshot, *feeds_around(snapshot, fields, downstream=True))
     else:
         tags = {key: own[category] for key, own in with_inherited(snapshot, fields).items()}
@@ -89,16 +92,16 @@ def _spread(snapshot: Snapshot, fields: Mapping[str, str], feeds: Sequence[Feed]
     Of several ways for one level to arrive, a certain one is shown before a possible one, and then one that holds.
     """
     given = {key: tags[SENSITIVITY] for key, tags in with_inherited(snapshot, fields).items() if SENSITIVITY in tags}
-    overridden = {key for key, tag in given.items() if tag.origin == "own" and tag.approver}
-    ordered = sorted(feeds, key=lambda feed: (feed.possible, feed.target.id))
-    feeds = [feed for feed in ordered if feed.target.id not in overridden]
+    earlier, feeds = apply_overrides(snapshot, fields, given, feeds)
+    given |= earlier
+    feeds = sorted(feeds, key=lambda feed: (feed.possible, feed.target.id))
     found: dict[str, Tag] = {}
     for level in reversed(LEVELS):
         origins = {key: given[key] for key in sorted(given) if given[key].value == level}
         for possible, ended in product((False, True), repeat=2) if origins else ():
             ways = [feed for feed in feeds if (possible or not feed.possible) and (ended or not feed.end)]
             found = _reached(snapshot, origins, ways) | found
-    return found
+    return {key: tag for key, tag in found.items() if not is_stage(key)}
 
 
 def _reached(snapshot: Snapshot, origins: Mapping[str, Tag], feeds: Collection[Feed]) -> dict[str, Tag]:

@@ -21,11 +21,11 @@ def tag_slots(kind: str) -> dict[str, str]:
 def own_tags(snapshot: Snapshot, kind: str, ids: Collection[str]) -> dict[str, Tags]:
     tags: dict[str, Tags] = defaultdict(dict)
     for row in snapshot.run("read/tags", tag_slots(kind), ids=list(ids)):
-        tags[row["id"]][row["category"]] = _tag(snapshot, row)
+        tags[row["id"]][row["category"]] = read_tag(snapshot, row)
     return tags
 
 
-def _tag(snapshot: Snapshot, row: Mapping[str, Any]) -> Tag:
+def read_tag(snapshot: Snapshot, row: Mapping[str, Any]) -> Tag:
     name = row["name"]
     if row["dataset_id"]:
         name = snapshot.identity.full_name_at(row["id"], row["dataset_id"], snapshot.at, name)
@@ -33,21 +33,26 @@ def _tag(snapshot: Snapshot, row: Mapping[str, Any]) -> Tag:
     return Tag(origin="own", tagged=name, valid_from=from_store(row["start"]), **said)
 
 
+def inherited_tags(snapshot: Snapshot, dataset_ids: Collection[str]) -> dict[str, Tags]:
+    """The tags that each dataset gives its fields."""
+    return {
+        dataset_id: {category: tag.model_copy(update={"origin": "inherited"}) for category, tag in tags.items()}
+        for dataset_id, tags in own_tags(snapshot, "dataset", dataset_ids).items()
+    }
+
+
 def with_inherited(snapshot: Snapshot, fields: Mapping[str, str]) -> dict[str, Tags]:
     """Own and inherited tags, of those fields that have any. `fields` gives each one's dataset, by id."""
     own = own_tags(snapshot, "field", fields)
-    inherited = {
-        dataset_id: {category: tag.model_copy(update={"origin": "inherited"}) for category, tag in tags.items()}
-        for dataset_id, tags in own_tags(snapshot, "dataset", set(fields.values())).items()
-    }
+    inherited = inherited_tags(snapshot, set(fields.values()))
     return {
-        field_id: _combined(own.get(field_id, {}), inherited.get(dataset_id, {}))
+        field_id: combined(own.get(field_id, {}), inherited.get(dataset_id, {}))
         for field_id, dataset_id in fields.items()
         if field_id in own or dataset_id in inherited
     }
 
 
-def _combined(own: Tags, inherited: Tags) -> Tags:
+def combined(own: Tags, inherited: Tags) -> Tags:
     """A field's own tag wins, but one from before its dataset's never lowers sensitivity unless it is approved."""
     tags = inherited | own
     mine, theirs = own.get(SENSITIVITY), inherited.get(SENSITIVITY)

@@ -6,7 +6,8 @@ CALL () {
   UNION
   MATCH (f:Field) WHERE f.field_id IN $sources
   WITH DISTINCT f.dataset_id AS id
-  MATCH (read:Gap {dataset_id: id}) WHERE read.side = 'read' AND read.code IN ['ambiguous-column', 'table-level']
+  MATCH (read:Gap {dataset_id: id})
+  WHERE read.side = 'read' AND read.code IN ['ambiguous-column', 'table-level', 'unexpanded-star']
   WITH DISTINCT read.process_id AS id
   MATCH (x:Gap {process_id: id}) RETURN x
 }
@@ -38,6 +39,26 @@ CALL (x) {
   MATCH (target:Field)-[:FIELD_OF]->(:Dataset {dataset_id: x.dataset_id})
   MATCH (source:Field)-[:FIELD_OF]->(:Dataset {dataset_id: read.dataset_id})
   WHERE toLower(source.name) = toLower(target.name) AND source.opened_by <= $seen AND target.opened_by <= $seen
+  RETURN source, target
+  UNION
+  // A named column that takes some column of a `*`, as in a UNION. Only the gaps' messages name the table.
+  WITH x WHERE x.code = 'unexpanded-star' AND x.field_id IS NOT NULL
+  MATCH (read:Gap {process_id: x.process_id}) WHERE read.side = 'read' AND read.code = x.code
+  WITH x, read, ' takes columns of ' + split(split(read.message, ' all columns of ')[1], ', which are not known')[0]
+    + ' that are not known' AS takes
+  WHERE x.message CONTAINS takes
+  MATCH (target:Field {field_id: x.field_id})
+  MATCH (source:Field)-[:FIELD_OF]->(:Dataset {dataset_id: read.dataset_id}) WHERE source.opened_by <= $seen
+    AND (toLower(source.name) = toLower(target.name) OR NOT EXISTS {
+      MATCH (other:Gap {process_id: x.process_id}) WHERE other.dataset_id = x.dataset_id AND other.message CONTAINS takes
+        AND other.opened_by <= $seen AND other.valid_from <= x.valid_from
+        AND (other.valid_to IS NULL OR other.valid_to >= x.valid_to)
+      MATCH (namesake:Field {field_id: other.field_id}) WHERE toLower(namesake.name) = toLower(source.name)
+    })
+    AND (HOLDS(x) OR NOT EXISTS {
+      MATCH (other:Field)-[known:DERIVED_FROM {process_id: x.process_id}]->(source)
+      WHERE known.valid_from = x.valid_to AND known.opened_by <= $seen AND other.dataset_id = x.dataset_id
+    })
   RETURN source, target
 }
 WITH source, x, target, HOLDS(x) AS holds WHERE source.field_id IN $sources OR target.field_id IN $targets

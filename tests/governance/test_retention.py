@@ -139,3 +139,84 @@ def test_an_event_does_not_end_it(chain, catalog, marks, day):
     ingest_events(catalog, [run("second", day, "d.a.city")])
     assert [node.name for node in catalog.upstream("d.d.phone").nodes] == ["d.d.phone", "d.a.city"]
     assert marks()["d.d.phone"] == "d.d.phone"
+
+
+def levels(catalog):
+    """The level of each phone column, on which both directions of the search must agree."""
+    found = {field.qualified_name: field.tags[0].value for field in catalog.fields().items if field.tags}
+    for level in "public", "internal", "sensitive":
+        listed = {field.qualified_name for field in catalog.fields(tags=[f"sensitivity={level}"]).items}
+        assert listed == {name for name, value in found.items() if value == level}
+    return {name.split(".")[1]: value for name, value in found.items() if name.endswith(".phone")}
+
+
+@pytest.mark.parametrize("tagged", ["d.a.phone", "d.b.phone", "d.b"])
+def test_an_override_lowers_no_copy_that_was_left_before_it(chain, catalog, tagged):
+    catalog.untag("d.a.phone", "sensitivity")
+    catalog.tag(tagged, "sensitivity", "sensitive")
+    hashed = "INSERT INTO d.b SELECT SHA2(phone, 256), city FROM d.a"
+    chain.ingest({"c.sql": None, "b.sql": hashed, "d.sql": load("d", "b")})
+    catalog.tag("d.b.phone", "sensitivity", "internal", **APPROVAL)
+    assert levels(catalog).items() >= {"b": "internal", "c": "sensitive", "d": "internal"}.items()
+    assert catalog.show("d.c.phone").tags[0].retained_in == "d.c.phone"
+    assert catalog.clear_sensitivity("d.c.phone", **APPROVAL).tags == []
+
+
+def test_an_override_counts_for_the_lineage_that_ended_under_it(chain, catalog):
+    catalog.tag("d.b.phone", "sensitivity", "internal", **APPROVAL)
+    chain.ingest({"c.sql": None, "d.sql": load("d", "b")})
+    assert levels(catalog) == {"a": "sensitive", "b": "internal", "c": "internal", "d": "internal"}
+    catalog.tag("d.b.phone", "sensitivity", "public", **APPROVAL)
+    assert levels(catalog) == {"a": "sensitive", "b": "public", "c": "internal", "d": "public"}
+    catalog.untag("d.b.phone", "sensitivity")
+    assert levels(catalog) == dict.fromkeys("abcd", "sensitive")
+
+
+def test_an_override_lowers_no_copy_whose_end_is_learnt_late(chain, catalog):
+    catalog.tag("d.b.phone", "sensitivity", "internal", **APPROVAL)
+    chain.ingest({"c.sql": None}, "2025-02-01")
+    assert levels(catalog) == {"a": "sensitive", "b": "internal", "c": "sensitive"}
+
+
+def star_load(columns, select="*"):
+    return {
+        "e.sql": f"CREATE TABLE d.e ({columns}); INSERT INTO d.e SELECT {select} FROM d.raw",
+        "use.sql": "SELECT 1 AS one FROM d.raw WHERE mobile IS NULL",
+    }
+
+
+@pytest.mark.parametrize(
+    ("columns", "select", "reached"),
+    [
+        ("id INT, phone TEXT", "*", ["id", "phone"]),
+        ("day INT, id INT, phone TEXT", "1, *", ["id", "phone"]),
+        ("id INT, mobile TEXT", "*", ["mobile"]),
+        ("id INT, phone TEXT", "* EXCEPT (mobile)", []),
+    ],
+)
+def test_it_crosses_a_star_by_position(repo, catalog, marks, columns, select, reached):
+    repo.ingest(star_load(columns, select), dialect="databricks")
+    catalog.tag("d.raw.mobile", "sensitivity", "sensitive")
+    assert marks() == {"d.raw.mobile": ""} | {f"d.e.{name}": "possible" for name in reached}
+
+
+@pytest.mark.parametrize(("second", "reached"), [("phone", ["id", "phone"]), ("mobile", ["mobile"])])
+def test_it_crosses_a_star_by_position_in_a_union(repo, catalog, marks, second, reached):
+    repo.ingest(star_load(f"id INT, {second} TEXT", "id, name FROM d.other UNION ALL SELECT *"))
+    catalog.tag("d.raw.mobile", "sensitivity", "sensitive")
+    assert marks() == {"d.raw.mobile": ""} | {f"d.e.{name}": "possible" for name in reached}
+
+
+def test_a_guess_by_position_is_settled_by_the_sources_ddl(repo, catalog, marks):
+    repo.ingest(star_load("id INT, phone TEXT"))
+    catalog.tag("d.raw.mobile", "sensitivity", "sensitive")
+    repo.ingest({"ddl.sql": "CREATE TABLE d.raw (id INT, mobile TEXT)"})
+    assert marks() == {"d.raw.mobile": "", "d.e.phone": ""}
+
+
+def test_a_guess_by_position_is_retained_until_it_is_cleared(repo, catalog, marks):
+    repo.ingest(star_load("id INT, phone TEXT"))
+    catalog.tag("d.raw.mobile", "sensitivity", "sensitive")
+    repo.ingest({"e.sql": "CREATE TABLE d.e (id INT, phone TEXT)"})
+    catalog.clear_sensitivity("d.e.id", **APPROVAL)
+    assert marks() == {"d.raw.mobile": "", "d.e.phone": "possible d.e.phone"}
