@@ -68,7 +68,7 @@ def pytest_collection_modifyitems(config, items):
     for item in items:
         if "neo4j_connection" in item.fixturenames:
             item.add_marker(pytest.mark.xdist_group("neo4j"))
-            if item.path.parent.name == "collectors":
+            if item.path.parent.name in ("collectors", "bulk", "runs"):
                 item.add_marker(pytest.mark.slow)
 
 

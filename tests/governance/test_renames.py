@@ -5,6 +5,8 @@ from lineage_catalog.catalog.times import now
 from tests.governance.conftest import DDL, SCRIPTS, tags
 from tests.ingestion.repository import changes, gap_codes, names
 
+pytestmark = pytest.mark.slow
+
 CASES = [("ods.users", "ods.members", "ods.members.phone"), ("ods.users.phone", "mobile", "ods.users.mobile")]
 
 
