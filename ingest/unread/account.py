@@ -14,7 +14,7 @@ from lineage_catalog.ingest.script import Memo
 from lineage_catalog.ingest.text import UnreadableError
 from lineage_catalog.ingest.unread.file_kinds import PACKED_JOBS_AND_REPORTS, file_type, kind_by_content, kind_by_name
 from lineage_catalog.ingest.unread.leftovers import leftover_passages
-from lineage_catalog.ingest.unread.scanning import scan_text
+from lineage_catalog.ingest.unread.scanning import scan_failed_sql, scan_text
 from lineage_catalog.ingest.unread.sql_uses import looks_like_sql
 
 
@@ -129,7 +129,8 @@ def _unreadable_record(path: str, error: UnreadableError, job: Job | None) -> Fi
         return FileRecord(kind, type_)
     # A stray byte may stand between two words, or in the middle of one.
     joined = error.salvaged.replace("\x00", "").replace("\ufffd", "")
-    passages = _stored([scan_text(text), scan_text(joined)])
+    scan = scan_failed_sql if type_ in SQL_SUFFIXES else scan_text
+    passages = _stored([scan(text), scan(joined)])
     return FileRecord("unread", type_, path, passages=passages, cause=str(error) if is_script else "")
 
 

@@ -83,7 +83,6 @@ def scan_text(text: str, followed_tables: Collection[str] = ()) -> Passage:
         words={*followed_tables, *map(normal_form, _WINDOWS_PATH.findall(text))},
         whole=patterns.union(_tables_outside_sql(outside_sql, {*uses.databases, *followed_tables})),
         prefixes=patterns,
-        garbled=text.count("\ufffd") > _MOST_LOST_CHARACTERS,
     )
 
 
@@ -94,7 +93,6 @@ def _passage(
     tables: Collection[str] = (),
     whole: Collection[str] = (),
     prefixes: Collection[str] = (),
-    garbled: bool = False,
 ) -> Passage:
     rest = uses.rest()
     qualified = {table: databases for table, databases in uses.databases.items() if "" not in databases}
@@ -108,7 +106,7 @@ def _passage(
         columns=uses.columns,
         only_in=[(table, database) for table in qualified.keys() - elsewhere for database in qualified[table]],
         loose=uses.loose,
-        garbled=garbled,
+        garbled=uses.text.count("\ufffd") > _MOST_LOST_CHARACTERS,
     )
 
 
