@@ -63,7 +63,7 @@ def scan_failed_sql(text: str) -> Passage:
     rest = uses.rest()
     # Such a table is used whole by a star, or where rows follow it with no list of columns between.
     misplaced = rest if selects_all_columns(uses.text) else " ".join(_BEFORE_ROWS.findall(rest))
-    return _passage(uses, whole=set(_dotted_names(misplaced)))
+    return _passage(uses, tables=COMMON_WORDS & words_in(rest), whole=set(_dotted_names(misplaced)))
 
 
 def scan_text(text: str, followed_tables: Collection[str] = ()) -> Passage:

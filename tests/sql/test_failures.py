@@ -131,6 +131,7 @@ def test_extreme_nesting_costs_only_its_statement():
         ("postgres", "SELECT f.x FROM s.t, LATERAL .f(t.b) f"),
         ("tsql", "WITH c AS (SELECT x FROM d.a) UPDATE c SET y = 1"),
         ("flink", "SELECT p FROM s.t MATCH_RECOGNIZE (MEASURES A.p AS p PATTERN (A) DEFINE A AS A.p, 0)"),
+        ("postgres", "ALTER TABLE s.t ALTER COLUMN a"),
         ("duckdb", "SELECT coalesce(*COLUMNS()) FROM s.t"),
         ("postgres", "UPDATE s.t SET (a, b) = (SELECT 1, 2, 3)"),
         ("postgres", "UPDATE s.t SET (a, b) = (1, 2, 3)"),

@@ -219,6 +219,7 @@ def test_a_bare_name_is_no_mention_of_the_table_that_it_was_taken_for():
 def test_a_table_with_a_common_name_must_stand_as_a_table():
     assert mentioned("page.js", "show(user.id)", "shop.user") == set()
     assert mentioned("page.js", "ask('select id from user')", "shop.user") == {"id"}
+    assert mentioned("a.sql", "SELECT id MORF shop.user", "shop.user") == {"id"}
 
 
 def test_every_file_is_accounted_for_once():

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from lineage_catalog.catalog.redaction import redact_prose
 from lineage_catalog.ingest.sql.dialects import words
-from lineage_catalog.ingest.sql.faults import UnsupportedError
+from lineage_catalog.ingest.sql.faults import StatementError, UnsupportedError
 from lineage_catalog.ingest.sql.relations import without
 from lineage_catalog.ingest.sql.routines.namesakes import temporary_namesake
 from lineage_catalog.ingest.sql.schema import AlterColumn, ColumnDef, CreateTable, TableDef
@@ -202,6 +202,8 @@ class _Alteration:
         if verb == "DROP":
             self.apply(fold(cursor.part()), None)
             return
+        if verb == "ALTER" and cursor.end - cursor.at == 1:
+            raise StatementError("it doesn't say how to alter the column")
         following = cursor.peek(1), cursor.peek(2)
         if verb == "ALTER" and (following[0] == "TYPE" or following == ("SET", "DATA")):
             name = fold(cursor.part())
