@@ -86,6 +86,7 @@ export function Coverage() {
             <h1>
               {count(coverage.files, "file")}: {coverage.files_with_lineage.toLocaleString("en")} with lineage,{" "}
               {coverage.files_with_problems.toLocaleString("en")} not fully understood
+              {coverage.unread_files.length > 0 && `; ${count(coverage.unread_files.length, "file")} unread`}
             </h1>
             <p className="quiet">What the catalog does not know, and what to do about it.</p>
             {coverage.unaccounted.length > 0 && (
