@@ -52,8 +52,9 @@ def example(catalog, folder):
 
 @pytest.mark.parametrize(("story", "at_once"), [(messy, 1), (messy, 100), (example, 3)])
 def test_drafts_leave_the_same_graph(catalog, cypher, tmp_path, monkeypatch, story, at_once):
-    plain = story(catalog, tmp_path / "plain")
+    plain = story(catalog, tmp_path / "folder")
     expected = whole_graph(cypher)
+    shutil.rmtree(tmp_path / "folder")
     cypher("MATCH (n) DETACH DELETE n")
 
     drafted, withdrawn = [], []
@@ -62,6 +63,6 @@ def test_drafts_leave_the_same_graph(catalog, cypher, tmp_path, monkeypatch, sto
     monkeypatch.setattr(Drafts, "withdraw", lambda self, ids: (withdrawn.extend(ids), withdraw(self, ids)))
     monkeypatch.setattr(drafting, "WORTH_DRAFTS", 0)
     monkeypatch.setattr(drafting, "_LEAST_AT_ONCE", at_once)
-    assert story(catalog, tmp_path / "drafted") == plain
+    assert story(catalog, tmp_path / "folder") == plain
     assert whole_graph(cypher) == expected
     assert len(drafted) > len(withdrawn) >= 3 * (story is messy)
