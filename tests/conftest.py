@@ -61,7 +61,10 @@ def pytest_configure(config):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
-    """One worker takes all that needs Neo4j: a second server would spend minutes on planning the same queries."""
+    """In `make test`, one worker takes all that needs Neo4j: a second server would plan the same queries again.
+
+    The slow tests take long enough to gain by one, so they are shared out by file.
+    """
     if config.getoption("neo4j_version"):
         config.hook.pytest_deselected(items=[item for item in items if "neo4j_connection" not in item.fixturenames])
         items[:] = [item for item in items if "neo4j_connection" in item.fixturenames]
